@@ -1,0 +1,15 @@
+import { defineConfig } from 'vitest/config';
+
+const project = (name, include, exclude = []) => ({
+  test: { name, include, exclude, testTimeout: 90_000, hookTimeout: 90_000 },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      project('main', ['test/**/*.test.ts'], ['test/corpus/**', 'test/peers/**']),
+      project('corpus', ['test/corpus/**/*.test.ts']),
+      project('peers', ['test/peers/**/*.test.ts']),
+    ],
+  },
+});
