@@ -1,0 +1,80 @@
+import type { Kind } from '../core/kind.ts';
+import type { FieldRule, Schema, Shape } from '../core/schema.ts';
+import type { FieldRules, KindDefinition } from './definition.ts';
+import { provisioningHealth } from './health.ts';
+
+export type CatalogKind = Kind & Pick<KindDefinition, 'sdk' | 'summary' | 'dropped' | 'retired'>;
+
+export interface Generated {
+  readonly apiVersion: string;
+  readonly schema: Schema;
+}
+
+const ELSEWHERE = 'A resource cannot move. Declare one under a new name in the other place.';
+
+/** True of every ARM resource that has the field. */
+const COMMON: FieldRules = {
+  id: { readOnly: true },
+  name: { readOnly: true },
+  type: { readOnly: true },
+  etag: { readOnly: true },
+  location: { immutable: ELSEWHERE },
+  extendedLocation: { immutable: ELSEWHERE },
+  'extendedLocation.name': { ignoresCase: true },
+  tags: { ignoresCase: true, sentWhole: true },
+};
+
+/** An embedded entry is known by its name, and Azure derives the rest of its identity. */
+const DERIVED_IN_ENTRY = ['id', 'type', 'etag'];
+
+type Inherited = Pick<FieldRule, 'immutable' | 'risk' | 'whenOmitted' | 'ignoresCase'>;
+
+/** Attaches a kind's rules to its generated schema. A rule that names no field is a mistake, and throws. */
+export function compileKind(
+  { fields = {}, whenOmitted = 'reset', ...definition }: KindDefinition,
+  generated: Generated,
+  children: readonly KindDefinition[],
+): CatalogKind {
+  const implicit = new Map(Object.entries(COMMON));
+  const declared = new Map(Object.entries(fields));
+  for (const { name, inline } of children) {
+    if (inline) declared.set(inline.list, { ...declared.get(inline.list), children: name });
+  }
+
+  const attach = (schema: Schema, path: string, inherited: Inherited): Shape => {
+    const rule: FieldRule = { ...inherited, ...implicit.get(path), ...declared.get(path) };
+    declared.delete(path);
+    const below = { immutable: rule.immutable, risk: rule.risk, whenOmitted: rule.whenOmitted };
+    switch (schema.type) {
+      case 'array': {
+        if (rule.embedded)
+          DERIVED_IN_ENTRY.forEach((key) => implicit.set(`${path}[].${key}`, { readOnly: true }));
+        const items = attach(schema.items, `${path}[]`, { ...below, ignoresCase: rule.ignoresCase });
+        return { ...schema, ...rule, items };
+      }
+      case 'map':
+        return { ...schema, ...rule, items: attach(schema.items, `${path}.*`, below) };
+      case 'object': {
+        const attached = Object.entries(schema.fields).map(([key, field]): [string, Shape] => [
+          key,
+          attach(field, path === '' ? key : `${path}.${key}`, below),
+        ]);
+        return { ...schema, ...rule, fields: Object.fromEntries(attached) };
+      }
+      default:
+        return { ...schema, ...rule };
+    }
+  };
+
+  const shape = attach(generated.schema, '', { whenOmitted });
+  if (shape.type !== 'object') throw new Error(`The schema of ${definition.name} is not an object.`);
+  if (declared.size > 0)
+    throw new Error(`${definition.name} has no field ${[...declared.keys()].join(', ')}.`);
+  return {
+    updateBy: 'PUT',
+    health: provisioningHealth,
+    ...definition,
+    apiVersion: generated.apiVersion,
+    shape,
+  };
+}

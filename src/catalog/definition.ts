@@ -1,0 +1,34 @@
+import type { Kind } from '../core/kind.ts';
+import type { FieldRule } from '../core/schema.ts';
+
+export interface SdkSource {
+  readonly package: `@azure/arm-${string}`;
+  /** The model that a GET returns, then any that a write takes instead. Their fields are merged. */
+  readonly models: readonly [string, ...string[]];
+}
+
+/** By path in the body. `[]` steps into the entries of a list and `*` into the values of a map. */
+export type FieldRules = Readonly<Record<string, FieldRule>>;
+
+/** What a kind's file declares: all that the SDK's types do not say. */
+export interface KindDefinition extends Omit<Kind, 'apiVersion' | 'shape' | 'health' | 'updateBy'> {
+  readonly sdk: SdkSource;
+  /** One line for the manual. */
+  readonly summary: string;
+  /** PUT, unless given. */
+  readonly updateBy?: Kind['updateBy'];
+  /** Read from `provisioningState`, unless given. */
+  readonly health?: Kind['health'];
+  /** What Azure does with a field that an update leaves out. `reset`, unless given. */
+  readonly whenOmitted?: FieldRule['whenOmitted'];
+  readonly fields?: FieldRules;
+  /** Paths that Azure's API once had, each with what to tell someone who still writes it. */
+  readonly dropped?: Readonly<Record<string, string>>;
+  /** Why the product should no longer be used. */
+  readonly retired?: string;
+}
+
+/** The same rule for several fields under `prefix`. */
+export function each(prefix: string, fields: readonly string[], rule: FieldRule): FieldRules {
+  return Object.fromEntries(fields.map((field) => [`${prefix}.${field}`, rule]));
+}

@@ -1,0 +1,14 @@
+import type { KindDefinition } from '../definition.ts';
+
+export const natGateway: KindDefinition = {
+  name: 'NatGateway',
+  summary: 'Outbound Internet access for subnets.',
+  type: 'Microsoft.Network/natGateways',
+  sdk: { package: '@azure/arm-network', models: ['NatGateway'] },
+  patchesTags: true,
+  fields: {
+    sku: { immutable: true },
+    zones: { immutable: true },
+    'properties.idleTimeoutInMinutes': { default: 4 },
+  },
+};

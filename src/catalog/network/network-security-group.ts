@@ -1,0 +1,10 @@
+import type { KindDefinition } from '../definition.ts';
+
+export const networkSecurityGroup: KindDefinition = {
+  name: 'NetworkSecurityGroup',
+  summary: 'A firewall for subnets and network interfaces.',
+  type: 'Microsoft.Network/networkSecurityGroups',
+  sdk: { package: '@azure/arm-network', models: ['NetworkSecurityGroup'] },
+  patchesTags: true,
+  fields: { 'properties.securityRules': { embedded: true } },
+};

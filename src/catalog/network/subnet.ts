@@ -1,0 +1,40 @@
+import { asList, sameText, valueAt, type Json } from '../../core/json.ts';
+import type { Neighbours } from '../../core/schema.ts';
+import type { KindDefinition } from '../definition.ts';
+
+const delegatedTo = (service: string) => (delegation: Json) =>
+  sameText(valueAt(delegation, 'properties.serviceName'), service);
+
+/** The first flexible server in a subnet adds this endpoint to upload its logs, and breaks without it. */
+const isFlexibleServerStorage = (endpoint: Json, { effective }: Neighbours) =>
+  sameText(valueAt(endpoint, 'service'), 'Microsoft.Storage') &&
+  asList(effective('properties.delegations')).some(delegatedTo('Microsoft.DBforPostgreSQL/flexibleServers'));
+
+export const subnet: KindDefinition = {
+  name: 'Subnet',
+  summary: 'A range of a virtual network.',
+  type: 'Microsoft.Network/virtualNetworks/subnets',
+  sdk: { package: '@azure/arm-network', models: ['Subnet'] },
+  parent: 'VirtualNetwork',
+  inline: { list: 'properties.subnets' },
+  fields: {
+    'properties.addressPrefix': { ignoresCase: true, whenOmitted: 'kept' },
+    'properties.addressPrefixes': { ignoresCase: true, whenOmitted: 'kept', singular: 'addressPrefix' },
+    'properties.networkSecurityGroup': { takesLane: true },
+    'properties.routeTable': { takesLane: true },
+    'properties.natGateway': { takesLane: true },
+    'properties.serviceEndpoints': { key: 'service', azureAdds: isFlexibleServerStorage },
+    'properties.serviceEndpoints[].service': { ignoresCase: true },
+    // Azure completes the list with the region's pair, or with `*`.
+    'properties.serviceEndpoints[].locations': { ignoresCase: true, azureAdds: () => true },
+    'properties.delegations': {
+      embedded: true,
+      shared: false,
+      azureAdds: delegatedTo('Microsoft.ContainerService/managedClusters'),
+    },
+    'properties.delegations[].properties.serviceName': { ignoresCase: true },
+    'properties.privateEndpointNetworkPolicies': { default: 'Disabled' },
+    'properties.privateLinkServiceNetworkPolicies': { default: 'Enabled' },
+    'properties.defaultOutboundAccess': { default: true, whenOmitted: 'kept' },
+  },
+};

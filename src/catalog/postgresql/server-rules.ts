@@ -1,0 +1,35 @@
+import { asText, sameText } from '../../core/json.ts';
+import type { FieldRule, Neighbours } from '../../core/schema.ts';
+import { compareVersions } from '../version.ts';
+
+export const NEW_SERVER = 'Create a server under a new name, move the data, then remove this one.';
+
+export const SINGLE_SERVER_RETIRED =
+  'Azure retired PostgreSQL Single Server on 2025-03-28 and creates no new ones. Move to PostgreSQLFlexibleServer.';
+
+/** Whether auto-grow has taken the size at `size` past what Git declares. */
+export const hasGrown =
+  (size: string, autoGrow: string) =>
+  ({ desired, live }: Neighbours): boolean =>
+    Number(live(size)) > Number(desired(size)) &&
+    [desired, live].some((side) => sameText(side(autoGrow), 'Enabled'));
+
+export function storageSizeRule(size: string, autoGrow: string): FieldRule {
+  return {
+    risk: 'irreversible',
+    satisfiedBy: (_desired, live, neighbours) =>
+      hasGrown(size, autoGrow)(neighbours) && `has grown by itself to ${Number(live)}`,
+    refuses: (from, to) =>
+      Number(to) < Number(from)
+        ? `Storage only grows. Keep ${Number(from)} or more, or move the data to a new, smaller server.`
+        : undefined,
+  };
+}
+
+export const majorVersionRule: FieldRule = {
+  risk: 'irreversible',
+  refuses: (from, to) =>
+    compareVersions(asText(to), asText(from)) < 0
+      ? `PostgreSQL cannot be downgraded. ${NEW_SERVER}`
+      : undefined,
+};

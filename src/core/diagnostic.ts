@@ -1,0 +1,32 @@
+import type { Path } from './path.ts';
+
+export interface Location {
+  /** From the root of the tree that was read. */
+  readonly file: string;
+  /** Line and column count from 1. */
+  readonly line: number;
+  readonly column: number;
+  /** The field as its author wrote it, such as `spec.forProvider.version`. Empty for a whole file. */
+  readonly path: string;
+}
+
+interface Problem {
+  readonly severity: 'error' | 'warning';
+  /** Stable, in kebab case. */
+  readonly code: string;
+  /** What is wrong, then the way out. */
+  readonly message: string;
+}
+
+export interface Diagnostic extends Problem, Location {
+  /** The lines around it. Absent where they could hold a secret. */
+  readonly frame?: { readonly firstLine: number; readonly lines: readonly string[] };
+}
+
+/** A problem at a path in a resource's body, not yet traced to the line that put it there. */
+export interface Finding extends Problem {
+  readonly id: string;
+  readonly path: Path;
+}
+
+export const isError = (problem: Pick<Problem, 'severity'>): boolean => problem.severity === 'error';

@@ -1,0 +1,21 @@
+import { asList, asObject, sameText, valueAt, withKey, type Json, type JsonObject } from './json.ts';
+import type { Inline } from './kind.ts';
+
+/** A child's body as an entry of its parent's list. */
+export function toEntry({ flat }: Inline, name: string, body: JsonObject): JsonObject {
+  return { name, ...(flat ? asObject(body.properties) : body) };
+}
+
+/** An entry of a parent's list as the body that the child's own endpoint answers with. */
+export function fromEntry({ flat }: Inline, entry: Json): JsonObject {
+  const body = asObject(entry);
+  return flat ? { name: body.name ?? null, properties: withKey(body, 'name', undefined) } : body;
+}
+
+export function childrenIn(inline: Inline, parent: JsonObject): JsonObject[] {
+  return asList(valueAt(parent, inline.list)).map((entry) => fromEntry(inline, entry));
+}
+
+export function childIn(inline: Inline, parent: JsonObject, name: string): JsonObject | undefined {
+  return childrenIn(inline, parent).find((child) => sameText(child.name, name));
+}

@@ -1,0 +1,54 @@
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+
+export interface JsonObject {
+  readonly [key: string]: Json;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+export const asObject = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+export const asList = (value: Json | undefined): readonly Json[] => (isList(value) ? value : []);
+export const asText = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
+
+/** Reads a key that came from outside, where `constructor` and `__proto__` are keys like any other. */
+export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** The value at a dotted path of field names. Azure's `null` reads as absent. */
+export function valueAt(value: Json | undefined, path: string): Json | undefined {
+  return path.split('.').reduce((inner, key) => own(asObject(inner), key), value) ?? undefined;
+}
+
+export const textAt = (value: Json | undefined, path: string): string => asText(valueAt(value, path));
+
+/** A copy with the value at a dotted path replaced, or removed when it is `undefined`. */
+export function withValue(object: JsonObject, path: string, value: Json | undefined): JsonObject {
+  const [key = '', ...rest] = path.split('.');
+  const inner = own(object, key);
+  if (value === undefined && inner === undefined) return object;
+  return withKey(object, key, rest.length > 0 ? withValue(asObject(inner), rest.join('.'), value) : value);
+}
+
+export function withKey(object: JsonObject, key: string, value: Json | undefined): JsonObject {
+  if (value !== undefined) return { ...object, [key]: value };
+  return Object.fromEntries(Object.entries(object).filter(([other]) => other !== key));
+}
+
+/** JSON text with sorted keys, so that equal values give equal text. */
+export function canonical(value: unknown): string {
+  return JSON.stringify(value ?? null, (_key, inner: unknown) =>
+    isObject(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner,
+  );
+}
+
+export const sameJson = (a: unknown, b: unknown): boolean => canonical(a) === canonical(b);
+
+export const sameText = (a: Json | undefined, b: Json | undefined): boolean =>
+  typeof a === 'string' && typeof b === 'string' && a.toLowerCase() === b.toLowerCase();

@@ -1,0 +1,52 @@
+import type { JsonObject } from './json.ts';
+import type { ShapeOf } from './schema.ts';
+
+export type Health = 'ready' | 'busy' | 'failed' | 'stopped';
+
+/** Where a child shows in its parent's body. */
+export interface Inline {
+  /** The dotted path of the list. */
+  readonly list: string;
+  /** An entry holds the child's `properties` at its top, beside `name`. */
+  readonly flat?: boolean;
+  /**
+   * `whole`: the parent is created with its declared children, so it never exists without them.
+   * `name`: every write of the parent names them, because its other fields point at them.
+   */
+  readonly sentWithParent?: 'whole' | 'name';
+}
+
+/** All that the engine knows about one ARM type. */
+export interface Kind {
+  readonly name: string;
+  readonly type: string;
+  readonly apiVersion: string;
+  readonly shape: ShapeOf<'object'>;
+  /** The parent's kind. */
+  readonly parent?: string;
+  readonly inline?: Inline;
+  /** Planning needs the parent's live body: it may be stopped, or a rule reads it. */
+  readonly readsParent?: boolean;
+  /** PUT sends the whole merged body; PATCH only what differs. */
+  readonly updateBy: 'PUT' | 'PATCH';
+  /** A change of tags alone goes by PATCH, which touches nothing else. */
+  readonly patchesTags?: boolean;
+  /** Orphaned by default, and never destroyed without approval. */
+  readonly holdsData?: boolean;
+  /** Values that a create needs and that have one sensible setting. */
+  readonly implied?: JsonObject;
+  /** For a setting that always exists: the body that is PUT instead of a DELETE, and how to tell that it was. */
+  readonly reset?: { readonly body: JsonObject; readonly isDone: (live: JsonObject) => boolean };
+  /** GET answers 404 until the create has finished. */
+  readonly hiddenWhileCreating?: boolean;
+  /** How a client reaches it, for `connectionSecret`. */
+  readonly connection?: 'database' | 'kubernetes';
+  readonly health: (live: JsonObject) => Health;
+  /** For a setting that only takes effect when its parent restarts. */
+  readonly restart?: {
+    readonly isNeeded: (live: JsonObject) => boolean;
+    readonly isPending: (live: JsonObject) => boolean;
+  };
+  /** Last touches that Azure demands of a request. `live` is absent for a create. */
+  readonly prepare?: (request: JsonObject, live: JsonObject | undefined) => JsonObject;
+}

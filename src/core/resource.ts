@@ -1,0 +1,45 @@
+import { isObject, type Json, type JsonObject } from './json.ts';
+
+/** Stands in a body for a Key Vault secret. The value joins the request only as it is sent. */
+export type SecretRef = { readonly secret: string; readonly version?: string; readonly generate?: boolean };
+
+/** Stands in a body, where a scalar or a list belongs, for a field of the live resource whose id is `ref`. */
+export type Lookup = { readonly ref: string; readonly field: string };
+
+export const isSecretRef = (value: Json | undefined): value is SecretRef =>
+  isObject(value) && typeof value.secret === 'string';
+
+export const isLookup = (value: Json | undefined): value is Lookup =>
+  isObject(value) && typeof value.ref === 'string' && typeof value.field === 'string';
+
+export interface Lifecycle {
+  readonly deletion: 'delete' | 'orphan';
+  readonly drift: 'correct' | 'report';
+  /** Paths in the body that are set at creation and then left alone. */
+  readonly ignore?: readonly string[];
+  readonly replace?: boolean;
+  readonly exclusive?: boolean;
+  readonly observe?: boolean;
+}
+
+/** The part of a live body that Git lays claim to. */
+export interface Declaration {
+  /** ARM's wire JSON, less read-only fields and children that are resources of their own. */
+  readonly body: JsonObject;
+  /** Git holds only parts of the resource, so it is never created or deleted. */
+  readonly partial?: boolean;
+  /** Paths of list entries that a part merely reaches into: never added, never removed. */
+  readonly anchors?: readonly string[];
+}
+
+/** What Git says about one ARM resource, whatever dialect it was written in. Plain JSON throughout. */
+export interface Resource extends Declaration {
+  readonly id: string;
+  readonly kind: string;
+  /** Goes underneath `body` in a create, and is never compared. */
+  readonly initial?: JsonObject;
+  /** Ids of the resources in Git that must be in place first, spelt as those resources spell them. */
+  readonly dependsOn: readonly string[];
+  readonly lifecycle: Lifecycle;
+  readonly connectionSecret?: string;
+}
