@@ -1,0 +1,79 @@
+import { chmod, mkdir, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, resolve } from 'node:path';
+import { build, type BuildOptions } from 'esbuild';
+
+export interface Target {
+  readonly entry: string;
+  /** Replaced whole, so that no chunk of an earlier build stays behind. */
+  readonly outdir: string;
+}
+
+const root = resolve(import.meta.dirname, '..');
+const shebang = '#!/usr/bin/env node\n';
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  // What is imported dynamically gets its own chunk, which a cold start never parses.
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  // CommonJS packages call `require` for Node's own modules, and an ES module has none.
+  banner: {
+    js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
+  },
+  metafile: true,
+  write: false,
+  logLevel: 'warning',
+} as const satisfies BuildOptions;
+
+/** Bundles the Function App, which then needs no node_modules. Returns the path of its entry. */
+export async function buildFunctions({ entry, outdir }: Target): Promise<string> {
+  // The Functions worker supplies this module at run time.
+  const external = ['@azure/functions-core'];
+  const { metafile, outputFiles } = await build({ ...common, entryPoints: [entry], outdir, external });
+
+  const intruders = Object.keys(metafile.inputs).filter((path) => path.startsWith('src/sandbox/'));
+  if (intruders.length > 0) {
+    throw new Error(
+      `The sandbox must stay out of the deployed bundle, which imports ${intruders.join(', ')}.`,
+    );
+  }
+  await replaceDirectory(outdir, outputFiles);
+  return outputOf({ entry, outdir });
+}
+
+/** Bundles the command line. Returns the path of the executable. */
+export async function buildCli({ entry, outdir }: Target): Promise<string> {
+  const { outputFiles } = await build({ ...common, entryPoints: [entry], outdir, external: ['azurite'] });
+
+  const executable = outputOf({ entry, outdir });
+  const files = outputFiles.map(({ path, text }) => ({
+    path,
+    text: path === executable && !text.startsWith('#!') ? shebang + text : text,
+  }));
+  await replaceDirectory(outdir, files);
+  await chmod(executable, 0o755);
+  return executable;
+}
+
+function outputOf({ entry, outdir }: Target): string {
+  return resolve(root, outdir, basename(entry).replace(/\.ts$/, '.js'));
+}
+
+async function replaceDirectory(directory: string, files: readonly { path: string; text: string }[]) {
+  await rm(resolve(root, directory), { recursive: true, force: true });
+  for (const { path, text } of files) {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
+  }
+}
+
+if (process.argv[1] === import.meta.filename) {
+  await Promise.all([
+    buildFunctions({ entry: 'functions/index.ts', outdir: 'dist/functions' }),
+    buildCli({ entry: 'src/cli/trueup.ts', outdir: 'dist/cli' }),
+  ]);
+}
