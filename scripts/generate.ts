@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { DEFINITIONS } from '../src/catalog/registry.ts';
+import { generate } from './generator/index.ts';
+import { refresh, staleFiles } from './generator/output.ts';
+
+const { check, root } = parseArgs({
+  options: {
+    check: { type: 'boolean', default: false },
+    root: { type: 'string', default: join(import.meta.dirname, '..') },
+  },
+}).values;
+
+const output = generate(DEFINITIONS);
+const stale = staleFiles(root, output);
+
+if (stale.length === 0) {
+  console.log(`All ${output.files.size} generated files are up to date.`);
+} else if (check) {
+  console.error(['Out of date. Run "npm run generate" and commit:', ...stale].join('\n  '));
+  process.exitCode = 1;
+} else {
+  refresh(root, output, stale);
+  console.log(['Updated:', ...stale].join('\n  '));
+}
