@@ -1,0 +1,121 @@
+import { z } from 'zod';
+import { apiError, json, jsonBody, paginate, type Call, type Reply, type Route } from './http.ts';
+import type { Repository } from './repository.ts';
+
+/** As GitHub's API gives it, and with its commit. */
+export interface Status {
+  readonly id: number;
+  readonly sha: string;
+  readonly state: 'error' | 'failure' | 'pending' | 'success';
+  readonly context: string;
+  readonly description: string | null;
+  readonly target_url: string | null;
+  readonly created_at: string;
+  readonly updated_at: string;
+}
+
+export interface Statuses {
+  readonly routes: readonly Route[];
+  /** Oldest first. */
+  of(sha: string): Status[];
+  /** Returns the way to stop listening. */
+  listen(listener: (status: Status) => void): () => void;
+}
+
+const maxPerCommitAndContext = 1000;
+
+const text = (maxLength: number) =>
+  z
+    .string()
+    .max(maxLength, `is too long (maximum is ${maxLength} characters)`)
+    .regex(/^[^\ud800-\udfff]*$/, "doesn't accept 4-byte Unicode");
+
+const newStatus = z.object({
+  state: z.enum(['error', 'failure', 'pending', 'success'], 'is not included in the list'),
+  context: text(255).default('default'),
+  description: text(140).nullable().default(null),
+  target_url: z
+    .url({ protocol: /^https?$/, error: 'must use http(s) scheme' })
+    .nullable()
+    .default(null),
+});
+
+export function createStatuses(repository: Repository): Statuses {
+  const all: Status[] = [];
+  const listeners = new Set<(status: Status) => void>();
+  const of = (sha: string) => all.filter((status) => status.sha === sha);
+
+  async function create(call: Call): Promise<Reply> {
+    const { sha = '' } = call.params;
+    const body = jsonBody(call);
+    if (body === undefined) return apiError(400, 'Problems parsing JSON');
+    if ((await repository.resolve(sha)) !== sha) return apiError(422, `No commit found for SHA: ${sha}`);
+
+    const { data, error } = newStatus.safeParse(body);
+    if (error) return apiError(422, 'Validation Failed', error.issues.map(fieldError));
+    if (
+      of(sha).filter(({ context }) => sameContext(context, data.context)).length >= maxPerCommitAndContext
+    ) {
+      const message = 'This SHA and context has reached the maximum number of statuses.';
+      return apiError(422, 'Validation Failed', [{ resource: 'Status', code: 'custom', message }]);
+    }
+
+    const now = new Date().toISOString().replace(/\.\d+/, '');
+    const status = { id: all.length + 1, sha, ...data, created_at: now, updated_at: now };
+    all.push(status);
+    for (const listener of listeners) listener(status);
+    return json(201, status);
+  }
+
+  /** A route that reads the statuses of a commit, branch or tag, newest first. */
+  const reading = (present: (sha: string, newestFirst: Status[], url: URL) => Reply) =>
+    async function ({ params: { ref = '' }, url }: Call): Promise<Reply> {
+      const sha = await repository.resolve(ref);
+      return sha ? present(sha, of(sha).reverse(), url) : apiError(404, 'Ref not found');
+    };
+
+  return {
+    routes: [
+      { method: 'POST', path: /^\/statuses\/(?<sha>[^/]+)$/, handle: create },
+      { method: 'GET', path: /^\/statuses\/(?<ref>.+)$/, handle: reading(list) },
+      { method: 'GET', path: /^\/commits\/(?<ref>.+)\/statuses$/, handle: reading(list) },
+      { method: 'GET', path: /^\/commits\/(?<ref>.+)\/status$/, handle: reading(combine) },
+    ],
+    of,
+    listen(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+  };
+}
+
+function list(_sha: string, newestFirst: Status[], url: URL): Reply {
+  const { page, headers } = paginate(newestFirst, url);
+  return json(200, page, headers);
+}
+
+function combine(sha: string, newestFirst: Status[], url: URL): Reply {
+  const latest = newestFirst.filter(
+    (status) => newestFirst.find(({ context }) => sameContext(context, status.context)) === status,
+  );
+  const { page, headers } = paginate(latest, url);
+  return json(
+    200,
+    { state: combinedState(latest), sha, total_count: latest.length, statuses: page },
+    headers,
+  );
+}
+
+function combinedState(latest: readonly Status[]): Status['state'] {
+  if (latest.some(({ state }) => state === 'error' || state === 'failure')) return 'failure';
+  return latest.length > 0 && latest.every(({ state }) => state === 'success') ? 'success' : 'pending';
+}
+
+function sameContext(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
+function fieldError({ path, message }: z.core.$ZodIssue) {
+  const field = path.join('.');
+  return { resource: 'Status', code: 'custom', field, message: `${field} ${message}` } as const;
+}
