@@ -1,0 +1,28 @@
+import type { TreeEntry } from '../core/file-tree.ts';
+
+export interface Remote {
+  readonly url: string;
+  /** The value of the Authorization header. */
+  readonly authorization: string | undefined;
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+}
+
+/** The few things that trueup asks of Git. Caching, checks and messages are built on them once. */
+export interface GitDriver {
+  /** The commit that a full ref names, through any tag; nothing if there is no such ref. */
+  remoteTip(remote: Remote, ref: string): Promise<string | undefined>;
+  localTip(gitDirectory: string, ref: string): Promise<string | undefined>;
+  /** Makes an empty directory a bare repository that holds this one commit. */
+  download(remote: Remote, commit: string, gitDirectory: string): Promise<void>;
+  /** Every entry but folders. A tree that can be read only in part throws. */
+  listTree(gitDirectory: string, commit: string): Promise<TreeEntry[]>;
+  readBlobs(gitDirectory: string, ids: readonly string[]): Promise<Uint8Array[]>;
+  /** The HTTP status behind an error of this driver's, if there was one. */
+  httpStatusOf(error: unknown): number | undefined;
+}
+
+export function entryTypeOf(mode: string): TreeEntry['type'] {
+  if (mode === '120000') return 'symlink';
+  return mode === '160000' ? 'submodule' : 'file';
+}

@@ -1,0 +1,69 @@
+import type { TreeEntry } from '../core/file-tree.ts';
+import type { Source } from '../reconcile/ports/source.ts';
+import type { GitDriver } from './driver.ts';
+import { localStore } from './local-store.ts';
+import { parseLocation } from './location.ts';
+import { assertFullRef, isObjectId } from './names.ts';
+import { remoteStore, type RemoteOptions } from './remote-store.ts';
+
+export interface SourceOptions extends RemoteOptions {
+  /** An https URL, an http URL on loopback, or the path of a repository, bare or not. */
+  readonly repo: string;
+}
+
+/** Throws at once if `repo` is unusable. The driver is loaded at the first call. */
+export function sourceOver(loadDriver: () => Promise<GitDriver>, options: SourceOptions): Source {
+  const location = parseLocation(options.repo);
+
+  async function open() {
+    const driver = await loadDriver();
+    const store =
+      location.type === 'local'
+        ? localStore(driver, location.path)
+        : remoteStore(driver, location.url, options);
+    return { driver, store };
+  }
+  let opening: ReturnType<typeof open> | undefined;
+  const opened = () => (opening ??= open());
+
+  async function tip(ref: string): Promise<string> {
+    assertFullRef(ref);
+    const { store } = await opened();
+    const commit = await store.tip(ref);
+    if (commit === undefined) throw new Error(`${store.name} has no ${describeMissing(ref)}`);
+    // It came from the server, and goes on to be a folder's name and an argument.
+    if (!isObjectId(commit)) throw new Error(`${store.name} gave no SHA-1 commit id for ${ref}.`);
+    return commit;
+  }
+
+  async function read(commit: string, entries: readonly TreeEntry[]): Promise<Uint8Array[]> {
+    const { driver, store } = await opened();
+    const ids = [...new Set(entries.filter(({ type }) => type !== 'submodule').map(objectIdOf))];
+    const blobs = ids.length > 0 ? await store.withCommit(commit, (at) => driver.readBlobs(at, ids)) : [];
+    const contents = new Map(ids.map((id, index) => [id, blobs[index]]));
+    // A submodule's content is in another repository.
+    return entries.map((entry) => contents.get(objectIdOf(entry)) ?? new Uint8Array());
+  }
+
+  return {
+    tip,
+    async fetch(refOrCommit) {
+      const commit = isObjectId(refOrCommit) ? refOrCommit.toLowerCase() : await tip(refOrCommit);
+      const { driver, store } = await opened();
+      const entries = await store.withCommit(commit, (at) => driver.listTree(at, commit));
+      // The drivers order a tree differently, and what is built from it must not depend on which ran.
+      entries.sort((a, b) => (a.path < b.path ? -1 : 1));
+      return { commit, entries, read: (wanted) => read(commit, wanted) };
+    },
+  };
+}
+
+function describeMissing(ref: string): string {
+  const branch = /^refs\/heads\/(.+)/.exec(ref)?.[1];
+  return branch ? `branch ${branch}. Push it, or set TRUEUP_BRANCH to one that exists.` : `ref ${ref}.`;
+}
+
+function objectIdOf({ path, digest }: TreeEntry): string {
+  if (digest === undefined || !isObjectId(digest)) throw new Error(`${path} is not an entry of a Git tree.`);
+  return digest;
+}
