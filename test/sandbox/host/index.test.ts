@@ -109,6 +109,25 @@ test('closing lets a running request finish, and takes no new one', async () => 
   expect(await (await response).text()).toBe('done');
 });
 
+test('closing waits for a function whose caller has hung up, and then ends', async () => {
+  const probe = { entered: gate(), exit: gate(), ended: vi.fn() };
+  const host = await runApp(
+    `${hello} app.get('slow', async () => { probe.entered.open(); await probe.exit.opened; probe.ended(); });`,
+    { probe },
+  );
+  const caller = new AbortController();
+  const response = fetch(`${host.url}/api/slow`, { signal: caller.signal });
+  await probe.entered.opened;
+  caller.abort();
+  await expect(response).rejects.toThrow();
+  expect((await fetch(`${host.url}/api/hello`)).status).toBe(200);
+
+  setImmediate(probe.exit.open);
+  await host.close();
+
+  expect(probe.ended).toHaveBeenCalled();
+});
+
 test('a timer fires at start as past due, then on the schedule that a setting names', async () => {
   const probe = { pastDue: [] };
   await runApp(`app.timer('t', { schedule: '%EVERY%', handler: (t) => probe.pastDue.push(t.isPastDue) });`, {
