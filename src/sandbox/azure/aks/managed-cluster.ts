@@ -1,0 +1,200 @@
+import { locationFor } from '../arm/envelope.ts';
+import { childId } from '../arm/ids.ts';
+import type { ResourceType, Write } from '../arm/model.ts';
+import { findPart, partsOf, withPart } from '../arm/parts.ts';
+import { firstChanged, respell, withPrincipals } from '../arm/rules.ts';
+import { digest, guidOf } from '../digest.ts';
+import {
+  at,
+  bodiesAt,
+  type Body,
+  bodyAt,
+  merge,
+  nameOf,
+  sameText,
+  textAt,
+  without,
+  withoutBlanks,
+  withProperties,
+} from '../json.ts';
+import { agentPool, buildPool, checkHasSystemPool } from './agent-pool.ts';
+import { power, upgradeProfile, userCredential } from './cluster-calls.ts';
+import { buildNetworkProfile, checkNodeSubnets } from './network-profile.ts';
+import { containerService, MANAGED_CLUSTER, refuse } from './provider.ts';
+import { checkControlPlane, DEFAULT_VERSION, format, resolveVersion, runningVersion } from './versions.ts';
+
+const inProperties = (paths: string[]) => paths.map((path) => `properties.${path}`);
+
+const secrets = [
+  'servicePrincipalProfile.secret',
+  'windowsProfile.adminPassword',
+  'aadProfile.serverAppSecret',
+];
+const readOnly = [
+  'powerState',
+  'currentKubernetesVersion',
+  'fqdn',
+  'azurePortalFQDN',
+  'privateFQDN',
+  'maxAgentPools',
+  'resourceUID',
+];
+const notStored = [
+  'id',
+  'name',
+  'type',
+  'eTag',
+  'systemData',
+  ...inProperties([...secrets, ...readOnly, 'agentPoolProfiles']),
+];
+
+const immutable = inProperties([
+  'dnsPrefix',
+  'fqdnSubdomain',
+  'nodeResourceGroup',
+  'enableRBAC',
+  'diskEncryptionSetID',
+  'linuxProfile.adminUsername',
+  'windowsProfile.adminUsername',
+  'apiServerAccessProfile.enablePrivateCluster',
+  'networkProfile.serviceCidr',
+  'networkProfile.dnsServiceIP',
+  'networkProfile.ipFamilies',
+  'networkProfile.loadBalancerSku',
+]);
+
+function defaultsFor(write: Write, sent: Body): Body {
+  const { id } = write;
+  if (!/^[a-z0-9]([\w-]{0,61}[a-z0-9])?$/i.test(id.name)) {
+    throw refuse('InvalidParameter', `The cluster name '${id.name}' is not valid.`);
+  }
+  const prefix = textAt(sent, 'properties.dnsPrefix') ?? textAt(sent, 'properties.fqdnSubdomain') ?? '';
+  if (!/^[a-z0-9]([a-z0-9-]{0,52}[a-z0-9])?$/i.test(prefix)) {
+    throw refuse('InvalidParameter', 'dnsPrefix must be 1 to 54 letters, digits and inner hyphens.');
+  }
+  const location = locationFor(write);
+  const host = `${prefix}-${digest(id.key).slice(0, 8)}`.toLowerCase();
+  const nodeResourceGroup =
+    textAt(sent, 'properties.nodeResourceGroup') ?? `MC_${id.group}_${id.name}_${location}`;
+  const kubeletidentity = {
+    resourceId: `/subscriptions/${id.subscription}/resourcegroups/${nodeResourceGroup}/providers/Microsoft.ManagedIdentity/userAssignedIdentities/${id.name}-agentpool`,
+    clientId: guidOf(`kubelet client ${id.key}`),
+    objectId: guidOf(`kubelet object ${id.key}`),
+  };
+  const isPrivate = at(sent, 'properties.apiServerAccessProfile.enablePrivateCluster') === true;
+  const enabled = { enabled: true };
+  return {
+    kind: 'Base',
+    sku: { name: 'Base', tier: 'Free' },
+    properties: {
+      powerState: { code: 'Running' },
+      fqdn: `${host}.hcp.${location}.azmk8s.io`,
+      azurePortalFQDN: `${host}.portal.hcp.${location}.azmk8s.io`,
+      privateFQDN: isPrivate ? `${host}.privatelink.${location}.azmk8s.io` : undefined,
+      nodeResourceGroup,
+      enableRBAC: true,
+      supportPlan: 'KubernetesOfficial',
+      maxAgentPools: 100,
+      identityProfile: at(sent, 'identity') && { kubeletidentity },
+      autoUpgradeProfile: { nodeOSUpgradeChannel: 'NodeImage' },
+      securityProfile: {},
+      storageProfile: { diskCSIDriver: enabled, fileCSIDriver: enabled, snapshotController: enabled },
+      oidcIssuerProfile: { enabled: false },
+      workloadAutoScalerProfile: {},
+      resourceUID: digest(`uid ${id.key}`).slice(0, 24),
+      metricsProfile: { costAnalysis: { enabled: false } },
+      nodeProvisioningProfile: { mode: 'Manual' },
+      bootstrapProfile: { artifactSource: 'Direct' },
+    },
+  };
+}
+
+function withVersion(body: Body, { cloud, current }: Write): Body {
+  const kubernetesVersion = textAt(body, 'properties.kubernetesVersion') ?? DEFAULT_VERSION;
+  const running = runningVersion(current);
+  const version = resolveVersion(cloud, kubernetesVersion, running);
+  checkControlPlane(
+    cloud,
+    version,
+    running,
+    sameText(textAt(body, 'properties.supportPlan'), 'AKSLongTermSupport'),
+  );
+  return withProperties(body, { kubernetesVersion, currentKubernetesVersion: format(version) });
+}
+
+/** Pools come with the cluster only when it is made. Later, those named are updated and the others kept. */
+function withPools(cluster: Body, write: Write): Body {
+  const { id, sent, current } = write;
+  let body = cluster;
+  for (const properties of bodiesAt(sent, 'properties.agentPoolProfiles')) {
+    const name = nameOf(properties);
+    const existing = findPart({ id, body: current ?? {} }, agentPool, name);
+    if (current && !existing) {
+      throw refuse(
+        'BadRequest',
+        `A new agent pool was introduced: ${name}. Use the agent pool API to add it.`,
+      );
+    }
+    const pool = { ...write, id: childId(id, agentPool.name, name), sent: { properties }, current: existing };
+    body = withPart(body, agentPool, name, { properties: buildPool(pool, body) });
+  }
+  const controlPlane = runningVersion(body)?.minor ?? 0;
+  const behind = partsOf({ id, body }, agentPool).find(
+    (pool) => (runningVersion(pool.body)?.minor ?? Infinity) < controlPlane - 3,
+  );
+  if (behind) {
+    throw refuse(
+      'NodePoolMcVersionIncompatible',
+      `Pool '${behind.id.name}' would be over three minor versions behind.`,
+    );
+  }
+  checkHasSystemPool({ id, body });
+  return body;
+}
+
+function build(write: Write): Body {
+  const { cloud, current } = write;
+  const sent = without(withoutBlanks(merge(write.sent)), notStored);
+  const replaced = ['tags', 'identity.userAssignedIdentities'].filter((path) => at(sent, path));
+  let body = merge(without(current ?? defaultsFor(write, sent), replaced), sent);
+  body = withPrincipals(write, respell(body, { 'sku.tier': ['Free', 'Standard', 'Premium'] }));
+
+  const profileOf = (cluster: Body) => bodyAt(cluster, 'properties.networkProfile');
+  body = withProperties(body, {
+    provisioningState: 'Succeeded',
+    networkProfile: buildNetworkProfile(profileOf(sent), current && profileOf(current)),
+    ...(body.identity && { servicePrincipalProfile: { clientId: 'msi' } }),
+  });
+  const unset = { properties: { apiServerAccessProfile: { enablePrivateCluster: false } } };
+  const changed = firstChanged(current && merge(unset, current), merge(unset, body), immutable);
+  if (changed) throw refuse('PropertyChangeNotAllowed', `Changing property '${changed}' is not allowed.`);
+
+  body = withPools(withVersion(body, write), write);
+  if (!current) checkNodeSubnets(cloud, body);
+  return { ...body, type: 'Microsoft.ContainerService/ManagedClusters' };
+}
+
+const droppedWhenEmpty = [
+  'tags',
+  ...inProperties(['addonProfiles', 'apiServerAccessProfile.authorizedIPRanges']),
+];
+
+export const managedCluster: ResourceType = {
+  name: MANAGED_CLUSTER,
+  provider: containerService,
+  tracked: true,
+  parts: [agentPool],
+  methods: ['PUT', 'PATCH', 'DELETE'],
+  patchesTagsOnly: true,
+  build,
+  derive: (_, { body }) =>
+    without(
+      body,
+      droppedWhenEmpty.filter((path) => Object.keys(at(body, path) ?? {}).length === 0),
+    ),
+  actions: { stop: power('Stopped', 'Stopping'), start: power('Running', 'Starting') },
+  queries: {
+    'get upgradeprofiles/default': upgradeProfile,
+    'post listclusterusercredential': userCredential,
+  },
+};

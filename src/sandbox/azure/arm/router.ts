@@ -1,0 +1,101 @@
+import { listKubernetesVersions } from '../aks/versions.ts';
+import type { TakeFault } from '../faults.ts';
+import { type AzureReply, type Call, methodNotAllowed, Refusal, reply } from '../http.ts';
+import type { Body } from '../json.ts';
+import { checkDnsNameAvailability } from '../network/public-ip-address.ts';
+import { checkNameAvailability } from '../postgres/server.ts';
+import { type ArmId, GROUP_TYPE, parseId } from './ids.ts';
+import type { Cloud } from './model.ts';
+import { servePoll } from './polls.ts';
+import { serveChildren, serveContents, serveResource, serveSubscription } from './reads.ts';
+import { checkAncestors, find, mustFind } from './view.ts';
+import { serveAction, serveDelete, serveWrite } from './writes.ts';
+
+/** Questions put to a provider. The route is what follows `providers/`, in lower case and without its region. */
+const providerQueries = new Map<string, (cloud: Cloud, call: Call, region: string) => Body>([
+  ['POST microsoft.dbforpostgresql/checknameavailability', checkNameAvailability],
+  ['GET microsoft.network/checkdnsnameavailability', checkDnsNameAvailability],
+  ['GET microsoft.containerservice/kubernetesversions', listKubernetesVersions],
+]);
+
+function serveProviderQuery(cloud: Cloud, call: Call): AzureReply | undefined {
+  const route = /^\/subscriptions\/[^/]+\/providers\/([^/]+)(?:\/locations\/([^/]+))?\/([^/]+)$/;
+  const [, namespace = '', region = '', name = ''] = route.exec(call.path.toLowerCase()) ?? [];
+  const query = providerQueries.get(`${call.method} ${namespace}/${name}`);
+  return query && reply(200, query(cloud, call, region));
+}
+
+/** The actions and queries that a type declares below its resources. */
+function serveBelowResource(cloud: Cloud, call: Call, takeFault: TakeFault): AzureReply | undefined {
+  const [, path, tail = ''] = /^(.*?\/providers(?:\/[^/]+){3})\/(.+)$/i.exec(call.path) ?? [];
+  const id = parseId(path);
+  if (!id) return undefined;
+  const { actions = {}, queries = {} } = cloud.typeOf(id);
+  const name = tail.toLowerCase();
+  const action = call.method === 'POST' && Object.hasOwn(actions, name) ? actions[name] : undefined;
+  if (action) return serveAction(cloud, call, id, action, takeFault);
+  const query = queries[`${call.method.toLowerCase()} ${name}`];
+  if (!query) return undefined;
+  checkAncestors(cloud, id);
+  return reply(200, query(cloud, mustFind(cloud, id)));
+}
+
+function serveId(cloud: Cloud, call: Call, id: ArmId, takeFault: TakeFault): AzureReply {
+  switch (call.method) {
+    case 'GET':
+      return serveResource(cloud, id);
+    case 'HEAD':
+      return reply(find(cloud, id) ? 204 : 404);
+    case 'PUT':
+    case 'PATCH':
+      return serveWrite(cloud, call, id, takeFault);
+    case 'DELETE':
+      return serveDelete(cloud, call, id, takeFault);
+    default:
+      throw methodNotAllowed(call);
+  }
+}
+
+function serveInSubscription(cloud: Cloud, call: Call): AzureReply | undefined {
+  const [, subscription, rest = ''] = /^\/subscriptions\/([^/]+)(.*)$/i.exec(call.path) ?? [];
+  if (!subscription) return undefined;
+  const type = /^\/providers\/([^/]+\/[^/]+)$/i.exec(rest)?.[1];
+  if (type) return serveSubscription(cloud, call, subscription, type);
+  switch (rest.toLowerCase()) {
+    case '':
+      return reply(200, {
+        id: call.path,
+        subscriptionId: subscription,
+        displayName: 'Emulator',
+        state: 'Enabled',
+      });
+    case '/resourcegroups':
+      return serveSubscription(cloud, call, subscription, GROUP_TYPE);
+    case '/resources': {
+      const groups = cloud.store.ofType(subscription, GROUP_TYPE).map(({ id }) => id);
+      return serveContents(cloud, call, groups);
+    }
+    default:
+      return undefined;
+  }
+}
+
+function serveCollection(cloud: Cloud, call: Call): AzureReply | undefined {
+  if (call.method !== 'GET') return undefined;
+  // A collection's path is the id of any of its members, less the name.
+  const member = parseId(`${call.path}/*`);
+  if (member?.parent) return serveChildren(cloud, call, member.parent, member.type);
+  const group = parseId(/^(.*)\/resources$/i.exec(call.path)?.[1]);
+  return group ? serveContents(cloud, call, [group]) : serveInSubscription(cloud, call);
+}
+
+export function serveArm(cloud: Cloud, call: Call, takeFault: TakeFault): AzureReply {
+  const id = parseId(call.path);
+  const answer =
+    servePoll(cloud, call, takeFault) ??
+    serveProviderQuery(cloud, call) ??
+    serveBelowResource(cloud, call, takeFault) ??
+    (id ? serveId(cloud, call, id, takeFault) : serveCollection(cloud, call));
+  if (answer) return answer;
+  throw new Refusal(404, 'InvalidResourceType', `The emulator has no route for ${call.method} ${call.path}.`);
+}

@@ -1,0 +1,118 @@
+import { type ArmId, idsIn } from '../arm/ids.ts';
+import type { Cloud, Resource, Write } from '../arm/model.ts';
+import { locationOf, view } from '../arm/view.ts';
+import { badRequest } from '../http.ts';
+import { at, bodiesAt, type Body, sameText, textAt, textsAt, withProperties } from '../json.ts';
+import { requireRange, subnetPrefixes } from './addresses.ts';
+import { defineNetworkType } from './define.ts';
+import { IP_CONFIGURATIONS, PRIVATE_ENDPOINT, SUBNET } from './names.ts';
+import { checkUnused } from './references.ts';
+
+export const FLEXIBLE_SERVERS = 'Microsoft.DBforPostgreSQL/flexibleServers';
+const AGENT_POOLS = 'Microsoft.ContainerService/managedClusters/agentPools';
+
+const users = ['ipConfigurations', 'privateEndpoints', 'serviceAssociationLinks'];
+
+const delegation = defineNetworkType({
+  name: `${SUBNET}/delegations`,
+  list: 'delegations',
+  required: ['serviceName'],
+  complete(body) {
+    const joins = sameText(textAt(body, 'properties.serviceName'), FLEXIBLE_SERVERS);
+    return withProperties(body, { actions: [`${SUBNET}/${joins ? 'join/action' : 'action'}`] });
+  },
+});
+
+export const isDelegatedTo = (subnet: Body | undefined, service: string) =>
+  bodiesAt(subnet, 'properties.delegations').some((each) =>
+    sameText(textAt(each, 'properties.serviceName'), service),
+  );
+
+export function completeEndpoint(cloud: Cloud, subnet: ArmId, endpoint: Body): Body {
+  const isRegional = /^Microsoft\.(Storage|Sql)$/i.test(textAt(endpoint, 'service') ?? '');
+  const sent = textsAt(endpoint, 'locations');
+  const locations = sent.length > 0 ? sent : [(isRegional ? locationOf(cloud, subnet) : undefined) ?? '*'];
+  return { ...endpoint, provisioningState: 'Succeeded', locations };
+}
+
+function checkStillServes(body: Body, { cloud, id, current }: Write): void {
+  if (!current) return;
+  const shown = { id, body: view(cloud, { id, body: current }) };
+  const prefixes = subnetPrefixes(body);
+  if (subnetPrefixes(current).some((prefix) => !prefixes.includes(prefix))) {
+    checkUnused(shown, users, 'InUseSubnetCannotBeUpdated');
+  }
+  for (const link of bodiesAt(shown.body, 'properties.serviceAssociationLinks')) {
+    const service = textAt(link, 'properties.linkedResourceType') ?? '';
+    if (isDelegatedTo(current, service) && !isDelegatedTo(body, service)) {
+      throw badRequest('SubnetMissingRequiredDelegation', `${id.path} must stay delegated to ${service}.`);
+    }
+  }
+}
+
+function complete(body: Body, write: Write): Body {
+  const { cloud, id } = write;
+  const prefixes = subnetPrefixes(body);
+  if (prefixes.length === 0 && !at(body, 'properties.ipamPoolPrefixAllocations')) {
+    throw badRequest('NoAddressPrefixOrPoolProvided', `${id.path} has no address prefix.`);
+  }
+  for (const { family, bits, text } of prefixes.map((prefix) => requireRange(prefix, id))) {
+    if (family === 'ipv4' && bits > 29)
+      throw badRequest('NetcfgInvalidSubnet', `${text} is smaller than /29.`);
+  }
+  checkStillServes(body, write);
+
+  const endpoints = bodiesAt(body, 'properties.serviceEndpoints').map((each) =>
+    completeEndpoint(cloud, id, each),
+  );
+  return withProperties(body, {
+    addressPrefixes: textAt(body, 'properties.addressPrefix')
+      ? undefined
+      : at(body, 'properties.addressPrefixes'),
+    serviceEndpoints: at(body, 'properties.serviceEndpoints') && endpoints,
+  });
+}
+
+/** Servers and nodes live in subscriptions and groups of Azure's own; the subnet shows only their traces. */
+function withTenants(cloud: Cloud, { id, body }: Resource): Body {
+  const isHeld = (cloud.store.facts(id).heldUntil ?? -Infinity) > cloud.settings.now();
+  const hasServer = isHeld || cloud.store.referrers(id, FLEXIBLE_SERVERS).length > 0;
+  const name = `${id.name}-service-association-link`;
+  const link = {
+    name,
+    id: `${id.path}/serviceAssociationLinks/${name}`,
+    type: `${SUBNET}/serviceAssociationLinks`,
+    properties: { provisioningState: 'Succeeded', linkedResourceType: FLEXIBLE_SERVERS, allowDelete: false },
+  };
+  const nodes = cloud.store.referrers(id, AGENT_POOLS).map(({ subscription, group, name: pool, parent }) => {
+    const scaleSet = `/subscriptions/${subscription}/resourceGroups/MC_${group}_${parent?.name ?? ''}/providers/Microsoft.Compute/virtualMachineScaleSets/aks-${pool}-vmss`;
+    return {
+      id: `${scaleSet}/virtualMachines/0/networkInterfaces/aks-${pool}-vmss/ipConfigurations/ipconfig1`,
+    };
+  });
+  const hasEndpoints = idsIn(at(body, 'properties.privateEndpoints')).length > 0;
+  return withProperties(body, {
+    ...(hasServer && { serviceAssociationLinks: at(body, 'properties.serviceAssociationLinks') ?? [link] }),
+    ...(nodes.length > 0 && {
+      ipConfigurations: [...bodiesAt(body, 'properties.ipConfigurations'), ...nodes],
+    }),
+    ...(hasEndpoints && { purpose: 'PrivateEndpoints' }),
+  });
+}
+
+export const subnet = defineNetworkType({
+  name: SUBNET,
+  list: 'subnets',
+  writable: true,
+  keptWhenOmitted: ({ apiVersion }) => apiVersion >= '2023-11-01',
+  parts: [delegation],
+  defaults: { privateEndpointNetworkPolicies: 'Disabled', privateLinkServiceNetworkPolicies: 'Enabled' },
+  readOnly: ['serviceAssociationLinks', 'resourceNavigationLinks', 'ipConfigurationProfiles', 'purpose'],
+  backReferences: {
+    ipConfigurations: { from: IP_CONFIGURATIONS, shouted: true },
+    privateEndpoints: { from: [PRIVATE_ENDPOINT], shouted: true },
+  },
+  complete,
+  derive: withTenants,
+  checkDelete: (_, resource) => checkUnused(resource, users, 'InUseSubnetCannotBeDeleted'),
+});
