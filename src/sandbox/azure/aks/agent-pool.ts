@@ -83,6 +83,8 @@ function withPriority(pool: Body): Body {
 }
 
 function withScale(pool: Body, { id }: Write): Body {
+  // A pool of single machines has its sizes and counts in a profile of its own.
+  if (pool.type === 'VirtualMachines') return pool;
   const [count, least, most] = ['count', 'minCount', 'maxCount'].map((field) => numberAt(pool, field));
   if (
     count === undefined ||

@@ -43,6 +43,7 @@ const notStored = [
   'id',
   'name',
   'type',
+  'location',
   'eTag',
   'systemData',
   ...inProperties([...secrets, ...readOnly, 'agentPoolProfiles']),

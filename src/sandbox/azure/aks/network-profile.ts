@@ -1,5 +1,6 @@
 import { parseId } from '../arm/ids.ts';
 import type { Cloud } from '../arm/model.ts';
+import { respell } from '../arm/rules.ts';
 import { contains, overlap, parseAddress, parseRange, parseRanges, type Range } from '../cidr.ts';
 import { bodiesAt, type Body, bodyAt, merge, sameText, textAt, textsAt, without } from '../json.ts';
 import { subnetPrefixes } from '../network/addresses.ts';
@@ -90,7 +91,10 @@ function checkOneWay(before: Body, after: Body): void {
 }
 
 export function buildNetworkProfile(sent: Body, before: Body | undefined): Body {
-  const profile = without(merge(before ?? defaultsFor(sent), sent), ['dockerBridgeCidr']);
+  const profile = respell(without(merge(before ?? defaultsFor(sent), sent), ['dockerBridgeCidr']), {
+    loadBalancerSku: ['standard', 'basic'],
+    'loadBalancerProfile.backendPoolType': ['nodeIPConfiguration', 'nodeIP'],
+  });
   checkRanges(profile);
   if (before) checkOneWay(before, profile);
   // The plural fields repeat the singular ones, and then list the ranges of the other IP family.

@@ -40,7 +40,10 @@ function stamp(cloud: Cloud, id: ArmId): void {
   const body = cloud.store.get(id);
   if (!body) return;
   const fresh = () => guidOf(`etag ${cloud.next()}`);
-  if (!isCluster(id)) return cloud.store.set(id, withProperties(body, { eTag: fresh() }));
+  if (!isCluster(id)) {
+    cloud.store.set(id, withProperties(body, { eTag: fresh() }));
+    return;
+  }
   const agentPoolProfiles = bodiesAt(body, 'properties.agentPoolProfiles').map((pool) => ({
     ...pool,
     eTag: fresh(),

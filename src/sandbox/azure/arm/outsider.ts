@@ -48,13 +48,13 @@ export function createOutsider(cloud: Cloud) {
       return show(id);
     },
 
-    /** Stores a body as it is, adding only a missing id, name or type. A missing group or parent is made up. */
+    /** Stores a body as it is, with an id, name and type if it has none. A missing group or parent is made up. */
     seed: (path: string, given: object): void => {
       const id = locate(path);
       const body = copy(given as Body);
       const location = textAt(body, 'location') ?? 'global';
       makeUp(id.parent, location === 'global' ? 'westeurope' : location);
-      cloud.store.set(id, { ...identify(cloud, id), ...body });
+      cloud.store.set(id, body.id && body.name ? body : { ...identify(cloud, id), ...body });
     },
 
     /** Lets `change` edit the stored body in place, past every rule. */

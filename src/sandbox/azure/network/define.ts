@@ -1,5 +1,5 @@
 import { checkDelete } from '../arm/changes.ts';
-import { type ArmId, childId, isWithin } from '../arm/ids.ts';
+import { type ArmId, childId, isWithin, rootOf } from '../arm/ids.ts';
 import type { Cloud, Resource, ResourceType, Write } from '../arm/model.ts';
 import { familyOf, partsOf, referencesOf, withPart, withParts } from '../arm/parts.ts';
 import { firstChanged, respell } from '../arm/rules.ts';
@@ -95,9 +95,13 @@ function buildParts(write: Write, type: NetworkType): Body[] {
 
 function buildProperties(definition: Definition, write: Write): Body {
   const { parts = [], defaults, enums = {}, required = [], readOnly = [], backReferences = {} } = definition;
-  const carried = ['resourceGuid', ...readOnly, ...Object.keys(backReferences)];
+  const ignored = ['resourceGuid', ...readOnly, ...Object.keys(backReferences)];
+  // Back references are stored only in a seeded body. Those from its own parts are worked out anew.
+  const isFromInside = (name: string) =>
+    backReferences[name]?.from.every((type) => type.toLowerCase().startsWith(`${rootOf(write.id).type}/`));
+  const carried = ignored.filter((name) => !isFromInside(name));
   const lists = parts.map((part) => part.inline?.list ?? '');
-  const sent = without(merge(bodyAt(write.sent, 'properties')), [...carried, ...lists]);
+  const sent = without(merge(bodyAt(write.sent, 'properties')), [...ignored, ...lists]);
   const properties = merge(
     defaults,
     resolveReferences(write, sent),
@@ -112,7 +116,7 @@ function buildProperties(definition: Definition, write: Write): Body {
 /** A PUT replaces everything: what is left out goes back to its default, and what is unknown is kept. */
 function build(definition: Definition, write: Write, tracked: boolean): Body {
   const { cloud, id, sent, current } = write;
-  const own = tracked ? without(merge(sent), ['id', 'name', 'type']) : {};
+  const own = tracked ? without(merge(sent), ['id', 'name', 'type', 'location']) : {};
   // The ETag is a placeholder: the provider stamps the real one when the body is stored.
   let body: Body = { ...own, etag: '', properties: buildProperties(definition, write) };
   if (tracked && !at(body, 'properties.resourceGuid')) {

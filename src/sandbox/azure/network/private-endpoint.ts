@@ -11,6 +11,8 @@ import { invalidReference } from './references.ts';
 
 /** For the references that are plain strings, where others are `{ id }`. */
 function checkTarget(body: Body, { cloud, id, current }: Write, path: string): Body {
+  // A private link service may be named by its alias.
+  if (textAt(body, path)?.endsWith('.azure.privatelinkservice')) return body;
   const target = parseId(textAt(body, path));
   if (!target) throw badRequest('LinkedInvalidPropertyId', `'${path}' of ${id.path} is not a resource id.`);
   if (!current && !isForeign(cloud.typeOf(target)) && !cloud.store.get(target))

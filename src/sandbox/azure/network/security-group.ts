@@ -79,6 +79,7 @@ const defaultRules = ({ id }: Write) =>
     type: `${SECURITY_GROUP}/defaultSecurityRules`,
     properties: {
       provisioningState: 'Succeeded',
+      description: `Built-in rule for traffic from ${sourceAddressPrefix} to ${destinationAddressPrefix}`,
       protocol: '*',
       sourcePortRange: '*',
       destinationPortRange: '*',

@@ -8,7 +8,7 @@ import { defineNetworkType } from './define.ts';
 import { IP_CONFIGURATIONS, PRIVATE_ENDPOINT, SUBNET } from './names.ts';
 import { checkUnused } from './references.ts';
 
-export const FLEXIBLE_SERVERS = 'Microsoft.DBforPostgreSQL/flexibleServers';
+const FLEXIBLE_SERVERS = 'Microsoft.DBforPostgreSQL/flexibleServers';
 const AGENT_POOLS = 'Microsoft.ContainerService/managedClusters/agentPools';
 
 const users = ['ipConfigurations', 'privateEndpoints', 'serviceAssociationLinks'];
@@ -18,7 +18,9 @@ const delegation = defineNetworkType({
   list: 'delegations',
   required: ['serviceName'],
   complete(body) {
-    const joins = sameText(textAt(body, 'properties.serviceName'), FLEXIBLE_SERVERS);
+    const joins = !/^Microsoft\.(Web|ContainerInstance)\//i.test(
+      textAt(body, 'properties.serviceName') ?? '',
+    );
     return withProperties(body, { actions: [`${SUBNET}/${joins ? 'join/action' : 'action'}`] });
   },
 });

@@ -81,7 +81,7 @@ function startingPoint(write: Write, source: Body | undefined): Body {
     {
       state: 'Ready',
       fullyQualifiedDomainName: hostOf(id.name),
-      availabilityZone: isRedundant && standby === '1' ? '2' : ((isRedundant ? undefined : standby) ?? '1'),
+      availabilityZone: isRedundant && standby === '1' ? '2' : '1',
       network: { publicNetworkAccess: subnetOf(sent) ? 'Disabled' : 'Enabled' },
       highAvailability: { mode: 'Disabled' },
       replica,

@@ -48,7 +48,10 @@ export function checkServer({ cloud, id, sent, current }: Write, needsLogin: boo
   if (password !== undefined && (password.length < 8 || password.length > 128)) {
     throw badRequest('PasswordNotComplex', 'The password must have 8 to 128 characters.');
   }
-  if (current) return checkNotStopped({ id, body: current });
+  if (current) {
+    checkNotStopped({ id, body: current });
+    return;
+  }
 
   if (!isValidName(id.name))
     throw badRequest('InvalidServerName', `The server name '${id.name}' is not valid.`);

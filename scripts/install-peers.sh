@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Installs the programs that `npm run test:peers` runs, from conda-forge into .tools/. Safe to run again.
+set -euo pipefail
+
+tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
+
+# install NAME PACKAGE...: one environment a peer, made again only when its packages change.
+install() {
+  local prefix="$tools/$1"
+  shift
+  if [[ -f "$prefix/.installed" && "$(<"$prefix/.installed")" == "$*" ]]; then
+    return
+  fi
+  if ! command -v micromamba >/dev/null; then
+    echo "micromamba is needed to install $*. Put it on the PATH and run this script again." >&2
+    exit 1
+  fi
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  echo "$*" >"$prefix/.installed"
+}
+
+install opentofu opentofu=1.11 terraform-provider-azurerm=4.74 openssl
