@@ -1,0 +1,39 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { attachments, estate } from './opentofu-estate.ts';
+import { startOpenTofu } from './opentofu-runner.ts';
+
+const NETWORK =
+  '/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/estate-0/providers/Microsoft.Network';
+
+describe('unmodified OpenTofu, against the emulator', () => {
+  let peer;
+  let applied;
+
+  beforeAll(async () => {
+    peer = await startOpenTofu(estate() + attachments);
+    applied = await peer.tofu('apply', '-auto-approve');
+  }, 300_000);
+
+  afterAll(() => peer?.close());
+
+  it('applies an estate', () => {
+    expect(applied.code, applied.output).toBe(0);
+    expect(peer.azure.get(`${NETWORK}/virtualNetworks/network`).properties.subnets).toHaveLength(4);
+    const pool = peer.azure.get(`${NETWORK}/loadBalancers/front/backendAddressPools/web`);
+    expect(pool.properties.backendIPConfigurations).toHaveLength(1);
+  });
+
+  it('then plans no change', async () => {
+    const { code, output } = await peer.tofu('plan', '-detailed-exitcode');
+    expect(code, output).toBe(0);
+  });
+
+  it('sees a change that someone else made', async () => {
+    peer.azure.tamper(`${NETWORK}/networkSecurityGroups/web/securityRules/https`, (rule) => {
+      rule.properties.destinationPortRange = '8443';
+    });
+    const { code, output } = await peer.tofu('plan', '-detailed-exitcode');
+    expect(code, output).toBe(2);
+    expect(output).toContain('0 to add, 1 to change, 0 to destroy');
+  });
+});
