@@ -115,7 +115,9 @@ function partsOf(declaration: ts.InterfaceDeclaration | ts.TypeAliasDeclaration)
     const bases = declaration.heritageClauses?.flatMap(({ types }) => types) ?? [];
     return { bases: bases.map(({ expression }) => expression.getText()), members: [...declaration.members] };
   }
-  const parts = ts.isIntersectionTypeNode(declaration.type) ? declaration.type.types : [declaration.type];
+  const parts: readonly ts.TypeNode[] = ts.isIntersectionTypeNode(declaration.type)
+    ? declaration.type.types
+    : [declaration.type];
   return {
     bases: parts.filter(ts.isTypeReferenceNode).map(({ typeName }) => typeName.getText()),
     members: parts.filter(ts.isTypeLiteralNode).flatMap(({ members }) => members),

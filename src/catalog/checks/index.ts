@@ -1,12 +1,59 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import type { Resource } from '../../core/resource.ts';
-import { kindOf } from '../index.ts';
+import { bastionChecks } from './bastion.ts';
+import { clusterProfileChecks } from './cluster-profile.ts';
+import { clusterRangeChecks } from './cluster-ranges.ts';
+import { delegationChecks } from './delegations.ts';
+import { estateOf } from './estate.ts';
+import { exposureChecks } from './exposure.ts';
+import { flexibleServerChecks } from './flexible-server.ts';
+import { kubernetesVersionChecks } from './kubernetes-versions.ts';
+import { loadBalancerChecks } from './load-balancers.ts';
+import { nameChecks } from './names.ts';
+import { networkChecks } from './networks.ts';
+import { peeringChecks } from './peerings.ts';
+import { poolChecks } from './pools.ts';
+import { privateAddressChecks } from './private-addresses.ts';
+import { publicAddressChecks } from './public-addresses.ts';
+import { retirementChecks } from './retired.ts';
+import { routeChecks } from './routes.ts';
+import { securityRuleChecks } from './security-rules.ts';
+import { serverAccessChecks } from './server-access.ts';
+import { singleServerChecks } from './single-server.ts';
+import { subnetChecks } from './subnets.ts';
+import { tagChecks } from './tags.ts';
 
-/** What Azure would refuse, or what is probably a mistake, judged from Git alone. */
+export { checkAgainstParent } from './against-parent.ts';
+
+const CHECKS = [
+  nameChecks,
+  tagChecks,
+  retirementChecks,
+  networkChecks,
+  subnetChecks,
+  peeringChecks,
+  delegationChecks,
+  bastionChecks,
+  publicAddressChecks,
+  privateAddressChecks,
+  loadBalancerChecks,
+  securityRuleChecks,
+  routeChecks,
+  exposureChecks,
+  clusterProfileChecks,
+  clusterRangeChecks,
+  poolChecks,
+  kubernetesVersionChecks,
+  flexibleServerChecks,
+  singleServerChecks,
+  serverAccessChecks,
+].flat();
+
+/**
+ * What can be told from Git alone: an error for what Azure is certain to refuse, a warning for what it may
+ * refuse or what is probably a mistake.
+ */
 export function checkEstate(resources: readonly Resource[]): Finding[] {
-  return resources.flatMap((resource): Finding[] => {
-    const { retired } = kindOf(resource);
-    if (retired === undefined) return [];
-    return [{ id: resource.id, path: [], severity: 'warning', code: 'retired', message: retired }];
-  });
+  const estate = estateOf(resources);
+  return CHECKS.flatMap((check) => [...check(estate)]);
 }

@@ -1,0 +1,113 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { contains, parseAddress } from '../cidr.ts';
+import { forEach, type Check, type Subject } from './estate.ts';
+import { labelOf, oneOrMany, type Field } from './field.ts';
+import { error, warning } from './findings.ts';
+import { overlapFinder } from './overlap.ts';
+import {
+  addressSyntax,
+  blocksOf,
+  cidrSyntax,
+  firstOverlap,
+  formatAddress,
+  looksLikeAddress,
+  type Block,
+} from './ranges.ts';
+
+export const RESERVED_BY_AKS = ['169.254.0.0/16', '172.30.0.0/16', '172.31.0.0/16', '192.0.2.0/24'];
+
+/** AKS asks for a range smaller than this; whether it refuses exactly this is not certain. */
+const WIDEST_SERVICE_PREFIX = 12;
+
+export const profileOf = (cluster: Subject): Field => cluster.properties.at('networkProfile');
+
+/** `podCidrs` repeats `podCidr`, and `serviceCidrs` repeats `serviceCidr`: each range counts once. */
+function rangeFields(cluster: Subject, use: 'pod' | 'service'): Field[] {
+  const [one, many] = [profileOf(cluster).at(`${use}Cidr`), profileOf(cluster).at(`${use}Cidrs`)];
+  return oneOrMany(one, many).filter((field) => field === one || !field.is(one.text));
+}
+
+/** Without an overlay, Azure CNI gives pods addresses from a subnet. */
+const hasNoPodRange = (cluster: Subject): boolean =>
+  profileOf(cluster).at('networkPlugin').is('azure') && !profileOf(cluster).at('networkPluginMode').isSet;
+
+export const podBlocks = (cluster: Subject): Block[] =>
+  hasNoPodRange(cluster) ? [] : blocksOf(rangeFields(cluster, 'pod'));
+export const serviceBlocks = (cluster: Subject): Block[] => blocksOf(rangeFields(cluster, 'service'));
+
+function* plugin(cluster: Subject): Iterable<Finding> {
+  const { at } = profileOf(cluster);
+  const [podCidr] = rangeFields(cluster, 'pod');
+  if (podCidr && hasNoPodRange(cluster) && cluster.isComplete) {
+    const message = `With networkPlugin azure, pods take their addresses from the subnet and there is no pod range. Remove ${labelOf(podCidr)}, or add networkPluginMode: overlay.`;
+    yield error(podCidr, 'pod-cidr-not-allowed', message);
+  }
+  if (at('networkPlugin').is('kubenet')) {
+    const settings = [at('networkPluginMode'), at('networkPolicy'), at('networkDataplane')];
+    const needsAzure = (field: Field) =>
+      field.is('overlay', 'cilium') || (labelOf(field) === 'networkPolicy' && field.is('azure'));
+    for (const field of settings.filter(needsAzure)) {
+      const message = `${labelOf(field)} ${field.text} does not work with kubenet. Remove it, or use networkPlugin azure.`;
+      yield error(field, 'conflicting-settings', message);
+    }
+  } else if (at('networkPolicy').is('cilium') && at('networkDataplane').is('azure')) {
+    const message = 'networkPolicy cilium needs its own data plane. Set networkDataplane to cilium.';
+    yield error(at('networkPolicy'), 'conflicting-settings', message);
+  }
+}
+
+function* ranges(cluster: Subject): Iterable<Finding> {
+  const authorized = cluster.properties
+    .at('apiServerAccessProfile.authorizedIPRanges')
+    .entries()
+    .filter(({ text }) => looksLikeAddress(text) && !parseAddress(text));
+  for (const field of [...rangeFields(cluster, 'pod'), ...rangeFields(cluster, 'service'), ...authorized])
+    yield* cidrSyntax(field, warning);
+
+  const [pods, services] = [podBlocks(cluster), serviceBlocks(cluster)];
+  for (const block of [...pods, ...services]) {
+    const reserved = firstOverlap(block, RESERVED_BY_AKS);
+    if (!reserved) continue;
+    const message = `${block.field.text} overlaps ${reserved}, which AKS reserves. Pick another range.`;
+    yield error(block.field, 'reserved-range', message);
+  }
+  const podRangeAt = overlapFinder(pods);
+  for (const service of services) {
+    const { field, family, prefixLength } = service;
+    const pod = podRangeAt(service);
+    if (pod) {
+      const message = `The service range ${field.text} overlaps the pod range ${pod.field.text}. Move one of them.`;
+      yield error(field, 'cluster-range-overlap', message);
+    }
+    if (family === 'ipv4' && prefixLength <= WIDEST_SERVICE_PREFIX) {
+      const report = prefixLength < WIDEST_SERVICE_PREFIX ? error : warning;
+      const message = `${field.text} is too large for services. Use a /${WIDEST_SERVICE_PREFIX + 1} or smaller.`;
+      yield report(field, 'service-cidr-size', message);
+    }
+  }
+}
+
+function* dnsService(cluster: Subject): Iterable<Finding> {
+  const field = profileOf(cluster).at('dnsServiceIP');
+  yield* addressSyntax(field);
+  const address = parseAddress(field.text);
+  const services = serviceBlocks(cluster).filter(({ family }) => family === address?.family);
+  const range = services.find((service) => address && contains(service, address)) ?? services[0];
+  if (!address || !range) return;
+
+  const remedy = `Use another address inside it, such as ${formatAddress(range.family, range.first + 10n)}.`;
+  if (!contains(range, address))
+    yield error(
+      field,
+      'dns-service-ip',
+      `${field.text} is outside the service range ${range.field.text}. ${remedy}`,
+    );
+  else if (address.first <= range.first + 1n)
+    yield error(
+      field,
+      'dns-service-ip',
+      `Kubernetes keeps ${field.text} of ${range.field.text} for itself. ${remedy}`,
+    );
+}
+
+export const clusterProfileChecks: Check[] = [forEach('ManagedCluster', plugin, ranges, dnsService)];

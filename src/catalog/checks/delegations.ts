@@ -1,0 +1,54 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { nameOf } from '../../core/id.ts';
+import { sameText } from '../../core/json.ts';
+import { ipConfigurationsIn } from './attachments.ts';
+import { BASTION_SUBNET } from './bastion.ts';
+import { forEach, titleOf, type Check, type Subject } from './estate.ts';
+import type { Field } from './field.ts';
+import { error, warning } from './findings.ts';
+
+export const FLEXIBLE_SERVERS = 'Microsoft.DBforPostgreSQL/flexibleServers';
+const CLUSTERS = 'Microsoft.ContainerService/managedClusters';
+
+export const servicesOf = (subnet: Subject): Field[] =>
+  subnet.properties
+    .at('delegations')
+    .entries()
+    .map((delegation) => delegation.at('properties.serviceName'));
+
+function* delegations(subnet: Subject): Iterable<Finding> {
+  const services = servicesOf(subnet);
+  for (const service of services) {
+    if (service.text === '' || /^\w+(\.\w+)+\/\S+$/.test(service.text)) continue;
+    const message = `"${service.text}" names no service. Write a provider and a type, such as ${FLEXIBLE_SERVERS}.`;
+    yield warning(service, 'invalid-delegation', message);
+  }
+  if (services[1]) {
+    const message = 'A subnet is delegated to one service at a time. Give each service a subnet of its own.';
+    yield warning(services[1], 'invalid-delegation', message);
+  }
+}
+
+/** What takes an address in a subnet that is set aside for something else. */
+const intruders: Check = function* (estate) {
+  const references = [
+    ...ipConfigurationsIn(estate, 'NetworkInterface', 'LoadBalancer').map((entry) => entry.at('subnet.id')),
+    ...estate.ofKind('PrivateEndpoint').map(({ properties }) => properties.at('subnet.id')),
+    ...estate.ofKind('AgentPool').map(({ properties }) => properties.at('vnetSubnetID')),
+  ];
+  for (const reference of references) {
+    const subnet = estate.find(reference.text);
+    const service = subnet && servicesOf(subnet).find((name) => name.text !== '' && !name.is(CLUSTERS));
+    if (sameText(nameOf(reference.text), BASTION_SUBNET)) {
+      const message = `Only a bastion can be in ${BASTION_SUBNET}. Use another subnet.`;
+      yield error(reference, 'dedicated-subnet', message);
+    } else if (service) {
+      // Each service decides whether it shares its subnet, and PostgreSQL is known not to.
+      const report = service.is(FLEXIBLE_SERVERS) ? error : warning;
+      const message = `${titleOf(subnet)} is delegated to ${service.text}, which keeps others out. Use another subnet.`;
+      yield report(reference, 'dedicated-subnet', message);
+    }
+  }
+};
+
+export const delegationChecks: Check[] = [forEach('Subnet', delegations), intruders];

@@ -1,0 +1,60 @@
+import { asList, asObject, asText, isList, own, sameText, type Json } from '../../core/json.ts';
+import type { Path, Segment } from '../../core/path.ts';
+import type { Shape } from '../../core/schema.ts';
+import { entrySegment, isLookupAt, shapeBelow } from '../../core/shape.ts';
+
+/** A place in a resource's body, whether or not anything is written there. */
+export interface Field {
+  /** The resource's id. */
+  readonly id: string;
+  readonly path: Path;
+  readonly value: Json | undefined;
+  /** Empty unless the value is a string. */
+  readonly text: string;
+  readonly number: number | undefined;
+  /** Holds something: not `null`, `""` or an empty list. A lookup counts. */
+  readonly isSet: boolean;
+  /** Comes from a live resource, so nothing can be concluded from it here. */
+  readonly isLookup: boolean;
+  /** Whether it is one of these, in any case. */
+  readonly is: (...values: string[]) => boolean;
+  /** The field at a dotted path below. */
+  readonly at: (path: string) => Field;
+  /** The entries of a list. */
+  readonly entries: () => Field[];
+  /** The values of a map, by key. */
+  readonly members: () => [key: string, value: Field][];
+}
+
+export function fieldOf(id: string, shape: Shape, value: Json | undefined, path: Path = []): Field {
+  const below = (segment: Segment, inner: Json | undefined) =>
+    fieldOf(id, shapeBelow(shape, segment), inner ?? undefined, [...path, segment]);
+  return {
+    id,
+    path,
+    value,
+    text: asText(value),
+    number: typeof value === 'number' ? value : undefined,
+    isSet: isList(value) ? value.length > 0 : value !== undefined && value !== '',
+    isLookup: isLookupAt(shape, value),
+    is: (...values) => values.some((other) => sameText(value, other)),
+    at(dotted) {
+      const [key = '', ...rest] = dotted.split('.');
+      const next = below(key, own(asObject(value), key));
+      return rest.length > 0 ? next.at(rest.join('.')) : next;
+    },
+    entries: () =>
+      asList(value).map((entry, position) =>
+        below(shape.type === 'array' ? entrySegment(shape, entry, position) : position, entry),
+      ),
+    members: () => Object.entries(asObject(value)).map(([key, inner]) => [key, below(key, inner)]),
+  };
+}
+
+/** The field's own name; for an entry of a list, the list's. */
+export const labelOf = ({ path }: Field): string =>
+  path.findLast((segment) => typeof segment === 'string') ?? 'name';
+
+/** The values of a setting that Azure takes either as one value or as a list. */
+export const oneOrMany = (one: Field, many: Field): Field[] =>
+  [one, ...many.entries()].filter(({ isSet }) => isSet);

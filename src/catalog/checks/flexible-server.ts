@@ -1,0 +1,93 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { error, missing, noEffect, warning, within } from './findings.ts';
+import { backupRetention, login } from './servers.ts';
+
+const PREMIUM_SSD_SIZES = [32, 64, 128, 256, 512, 1024, 2048, 4095, 4096, 8192, 16384, 32767, 32768];
+const SMALLEST_DISK = 32;
+const LARGEST_DISK = 65536;
+
+/** By the letter of the machine series, as in `Standard_D4ds_v5`. */
+const TIERS: Readonly<Record<string, string>> = { B: 'Burstable', D: 'GeneralPurpose', E: 'MemoryOptimized' };
+
+function* sku(server: Subject): Iterable<Finding> {
+  const [name, tier] = [server.at('sku.name'), server.at('sku.tier')];
+  const expected = TIERS[/^STANDARD_(.)/.exec(name.text.toUpperCase())?.[1] ?? ''];
+  if (expected && tier.is(...Object.values(TIERS)) && !tier.is(expected))
+    yield error(
+      tier,
+      'sku-mismatch',
+      `${name.text} is not a ${tier.text} size. Use the tier ${expected}, or another size.`,
+    );
+}
+
+function* storage({ properties, isComplete }: Subject): Iterable<Finding> {
+  const { at } = properties.at('storage');
+  const [type, size] = [at('type'), at('storageSizeGB')];
+  if (type.is('PremiumV2_LRS', 'UltraSSD_LRS')) {
+    for (const name of ['iops', 'throughput'])
+      if (isComplete && !at(name).isSet) yield missing(type, name, `for ${type.text} storage`);
+    if (at('autoGrow').is('Enabled')) {
+      const message = `${type.text} storage does not grow by itself. Disable autoGrow, or use Premium_LRS.`;
+      yield warning(at('autoGrow'), 'conflicting-settings', message);
+    }
+  }
+  if (!size.number) return;
+  if (size.number < SMALLEST_DISK || size.number > LARGEST_DISK) {
+    const message = `No disk has ${size.number} GiB. Use ${SMALLEST_DISK} to ${LARGEST_DISK}; this field is not in MB.`;
+    yield error(size, 'storage-size', message);
+  } else if ((type.is('Premium_LRS') || !type.isSet) && !PREMIUM_SSD_SIZES.includes(size.number)) {
+    const next = PREMIUM_SSD_SIZES.find((offered) => offered > (size.number ?? 0)) ?? 32767;
+    const message = `Premium SSD comes in sizes that double from ${SMALLEST_DISK} GiB, and ${size.number} is not one. Use ${next}, or the type PremiumV2_LRS.`;
+    // A server that exists may have another type than the default.
+    yield (type.isSet ? error : warning)(size, 'storage-size', message);
+  }
+}
+
+function* highAvailability(server: Subject): Iterable<Finding> {
+  const { at } = server.properties;
+  const [mode, standby] = [at('highAvailability.mode'), at('highAvailability.standbyAvailabilityZone')];
+  const sharesZone = standby.text !== '' && at('availabilityZone').is(standby.text);
+  if (mode.is('ZoneRedundant', 'SameZone') && server.at('sku.tier').is('Burstable')) {
+    const message =
+      'A Burstable server has no high availability. Use GeneralPurpose or MemoryOptimized, or remove it.';
+    yield error(mode, 'high-availability', message);
+  }
+  if (mode.is('ZoneRedundant') && sharesZone) {
+    const message = `The standby is in zone ${standby.text}, like the primary. Pick another zone, or the mode SameZone.`;
+    yield error(standby, 'high-availability', message);
+  }
+  if (standby.isSet && (mode.is('Disabled') || (mode.is('SameZone') && !sharesZone)))
+    yield noEffect(standby, `in the mode ${mode.text}`, 'use ZoneRedundant');
+}
+
+function* maintenance({ properties }: Subject): Iterable<Finding> {
+  const { at } = properties.at('maintenanceWindow');
+  yield* within(at('dayOfWeek'), 0, 6);
+  yield* within(at('startHour'), 0, 23);
+  yield* within(at('startMinute'), 0, 59);
+  // Azure itself reports zeros for a window that is off.
+  const time = [at('dayOfWeek'), at('startHour'), at('startMinute')].find(({ number }) => number);
+  if (time && at('customWindow').is('Disabled'))
+    yield noEffect(time, 'while customWindow is Disabled', 'enable the window');
+}
+
+function* origin({ properties: { at }, isComplete }: Subject): Iterable<Finding> {
+  const mode = at('createMode');
+  if (!isComplete || !mode.is('PointInTimeRestore', 'GeoRestore', 'ReviveDropped', 'Replica')) return;
+  for (const name of ['sourceServerResourceId', ...(mode.is('Replica') ? [] : ['pointInTimeUTC'])])
+    if (!at(name).isSet) yield missing(mode, name, `for the mode ${mode.text}`);
+}
+
+function* administrator(principal: Subject, estate: Estate): Iterable<Finding> {
+  const server = estate.parentOf(principal);
+  if (!server?.properties.at('authConfig.activeDirectoryAuth').is('Disabled')) return;
+  const message = `${titleOf(server)} does not accept Microsoft Entra logins. Enable its authConfig.activeDirectoryAuth.`;
+  yield warning(principal, 'conflicting-settings', message);
+}
+
+export const flexibleServerChecks: Check[] = [
+  forEach('PostgreSQLFlexibleServer', sku, storage, highAvailability, maintenance, origin, login),
+  forEach('PostgreSQLFlexibleServer', backupRetention('properties.backup.backupRetentionDays')),
+  forEach('PostgreSQLFlexibleServerAdministrator', administrator),
+];

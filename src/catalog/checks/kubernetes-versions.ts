@@ -1,0 +1,42 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { UPGRADE_CHANNEL } from '../containers/kubernetes-version.ts';
+import { compareVersions } from '../version.ts';
+import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { error, warning } from './findings.ts';
+
+const CLUSTER_VERSION = 'properties.kubernetesVersion';
+const POOL_VERSION = 'properties.orchestratorVersion';
+const VERSION = /^\d+\.(\d+)(\.\d+\S*)?$/;
+const MAX_MINORS_BEHIND = 3;
+
+const syntax = (path: string) =>
+  function* (subject: Subject): Iterable<Finding> {
+    const version = subject.at(path);
+    if (version.text === '' || VERSION.test(version.text)) return;
+    const message = `"${version.text}" is not a Kubernetes version. Write it like 1.35 or 1.35.2.`;
+    yield error(version, 'invalid-version', message);
+  };
+
+const minorIn = (version: string) => Number(VERSION.exec(version)?.[1]);
+
+function* skew(pool: Subject, estate: Estate): Iterable<Finding> {
+  const cluster = estate.parentOf(pool);
+  if (!cluster?.governs(CLUSTER_VERSION) || !pool.governs(POOL_VERSION)) return;
+  const [nodes, plane] = [pool.at(POOL_VERSION), cluster.at(CLUSTER_VERSION).text];
+  if (!VERSION.test(nodes.text) || !VERSION.test(plane)) return;
+
+  // After automatic upgrades, Git's versions are only lower bounds.
+  const report = cluster.at(UPGRADE_CHANNEL).is('patch', 'stable', 'rapid') ? warning : error;
+  if (compareVersions(nodes.text, plane) > 0) {
+    const message = `A pool cannot be newer than its control plane, and ${titleOf(cluster)} is at ${plane}. Raise the cluster's version too, or lower this one.`;
+    yield report(nodes, 'version-skew', message);
+  } else if (minorIn(plane) - minorIn(nodes.text) > MAX_MINORS_BEHIND) {
+    const message = `${nodes.text} is more than ${MAX_MINORS_BEHIND} minor versions behind ${titleOf(cluster)}, at ${plane}. Upgrade the pool first.`;
+    yield report(nodes, 'version-skew', message);
+  }
+}
+
+export const kubernetesVersionChecks: Check[] = [
+  forEach('ManagedCluster', syntax(CLUSTER_VERSION)),
+  forEach('AgentPool', syntax(POOL_VERSION), skew),
+];

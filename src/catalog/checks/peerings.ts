@@ -1,0 +1,57 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { sameId } from '../../core/id.ts';
+import { forEach, parentIdOf, repeats, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import type { Field } from './field.ts';
+import { error, warning } from './findings.ts';
+import { collisions } from './overlap.ts';
+import { knownBlocks, type Block } from './ranges.ts';
+
+export const remoteOf = (peering: Subject): Field => peering.properties.at('remoteVirtualNetwork.id');
+
+/** A peering of chosen subnets leaves the rest of the two networks free to overlap. */
+function joinsWholeNetworks({ properties }: Subject): boolean {
+  const whole = properties.at('peerCompleteVnets');
+  return !whole.isSet || whole.value === true;
+}
+
+function* settings(peering: Subject): Iterable<Finding> {
+  const remote = remoteOf(peering);
+  if (sameId(remote.text, parentIdOf(peering.id)))
+    yield error(remote, 'invalid-peering', 'A network cannot peer with itself. Name the other network.');
+
+  const usesRemote = peering.properties.at('useRemoteGateways');
+  if (usesRemote.value === true && peering.properties.at('allowGatewayTransit').value === true) {
+    const message =
+      "A network cannot both offer its gateway and use its peer's. Set allowGatewayTransit on the side that has the gateway, and useRemoteGateways on the other.";
+    yield warning(usesRemote, 'conflicting-settings', message);
+  }
+}
+
+/** Everything that one network reaches must be apart: its own ranges, and those of each peer. */
+function* reach(peerings: readonly Subject[], estate: Estate): Iterable<Finding> {
+  const repeated = new Map(repeats(peerings, (peering) => remoteOf(peering).text));
+  for (const [peering, first] of repeated) {
+    const message = `${titleOf(first)} already links these two networks. Keep one peering.`;
+    yield error(remoteOf(peering), 'invalid-peering', message);
+  }
+
+  const own = knownBlocks(peerings[0] && estate.parentOf(peerings[0]));
+  const remote = peerings
+    .filter((peering) => !repeated.has(peering))
+    .map(remoteOf)
+    .flatMap((via) => knownBlocks(estate.find(via.text)).map((block) => ({ ...block, via })));
+  for (const [block, other] of collisions<Block & { readonly via?: Field }>([...own, ...remote])) {
+    if (!block.via || sameId(block.field.id, other.field.id)) continue;
+    const how = other.via ? `, which ${titleOf(other.via)} also links` : '';
+    const message = `${block.field.text} of ${titleOf(block.field)} overlaps ${other.field.text} of ${titleOf(other.field)}${how}. Give the networks ranges of their own.`;
+    yield error(block.via, 'peering-overlap', message);
+  }
+}
+
+export const peeringChecks: Check[] = [
+  forEach('VirtualNetworkPeering', settings),
+  (estate) =>
+    [...estate.siblings('VirtualNetworkPeering')].flatMap((peerings) => [
+      ...reach(peerings.filter(joinsWholeNetworks), estate),
+    ]),
+];

@@ -1,0 +1,67 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { ipConfigurationsOf } from './attachments.ts';
+import { forEach, repeats, titleOf, type Check, type Subject } from './estate.ts';
+import type { Field } from './field.ts';
+import { error, warning, within } from './findings.ts';
+
+function* settings(address: Subject): Iterable<Finding> {
+  const [sku, allocation] = [address.at('sku.name'), address.properties.at('publicIPAllocationMethod')];
+  if (sku.is('Standard', 'StandardV2') && allocation.is('Dynamic'))
+    yield error(allocation, 'sku-mismatch', `A ${sku.text} public IP cannot be Dynamic. Use Static.`);
+  yield* within(address.properties.at('idleTimeoutInMinutes'), 4, 30);
+}
+
+function referencesOf(user: Subject): Field[] {
+  if (user.kind !== 'NatGateway')
+    return ipConfigurationsOf(user).map((entry) => entry.at('publicIPAddress.id'));
+  return ['publicIpAddresses', 'publicIpAddressesV6']
+    .flatMap((list) => user.properties.at(list).entries())
+    .map((reference) => reference.at('id'));
+}
+
+/** Empty where any will do, or Git does not say. */
+function skuNeededBy(user: Subject): string {
+  const sku = user.at('sku.name');
+  if (user.kind === 'BastionHost') return 'Standard';
+  if (user.kind === 'NatGateway') return sku.isSet ? sku.text : 'Standard';
+  return sku.is('Basic', 'Standard') ? sku.text : '';
+}
+
+function* fit(user: Subject, reference: Field, address: Subject): Iterable<Finding> {
+  const [needed, sku] = [skuNeededBy(user), address.at('sku.name')];
+  if (needed === '') return;
+  if (sku.text !== '' && !sku.is(needed)) {
+    // Which services take StandardV2 is still changing, and a gateway that names no SKU may have it.
+    const isCertain = !sku.is('StandardV2') || (user.kind === 'NatGateway' && user.at('sku.name').isSet);
+    const message = `${titleOf(address)} is ${sku.text}, and this ${user.kind} needs a ${needed} public IP. Make the SKUs match.`;
+    yield (isCertain ? error : warning)(reference, 'sku-mismatch', message);
+  } else if (
+    !sku.isSet &&
+    needed !== 'Basic' &&
+    address.properties.at('publicIPAllocationMethod').is('Dynamic')
+  ) {
+    const message = `${titleOf(address)} is Dynamic, and this ${user.kind} needs a ${needed} public IP. Make it ${needed} and Static.`;
+    yield warning(reference, 'sku-mismatch', message);
+  }
+}
+
+const users: Check = function* (estate) {
+  const uses = estate
+    .ofKind('NatGateway', 'LoadBalancer', 'BastionHost', 'NetworkInterface')
+    .flatMap((user) => referencesOf(user).map((reference) => ({ user, reference })));
+  for (const { user, reference } of uses) {
+    const address = estate.find(reference.text);
+    if (address) yield* fit(user, reference, address);
+  }
+  for (const [{ user, reference }, first] of repeats(uses, ({ reference }) => reference.text)) {
+    if (user === first.user) continue;
+    const message = `${titleOf(first.user)} already uses ${titleOf({ id: reference.text })}. Give each a public IP of its own.`;
+    yield error(reference, 'address-in-use', message);
+  }
+};
+
+export const publicAddressChecks: Check[] = [
+  forEach('PublicIPAddress', settings),
+  forEach('NatGateway', ({ properties }) => within(properties.at('idleTimeoutInMinutes'), 4, 120)),
+  users,
+];

@@ -1,0 +1,21 @@
+import { kindOf } from '../index.ts';
+import type { Check } from './estate.ts';
+import { warning } from './findings.ts';
+
+const retiredKinds: Check = function* ({ all }) {
+  for (const subject of all) {
+    const { retired } = kindOf(subject);
+    if (retired !== undefined) yield warning(subject, 'retired', retired);
+  }
+};
+
+const basicSkus: Check = (estate) =>
+  estate
+    .ofKind('PublicIPAddress', 'LoadBalancer')
+    .map((subject) => subject.at('sku.name'))
+    .filter((sku) => sku.is('Basic'))
+    .map((sku) =>
+      warning(sku, 'retired', 'Azure retired the Basic SKU and creates no new ones. Use Standard.'),
+    );
+
+export const retirementChecks: Check[] = [retiredKinds, basicSkus];

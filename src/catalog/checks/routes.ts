@@ -1,0 +1,36 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { forEach, repeats, titleOf, type Check, type Subject } from './estate.ts';
+import { error, warning } from './findings.ts';
+import { addressSyntax, cidrSyntax, looksLikeAddress } from './ranges.ts';
+
+const destinationOf = (route: Subject) => route.properties.at('addressPrefix');
+
+function* destination(route: Subject): Iterable<Finding> {
+  if (looksLikeAddress(destinationOf(route).text)) yield* cidrSyntax(destinationOf(route), warning);
+}
+
+function* nextHop({ properties, isComplete }: Subject): Iterable<Finding> {
+  const [type, address] = [properties.at('nextHopType'), properties.at('nextHopIpAddress')];
+  yield* addressSyntax(address);
+  if (type.is('VirtualAppliance') && !address.isSet && isComplete)
+    yield error(
+      type,
+      'next-hop',
+      "A VirtualAppliance route needs the appliance's address. Add nextHopIpAddress.",
+    );
+  if (type.is('VirtualNetworkGateway', 'VnetLocal', 'Internet', 'None') && address.isSet) {
+    const message = `A next hop of type ${type.text} takes no address. Remove it, or use VirtualAppliance.`;
+    yield error(address, 'next-hop', message);
+  }
+}
+
+const duplicates: Check = function* (estate) {
+  for (const routes of estate.siblings('Route')) {
+    for (const [route, first] of repeats(routes, (each) => destinationOf(each).text)) {
+      const message = `${titleOf(first)} already routes ${destinationOf(first).text}. Keep one route for each prefix.`;
+      yield error(destinationOf(route), 'duplicate-route', message);
+    }
+  }
+};
+
+export const routeChecks: Check[] = [forEach('Route', destination, nextHop), duplicates];

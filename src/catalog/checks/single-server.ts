@@ -1,0 +1,39 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { error, noEffect, warning } from './findings.ts';
+import { backupRetention, login } from './servers.ts';
+
+const GIB = 1024;
+const SMALLEST_DISK = 5 * GIB;
+
+function* tls({ properties: { at } }: Subject): Iterable<Finding> {
+  const version = at('minimalTlsVersion');
+  if (at('sslEnforcement').is('Disabled') && version.text !== '' && !version.is('TLSEnforcementDisabled'))
+    yield noEffect(version, 'while sslEnforcement is Disabled', 'set sslEnforcement to Enabled');
+}
+
+function* storage({ properties }: Subject): Iterable<Finding> {
+  const size = properties.at('storageProfile.storageMB');
+  if (!size.number || (size.number >= SMALLEST_DISK && size.number % GIB === 0)) return;
+  const message = `No disk has ${size.number} MB. Use a multiple of ${GIB}, from ${SMALLEST_DISK}.`;
+  yield (size.number < SMALLEST_DISK ? error : warning)(size, 'storage-size', message);
+}
+
+function* networkRule(rule: Subject, estate: Estate): Iterable<Finding> {
+  const server = estate.parentOf(rule);
+  if (server && (server.at('sku.tier').is('Basic') || /^B_/i.test(server.at('sku.name').text))) {
+    const message = `${titleOf(server)} is Basic, which has no virtual network rules. Use a firewall rule, or a higher tier.`;
+    yield error(rule, 'sku-mismatch', message);
+  }
+}
+
+export const singleServerChecks: Check[] = [
+  forEach(
+    'PostgreSQLServer',
+    tls,
+    storage,
+    login,
+    backupRetention('properties.storageProfile.backupRetentionDays'),
+  ),
+  forEach('PostgreSQLServerVirtualNetworkRule', networkRule),
+];

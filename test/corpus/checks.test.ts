@@ -1,0 +1,42 @@
+import { readdirSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { checkEstate } from '../../src/catalog/checks/index.ts';
+import { childKindsOf, findKindById } from '../../src/catalog/index.ts';
+import { isError } from '../../src/core/diagnostic.ts';
+import { childrenIn } from '../../src/core/inline.ts';
+import { withValue } from '../../src/core/json.ts';
+import { corpusPath, readRecording } from '../support/corpus.ts';
+
+/** A body as the checks receive it: with its inline children as resources of their own. */
+function resourcesOf(id, body) {
+  const kind = findKindById(id);
+  const inlined = childKindsOf(kind).filter(({ inline }) => inline);
+  const children = inlined.flatMap(({ inline, type }) =>
+    childrenIn(inline, body).flatMap((child) =>
+      resourcesOf(`${id}/${type.split('/').at(-1)}/${child.name}`, child),
+    ),
+  );
+  const own = inlined.reduce((rest, { inline }) => withValue(rest, inline.list, undefined), body);
+  const lifecycle = { deletion: 'delete', drift: 'correct' };
+  return [{ id, kind: kind.name, body: own, dependsOn: [], lifecycle }, ...children];
+}
+
+const errorsIn = (pairs, side) =>
+  pairs.flatMap((pair) =>
+    checkEstate(resourcesOf(pair.id, pair[side]))
+      .filter(isError)
+      .map(({ code, message }) => `${pair.source}#${pair.exchange}: ${code}: ${message}`),
+  );
+
+describe.each(readdirSync(corpusPath('recordings', 'pairs')))('%s', (file) => {
+  const pairs = readRecording('pairs', file);
+
+  it('refuses no request that Azure accepted', () => {
+    expect(pairs).not.toHaveLength(0);
+    expect(errorsIn(pairs, 'request')).toEqual([]);
+  });
+
+  it('refuses nothing that Azure answered, as if pasted from the portal', () => {
+    expect(errorsIn(pairs, 'settled')).toEqual([]);
+  });
+});
