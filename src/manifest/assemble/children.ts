@@ -1,0 +1,127 @@
+import { childKindsOf, type CatalogKind } from '../../catalog/index.ts';
+import { nameOf } from '../../core/id.ts';
+import type { Inline } from '../../core/kind.ts';
+import { formatPath, isWithin, parsePath, type Path } from '../../core/path.ts';
+import type { Report } from '../diagnostics/report.ts';
+import { closest } from '../diagnostics/suggest.ts';
+import type { Draft } from '../dialects/dialect.ts';
+import {
+  child,
+  itemsOf,
+  mapping,
+  textIn,
+  withNode,
+  type Mapping,
+  type Node,
+  type Text,
+} from '../source/node.ts';
+import { checkName } from '../values/names.ts';
+import { readValue, reportWrongType } from '../values/read.ts';
+import { TEXT } from '../values/shapes.ts';
+import { reportUnknownField } from '../values/unknown-field.ts';
+import { asWritten } from '../values/value.ts';
+import type { Doubt } from './doubt.ts';
+
+/** The draft without its inline children, then each of them as if it had a manifest of its own. */
+export function splitChildren(draft: Draft, doubt: Doubt, report: Report): Draft[] {
+  let parent = draft;
+  const children: Draft[] = [];
+  for (const kind of childKindsOf(draft.kind)) {
+    const { inline } = kind;
+    if (!inline) continue;
+    const listPath = inline.list.split('.');
+    const list = child(draft.body, ...listPath);
+    const errorsBefore = report.errorCount;
+    if (list?.type === 'mapping' || (list?.type === 'scalar' && list.text !== ''))
+      reportWrongType(list, 'array', report);
+    const entries = itemsOf(list).flatMap(
+      (entry, position) => childDraft(draft, kind, inline, entry, position, report) ?? [],
+    );
+    if (report.errorCount > errorsBefore || list?.type === 'broken') doubt.addAll();
+
+    const ignore = parent.lifecycle.ignore?.filter(
+      (path) => !isMeantForChildren(path, listPath, entries, report),
+    );
+    parent = {
+      ...parent,
+      body: withNode(parent.body, inline.list, undefined),
+      lifecycle: { ...parent.lifecycle, ignore },
+    };
+    for (const entry of entries) children.push(entry);
+  }
+  return [parent, ...children];
+}
+
+function childDraft(
+  parent: Draft,
+  kind: CatalogKind,
+  inline: Inline,
+  entry: Node,
+  position: number,
+  report: Report,
+): Draft | undefined {
+  if (entry.type === 'scalar' || entry.type === 'list') reportWrongType(entry, 'object', report);
+  if (entry.type !== 'mapping') return undefined;
+  const name = nameOfEntry(entry, kind, report);
+  if (!name) return undefined;
+  const rest = withNode(entry, 'name', undefined);
+  const body = inline.flat ? mapping(entry.place, [['properties', rest]]) : rest;
+  const { exclusive, ignore = [], ...inherited } = parent.lifecycle;
+  const entryPaths = [name.text, String(position)].map((key) => [...inline.list.split('.'), { entry: key }]);
+  return {
+    kind,
+    id: parent.id && `${parent.id}/${nameOf(kind.type)}/${name.text}`,
+    place: name.place,
+    body,
+    lifecycle: { ...inherited, ignore: ignore.flatMap((path) => reroot(path, entryPaths, inline)) },
+  };
+}
+
+function nameOfEntry(entry: Mapping, kind: CatalogKind, report: Report): Text | undefined {
+  const written = child(entry, 'name');
+  const id = child(entry, 'id');
+  const name = written
+    ? asWritten(readValue(written, TEXT, { report }))
+    : id?.type === 'scalar'
+      ? { text: nameOf(textIn(id)), place: id.place }
+      : undefined;
+  if (name) return checkName(name, report) ? name : undefined;
+  const misspelt = written
+    ? undefined
+    : [...entry.entries].find(([key]) => key !== 'name' && closest(key, ['name']));
+  if (misspelt) reportUnknownField(misspelt, ['name'], report);
+  else if (!written || written.type === 'scalar')
+    report.error('missing-field', entry.place, `This ${kind.name} has no name. Set name.`);
+  return undefined;
+}
+
+export const parseIgnored = ({ text }: Text): Path | undefined =>
+  parsePath(text.trim().replace(/^spec\./, ''));
+
+/** What a path that the parent ignores means for one child. One that covers the entry covers all of it. */
+function reroot(ignored: Text, entryPaths: readonly Path[], { flat }: Inline): Text[] {
+  const path = parseIgnored(ignored);
+  const entryPath = path && entryPaths.find((each) => isWithin(each, path.slice(0, each.length)));
+  if (!path || !entryPath) return [];
+  const rest = path.slice(entryPath.length);
+  return [
+    { text: formatPath(flat || rest.length === 0 ? ['properties', ...rest] : rest), place: ignored.place },
+  ];
+}
+
+function isMeantForChildren(
+  ignored: Text,
+  listPath: Path,
+  children: readonly Draft[],
+  report: Report,
+): boolean {
+  const path = parseIgnored(ignored);
+  if (!path || !isWithin(path, listPath) || typeof path[listPath.length] === 'string') return false;
+  if (!children.some(({ lifecycle }) => lifecycle.ignore?.some(({ place }) => place === ignored.place)))
+    report.warn(
+      'no-effect',
+      ignored.place,
+      "This names no entry that is written here. Put it under lifecycle.ignore of the child's own manifest.",
+    );
+  return true;
+}

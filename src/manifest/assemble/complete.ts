@@ -1,0 +1,58 @@
+import { isList, isObject, own, valueAt, type JsonObject } from '../../core/json.ts';
+import type { Shape } from '../../core/schema.ts';
+import { shapeBelow } from '../../core/shape.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Defaults } from '../settings.ts';
+import { fieldOf, objectValue, type Value } from '../values/value.ts';
+import type { Merged } from './merge.ts';
+
+/** Only a resource that we may have to create needs defaults and required fields. */
+const isCreatable = ({ part, lifecycle }: Merged) => !part && !lifecycle.observe;
+
+export function withDefaults(resource: Merged, { location, tags }: Defaults): Merged {
+  const { kind, body } = resource;
+  if (!isCreatable(resource)) return resource;
+  const takes = (field: string) =>
+    own(kind.shape.fields, field) !== undefined && !kind.shape.fields[field]?.readOnly;
+  const below = new Map(body.below);
+  if (location && takes('location') && !below.has('location') && kind.implied?.location === undefined)
+    below.set('location', location);
+  if (tags?.below?.size && takes('tags')) {
+    const declared = below.get('tags');
+    const overridden = new Set(Array.from(declared?.below?.keys() ?? [], (key) => key.toLowerCase()));
+    const kept = [...tags.below].filter(([key]) => !overridden.has(key.toLowerCase()));
+    below.set('tags', objectValue((declared ?? tags).place, new Map([...kept, ...(declared?.below ?? [])])));
+  }
+  return { ...resource, body: objectValue(body.place, below, body.lossy) };
+}
+
+export function checkRequired(resource: Merged, defaults: Defaults, report: Report): void {
+  const { kind, body, initial } = resource;
+  if (!isCreatable(resource) || resource.isFlawed) return;
+  const supplied = [kind.implied, initial?.json].filter((each): each is JsonObject => isObject(each));
+  const isSupplied = (path: string) => supplied.some((each) => valueAt(each, path) !== undefined);
+
+  const visit = (shape: Shape, value: Value, prefix: string) => {
+    for (const [slot, inner] of value.below ?? [])
+      visit(shapeBelow(shape, slot), inner, `${prefix}${isList(value.json) ? '[]' : slot}.`);
+    if (shape.type !== 'object' || value.lossy) return;
+    for (const [name, field] of Object.entries(shape.fields)) {
+      const path = prefix + name;
+      if (value.below?.has(name) || field.readOnly || path === 'location') continue;
+      if (path === 'properties') visit(field, objectValue(value.place, new Map()), 'properties.');
+      else if (field.required && !isSupplied(path)) {
+        const message = `Azure's API marks ${path.replaceAll('.[]', '[]')} as required. Set ${name}.`;
+        report.error('missing-field', value.place, message);
+      }
+    }
+  };
+  visit(kind.shape, body, '');
+
+  const needsLocation = !kind.parent && !fieldOf(body, 'location') && !isSupplied('location');
+  if (needsLocation && !body.lossy && !defaults.incomplete)
+    report.error(
+      'missing-field',
+      resource.place,
+      `A ${kind.name} needs a location. Set location, or defaults.location in trueup.yaml.`,
+    );
+}

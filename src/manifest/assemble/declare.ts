@@ -1,0 +1,93 @@
+import type { CatalogKind } from '../../catalog/index.ts';
+import { looksLikeId } from '../../core/id.ts';
+import { own } from '../../core/json.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Draft, ReadId } from '../dialects/dialect.ts';
+import { child, withNode, type Mapping } from '../source/node.ts';
+import { fieldAt } from '../source/place.ts';
+import { checkId } from '../values/names.ts';
+import { bodyRules, type Mention } from '../values/placeholders.ts';
+import { readFields, readValue, reportReadOnly } from '../values/read.ts';
+import { TEXT } from '../values/shapes.ts';
+import { asWritten, type Value } from '../values/value.ts';
+import type { Directory } from './directory.ts';
+
+/** A draft whose values are typed and whose references are ids. */
+export interface Declared extends Omit<Draft, 'id' | 'body' | 'initial' | 'dependsOn'> {
+  readonly id: string;
+  readonly body: Value;
+  readonly initial?: Value;
+  /** Every id that it must come after, where that is in Git. */
+  readonly mentions: readonly Mention[];
+  readonly hasErrors: boolean;
+}
+
+/** ARM adds these to every answer, also for the kinds whose schema does not list them. */
+const ARM_ENVELOPE = ['id', 'name', 'type', 'etag', 'systemData', 'apiVersion'];
+/** Azure accepts these on any child, and ignores them. */
+const PARENTS_ONLY = ['location', 'tags'];
+
+function withoutStrays(kind: CatalogKind, written: Mapping, report: Report): Mapping {
+  let body = written;
+  const lacks = (field: string) => own(kind.shape.fields, field) === undefined;
+  const take = (path: string) => {
+    const node = child(body, ...path.split('.'));
+    if (node ?? body.entries.has(path)) body = withNode(body, path, undefined);
+    return node;
+  };
+  for (const node of ARM_ENVELOPE.filter(lacks).map(take)) if (node) reportReadOnly(node, report);
+  for (const node of kind.parent ? PARENTS_ONLY.filter(lacks).map(take) : []) {
+    if (node)
+      report.warn(
+        'no-effect',
+        node.place,
+        `A ${kind.name} has no ${fieldAt(node.place)} of its own, so this is left out. Remove it.`,
+      );
+  }
+  for (const [path, why] of Object.entries(kind.dropped ?? {})) {
+    const node = take(path);
+    if (node)
+      report.warn(
+        'dropped-field',
+        node.place,
+        `Azure has dropped ${fieldAt(node.place)}, so it is left out. ${why} Remove it.`,
+      );
+  }
+  return body;
+}
+
+export function declare(
+  { dependsOn = [], ...draft }: Draft,
+  directory: Directory,
+  report: Report,
+): Declared | undefined {
+  const { id, kind, part } = draft;
+  const errorsBefore = report.errorCount;
+  const mentions: Mention[] = [];
+  const reading = { report, body: bodyRules((reference) => directory(reference, id), mentions, report) };
+  const read = (node: Mapping) => readFields(withoutStrays(kind, node, report), kind.shape, reading);
+  const [body, initial] = [read(draft.body), draft.initial && read(draft.initial)];
+
+  for (const entry of dependsOn) {
+    const target = looksLikeId(entry.text) ? checkId(entry, report) && entry.text : directory(entry, id);
+    if (target) mentions.push({ text: target, place: entry.place });
+  }
+  if (kind.retired !== undefined && !part) report.warn('retired', draft.place, kind.retired);
+  const hasErrors = draft.isFlawed === true || report.errorCount > errorsBefore;
+  return id === undefined ? undefined : { ...draft, id, body, initial, mentions, hasErrors };
+}
+
+export const idReader =
+  (directory: Directory, report: Report): ReadId =>
+  (node, group = '') => {
+    const body = bodyRules((reference) => directory(reference, group), [], report);
+    const value = readValue(node, TEXT, { report, body });
+    const id = asWritten(value);
+    if (value && !id)
+      report.error(
+        'bad-reference',
+        value.place,
+        'This id must be known before anything is applied. Remove field.',
+      );
+    return id && checkId(id, report) ? id : undefined;
+  };

@@ -1,0 +1,40 @@
+import type { Manifest } from '../dialects/dialect.ts';
+import { child, entriesOf, itemsOf, textIn, type Node } from '../source/node.ts';
+
+const textsBelow = (node: Node): string[] => [
+  textIn(node),
+  ...[...itemsOf(node), ...entriesOf(node).map(([, inner]) => inner)].flatMap(textsBelow),
+];
+
+/**
+ * The words of manifests that could not be read. A reference to one of them finds nothing,
+ * but that is no second mistake: it will resolve once the first is mended.
+ */
+export class Doubt {
+  readonly #words = new Set<string>();
+  #coversAll = false;
+
+  /** Whether some manifest is missing from the estate. */
+  get exists(): boolean {
+    return this.#coversAll || this.#words.size > 0;
+  }
+
+  addText(text: string): void {
+    // A name made of variables could be any.
+    if (/\bname["']?:.*(\$\{|\{\{)/.test(text)) this.addAll();
+    for (const word of text.toLowerCase().split(/[\s"',:{}[\]]+/)) this.#words.add(word);
+  }
+
+  addManifest({ root }: Manifest): void {
+    if (textIn(child(root, 'metadata', 'name')) === '') this.addAll();
+    this.addText(textsBelow(root).join(' '));
+  }
+
+  addAll(): void {
+    this.#coversAll = true;
+  }
+
+  covers(word: string): boolean {
+    return this.#coversAll || this.#words.has(word.toLowerCase());
+  }
+}

@@ -1,0 +1,39 @@
+import type { Resource } from '../../core/resource.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Draft, Manifest } from '../dialects/dialect.ts';
+import type { Settings } from '../settings.ts';
+import { splitChildren } from './children.ts';
+import { checkRequired, withDefaults } from './complete.ts';
+import { declare, idReader } from './declare.ts';
+import { directoryOf } from './directory.ts';
+import type { Doubt } from './doubt.ts';
+import { link } from './link.ts';
+import { mergeById, type Merged } from './merge.ts';
+import { checkSecrets } from './secrets.ts';
+import { translateAll } from './translate.ts';
+
+export interface Assembly {
+  readonly resources: Resource[];
+  /** The same resources, with the place of every value. */
+  readonly sources: readonly Merged[];
+}
+
+/** From manifests in any dialect to resources in dependency order. */
+export function assemble(
+  manifests: readonly Manifest[],
+  settings: Settings,
+  doubt: Doubt,
+  report: Report,
+): Assembly {
+  const split = (draft: Draft) => splitChildren(draft, doubt, report);
+  const { drafts, late } = translateAll(manifests, settings, doubt, report);
+  const early = drafts.flatMap(split);
+  const directory = directoryOf(early, doubt, report);
+  const parts = late.flatMap((finish) => finish(idReader(directory, report)) ?? []).flatMap(split);
+
+  const declared = [...early, ...parts].flatMap((draft) => declare(draft, directory, report) ?? []);
+  const sources = mergeById(declared, report).map((merged) => withDefaults(merged, settings.defaults));
+  for (const source of sources) checkRequired(source, settings.defaults, report);
+  checkSecrets(sources, report);
+  return { resources: link(sources, settings.policy, report), sources };
+}

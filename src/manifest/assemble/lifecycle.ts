@@ -1,0 +1,58 @@
+import { asList } from '../../core/json.ts';
+import { formatPath, type Path, type Segment } from '../../core/path.ts';
+import type { Policy } from '../../core/policy.ts';
+import type { Lifecycle } from '../../core/resource.ts';
+import type { Shape } from '../../core/schema.ts';
+import { entrySegment, keyOf, shapeBelow } from '../../core/shape.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Text } from '../source/node.ts';
+import { shapeAtPath } from '../values/field-path.ts';
+import { slotOf, type Value } from '../values/value.ts';
+import { parseIgnored } from './children.ts';
+import type { Merged } from './merge.ts';
+
+export function lifecycleOf(resource: Merged, policy: Policy, report: Report): Lifecycle {
+  const { ignore: written = [], ...stated } = resource.lifecycle;
+  const ignore = [...new Set(written.flatMap((path) => ignoredPath(path, resource, report) ?? []))];
+  return {
+    deletion: resource.kind.holdsData && !resource.part ? 'orphan' : 'delete',
+    drift: policy.drift,
+    ...stated,
+    ...(ignore.length > 0 && { ignore }),
+  };
+}
+
+function ignoredPath(written: Text, { kind, body, hasErrors }: Merged, report: Report): string | undefined {
+  const refuse = (reason: string) => {
+    report.error('bad-ignore', written.place, `This path cannot be ignored. ${reason}`);
+    return undefined;
+  };
+  const path = parseIgnored(written);
+  if (!path) return refuse('Write one such as tags.owner, tags["cost.centre"] or properties.probes[http].');
+  const shape = shapeAtPath(kind.shape, path);
+  if (typeof shape === 'string') return refuse(shape);
+  const keyed = withKeys(kind.shape, body, path);
+  if (keyed) return formatPath(keyed);
+  return hasErrors
+    ? undefined
+    : refuse('No entry is written at that position. Name the entry, as in [name].');
+}
+
+/** Azure reorders keyed lists, so a position there can only mean the entry that Git has at it. */
+function withKeys(shape: Shape, value: Value | undefined, [written, ...rest]: Path): Path | undefined {
+  if (written === undefined) return [];
+  let segment: Segment = written;
+  if (
+    shape.type === 'array' &&
+    typeof written === 'object' &&
+    /^\d+$/.test(written.entry) &&
+    !value?.below?.has(slotOf(written))
+  ) {
+    const position = Number(written.entry);
+    const entry = asList(value?.json)[position];
+    if (entry === undefined && keyOf(shape) !== undefined) return undefined;
+    segment = entrySegment(shape, entry ?? null, position);
+  }
+  const below = withKeys(shapeBelow(shape, segment), value?.below?.get(slotOf(segment)), rest);
+  return below && [segment, ...below];
+}

@@ -1,0 +1,120 @@
+import { childKindsOf } from '../../catalog/index.ts';
+import { groupByIds, indexById, orderByDependency } from '../../core/graph.ts';
+import { containerOf, containersOf, idKey, isAtOrBelow, nameOf, sameId } from '../../core/id.ts';
+import { toEntry } from '../../core/inline.ts';
+import { asObject, withValue, type JsonObject } from '../../core/json.ts';
+import type { Policy } from '../../core/policy.ts';
+import type { Resource } from '../../core/resource.ts';
+import { overlay } from '../../core/shape.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Place } from '../source/place.ts';
+import type { Mention } from '../values/placeholders.ts';
+import { lifecycleOf } from './lifecycle.ts';
+import type { Merged } from './merge.ts';
+
+interface Bodies {
+  readonly body: JsonObject;
+  readonly initial: JsonObject;
+  readonly mentions: readonly Mention[];
+}
+
+/** Adds the children that Azure wants to see in a write of their parent. */
+function withChildren(parent: Merged, children: readonly Merged[]): Bodies {
+  let { body, initial, mentions } = {
+    ...parent,
+    body: asObject(parent.body.json),
+    initial: asObject(parent.initial?.json),
+  };
+  if (parent.part || parent.lifecycle.observe) return { body, initial, mentions };
+
+  for (const kind of childKindsOf(parent.kind)) {
+    const { inline, shape } = kind;
+    const sent = children.filter((each) => each.kind === kind && !each.part && !each.lifecycle.observe);
+    if (sent.length === 0) continue;
+    if (inline?.sentWithParent === 'name') {
+      body = withValue(
+        body,
+        inline.list,
+        sent.map(({ id }) => ({ name: nameOf(id) })),
+      );
+    } else if (inline?.sentWithParent === 'whole') {
+      const entryOf = (each: Merged) =>
+        toEntry(
+          inline,
+          nameOf(each.id),
+          overlay(shape, asObject(each.initial?.json), asObject(each.body.json)),
+        );
+      initial = withValue(initial, inline.list, sent.map(entryOf));
+      const outside = sent
+        .flatMap((each) => each.mentions)
+        .filter(({ text }) => !isAtOrBelow(text, parent.id));
+      mentions = [...mentions, ...outside];
+    }
+  }
+  return { body, initial, mentions };
+}
+
+/** The resources in Git that must come first, each with the place that says so. */
+function dependenciesOf(
+  { id, place }: Merged,
+  mentions: readonly Mention[],
+  byId: ReadonlyMap<string, Merged>,
+): Map<string, Place> {
+  const nearest = (ids: readonly string[]) =>
+    ids.map((each) => byId.get(idKey(each))).find((found) => found !== undefined);
+  const dependencies = new Map<string, Place>();
+  const container = nearest(containersOf(id));
+  if (container) dependencies.set(container.id, place);
+  for (const mention of mentions) {
+    // Its own id and its children's are known in advance. Their live values are not.
+    if (isAtOrBelow(mention.text, id) && !mention.isRead) continue;
+    const target = nearest([mention.text, ...containersOf(mention.text)]);
+    if (!target || dependencies.has(target.id)) continue;
+    if (mention.isRead || !isAtOrBelow(id, target.id)) dependencies.set(target.id, mention.place);
+  }
+  return dependencies;
+}
+
+const LONGEST_CHAIN = 12;
+
+function describeCycle(cycle: readonly Resource[]): string {
+  const names = cycle.slice(0, LONGEST_CHAIN).map(({ kind, id }) => `${kind}/${nameOf(id)}`);
+  const chain = [...names, ...(cycle.length > LONGEST_CHAIN ? ['…'] : []), names[0]].join(' → ');
+  return `Each of these has to come after the next: ${chain}. Remove one of the references.`;
+}
+
+/** Ties resources to one another and puts them in order. The result is the same however the files are arranged. */
+export function link(merged: readonly Merged[], policy: Policy, report: Report): Resource[] {
+  const byId = indexById(merged);
+  const sorted = [...byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, resource]) => resource);
+  const byContainer = groupByIds(sorted, ({ id, kind }) => (kind.inline ? [containerOf(id) ?? ''] : []));
+  const reasons = new Map<string, ReadonlyMap<string, Place>>();
+
+  const resources = sorted.map((source): Resource => {
+    const { id, kind, part, anchors, connectionSecret } = source;
+    const { body, initial, mentions } = withChildren(source, byContainer.get(idKey(id)) ?? []);
+    const dependencies = dependenciesOf(source, mentions, byId);
+    reasons.set(id, dependencies);
+    return {
+      id,
+      kind: kind.name,
+      body,
+      ...(Object.keys(initial).length > 0 && { initial }),
+      ...(part && { partial: true }),
+      ...(anchors.length > 0 && { anchors }),
+      dependsOn: [...dependencies.keys()].sort(),
+      lifecycle: lifecycleOf(source, policy, report),
+      ...(connectionSecret && { connectionSecret: connectionSecret.text }),
+    };
+  });
+
+  const { ordered, cycles } = orderByDependency(resources);
+  for (const cycle of cycles) {
+    // A parent cannot be given up, so the blame goes to a link that someone wrote.
+    const links = cycle.map(({ id }, at) => ({ from: id, to: cycle[(at + 1) % cycle.length]?.id ?? id }));
+    const written = links.findLast(({ from, to }) => sameId(from, to) || !isAtOrBelow(from, to));
+    const place = written && reasons.get(written.from)?.get(written.to);
+    if (place) report.error('cycle', place, describeCycle(cycle));
+  }
+  return ordered;
+}

@@ -1,0 +1,47 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { indexById } from '../../core/graph.ts';
+import { containersOf, idKey } from '../../core/id.ts';
+import type { Path } from '../../core/path.ts';
+import type { Place } from '../source/place.ts';
+import { trail } from '../values/value.ts';
+import type { Merged } from './merge.ts';
+
+export interface Tracer {
+  /** Where the value at a path was written, or else the nearest thing above it. */
+  readonly placeOf: (id: string, path: Path) => Place | undefined;
+  /** Whether a finding may only echo an error that has left a hole in the estate. */
+  readonly mayBeEcho: (finding: Finding) => boolean;
+}
+
+export function tracerOf(sources: readonly Merged[], hasLostManifests: boolean): Tracer {
+  const byId = indexById(sources);
+  const withErrors = new Set(
+    sources
+      .filter(({ hasErrors }) => hasErrors)
+      .flatMap(({ id, kind }) => [id, ...(kind.parent ? containersOf(id).slice(0, 1) : [])].map(idKey)),
+  );
+
+  function deepestTrail({ body, initial }: Merged, path: Path) {
+    const [declared, added] = [trail(body, path), initial ? trail(initial, path) : []];
+    return added.length > declared.length ? added : declared;
+  }
+
+  return {
+    placeOf(id, path) {
+      const source = byId.get(idKey(id));
+      if (!source)
+        return containersOf(id)
+          .map((each) => byId.get(idKey(each))?.place)
+          .find((place) => place !== undefined);
+      return deepestTrail(source, path).slice(1).at(-1)?.place ?? source.place;
+    },
+    mayBeEcho({ id, path }) {
+      const source = byId.get(idKey(id));
+      if (!source) return false;
+      const values = deepestTrail(source, path);
+      const isAboutWrittenValue = values.length > path.length && values.at(-1)?.below === undefined;
+      if (!isAboutWrittenValue) return hasLostManifests || withErrors.has(idKey(id));
+      return values.at(-2)?.lossy === true;
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { isError, type Diagnostic } from '../../core/diagnostic.ts';
+import { locationOf, type SourceFile } from '../source/place.ts';
+import type { Problem } from './report.ts';
+import { lineMasker } from './secrecy.ts';
+
+const LINES_BEFORE = 2;
+const LINES_AFTER = 1;
+const WIDEST_LINE = 240;
+
+const printable = (line: string) =>
+  (line.length > WIDEST_LINE ? `${line.slice(0, WIDEST_LINE)}…` : line).replace(/[^\P{Cc}\t]/gu, '\uFFFD');
+
+/** Turns problems into diagnostics. `all` tells which files have errors, and so need more care with secrets. */
+export function presenter(
+  all: readonly Problem[],
+  dialectFields: readonly string[],
+): (problem: Problem) => Diagnostic {
+  const withErrors = new Set(all.filter(isError).map(({ place }) => place.file));
+  const mask = lineMasker(dialectFields);
+  const masked = new Map<SourceFile, string[]>();
+
+  return ({ place, ...problem }) => {
+    const location = locationOf(place);
+    const { file } = place;
+    if (file.text === '') return { ...problem, ...location };
+    const lines = masked.get(file) ?? mask(file.text.replace(/\n$/, ''), withErrors.has(file));
+    masked.set(file, lines);
+    const firstLine = Math.max(1, location.line - LINES_BEFORE);
+    const frame = {
+      firstLine,
+      lines: lines.slice(firstLine - 1, location.line + LINES_AFTER).map(printable),
+    };
+    return { ...problem, ...location, frame };
+  };
+}
+
+/** In reading order. A default or an anchor that many resources share is reported once. */
+export function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const distinct = new Map(
+    diagnostics.map((each) => [[each.file, each.line, each.column, each.message].join('\n'), each]),
+  );
+  return [...distinct.values()].sort(
+    (a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line || a.column - b.column,
+  );
+}

@@ -1,0 +1,13 @@
+import type { Dialect } from '../dialect.ts';
+import { fieldNamesIn } from '../field-table.ts';
+import { LINK_FIELD_NAMES, PROVIDER_KINDS } from '../managed-resource.ts';
+import { CROSSPLANE_KINDS } from './kinds.ts';
+import { readerOf, tableOf } from './translate.ts';
+
+export const crossplane: Dialect = {
+  name: 'Crossplane',
+  owns: (apiVersion) => /(^|\.)azure\.(jet\.)?crossplane\.io(\/|$)/.test(apiVersion),
+  kinds: Object.fromEntries(Object.entries(CROSSPLANE_KINDS).map(([name, entry]) => [name, readerOf(entry)])),
+  skips: PROVIDER_KINDS,
+  fields: [...Object.values(CROSSPLANE_KINDS).map(tableOf).flatMap(fieldNamesIn), ...LINK_FIELD_NAMES],
+};

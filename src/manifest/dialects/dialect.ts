@@ -1,0 +1,93 @@
+import type { CatalogKind } from '../../catalog/index.ts';
+import type { Path } from '../../core/path.ts';
+import type { Lifecycle } from '../../core/resource.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Defaults } from '../settings.ts';
+import type { Mapping, Node, Text } from '../source/node.ts';
+import type { Place } from '../source/place.ts';
+
+/** A document in a dialect and of a kind that we read, with its variables replaced. */
+export interface Manifest {
+  readonly dialect: Dialect;
+  readonly reader: KindReader;
+  readonly apiVersion: string;
+  readonly root: Mapping;
+}
+
+/** Only what a manifest says. The rest has defaults. */
+export type StatedLifecycle = Partial<Omit<Lifecycle, 'ignore'>> & { readonly ignore?: readonly Text[] };
+
+/**
+ * What a manifest says about one resource, under ARM's field names but not yet typed.
+ * A dialect moves the author's own nodes into it, so every later problem points at the author's line.
+ */
+export interface Draft {
+  readonly kind: CatalogKind;
+  /** Absent when a reported error leaves it unknown. The body is still checked. */
+  readonly id: string | undefined;
+  /** Of its name. */
+  readonly place: Place;
+  readonly body: Mapping;
+  /** Sent only in a create. Every value that the dialect adds by itself belongs here. */
+  readonly initial?: Mapping;
+  readonly lifecycle: StatedLifecycle;
+  /** Each `Kind/name`, or an id. */
+  readonly dependsOn?: readonly Text[];
+  readonly connectionSecret?: Text;
+  /** Present when this is only a part of the resource. */
+  readonly part?: Part;
+  /** Set by the loader when the manifest has errors, so that what seems to be missing may not be. */
+  readonly isFlawed?: boolean;
+}
+
+export interface Part {
+  /** Two parts with the same identity are one thing declared twice. */
+  readonly identity: string;
+  /** List entries that it reaches into without declaring them. */
+  readonly anchors?: readonly { readonly path: Path; readonly place: Place }[];
+}
+
+/** Reads a literal id or a `ref`. Among several candidates, the one in the group with the id `group` wins. */
+export type ReadId = (node: Node, group?: string) => Text | undefined;
+
+/** A part may find its resource through a `ref`, and so has to wait until every whole resource is known. */
+export type LateDraft = (readId: ReadId) => Draft | undefined;
+
+export type Translation = Draft | LateDraft;
+
+/** How one manifest names another, in the manner of Kubernetes. */
+export type Selection = { readonly namespace?: string } & (
+  { readonly name: string } | { readonly labels: readonly (readonly [string, string])[] }
+);
+
+export interface Context {
+  readonly report: Report;
+  readonly defaults: Defaults;
+  /** The manifests that declare a resource of this catalog kind, as seen from `from`. */
+  readonly select: (kind: string, selection: Selection, from: Manifest) => readonly Manifest[];
+  /** The id of the resource that a manifest declares. Nothing if that manifest has errors of its own. */
+  readonly idOf: (manifest: Manifest) => string | undefined;
+  /** Whether something that could not be read mentions this word, so that its absence proves nothing. */
+  readonly isInDoubt: (word: string) => boolean;
+}
+
+export interface KindReader {
+  /** The catalog kind of its first draft, if other manifests can refer to that. */
+  readonly declares?: string;
+  readonly apiVersions: readonly string[];
+  readonly translate: (manifest: Manifest, context: Context) => readonly Translation[];
+}
+
+export interface Dialect {
+  /** As messages call it. */
+  readonly name: string;
+  /** Whether a document of this API group is about Azure, and so must never be skipped in silence. */
+  readonly owns: (apiVersion: string, kind: string) => boolean;
+  readonly kinds: Readonly<Record<string, KindReader>>;
+  /** Kinds that only configure the other tool. */
+  readonly skips?: readonly string[];
+  /** Whether names resolve within `metadata.namespace`. */
+  readonly isNamespaced?: (apiVersion: string) => boolean;
+  /** Names of its fields that hold no secret, which a code frame may therefore show. */
+  readonly fields?: readonly string[];
+}

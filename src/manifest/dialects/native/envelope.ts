@@ -1,0 +1,49 @@
+import { sameText } from '../../../core/json.ts';
+import { child, mapping, withNode, type Mapping } from '../../source/node.ts';
+import { readFields, reportWrongType } from '../../values/read.ts';
+import { fields, FLAG, LABELS, oneOf, TEXT, TEXTS } from '../../values/shapes.ts';
+import { fieldOf, textsIn, type Value } from '../../values/value.ts';
+import type { Context, Manifest, StatedLifecycle } from '../dialect.ts';
+
+const FLAGS = ['replace', 'exclusive', 'observe'] as const;
+
+/** All that surrounds the ARM body. */
+export const ENVELOPE = fields({
+  apiVersion: TEXT,
+  kind: TEXT,
+  metadata: fields({
+    name: TEXT,
+    parent: TEXT,
+    resourceGroup: TEXT,
+    subscription: TEXT,
+    labels: LABELS,
+    annotations: LABELS,
+  }),
+  spec: { type: 'any' },
+  dependsOn: TEXTS,
+  connectionSecret: TEXT,
+  lifecycle: fields({
+    deletion: oneOf('delete', 'orphan'),
+    drift: oneOf('correct', 'report'),
+    ignore: TEXTS,
+    ...Object.fromEntries(FLAGS.map((flag) => [flag, FLAG])),
+  }),
+});
+
+export function readEnvelope({ root }: Manifest, { report }: Context): { envelope: Value; spec: Mapping } {
+  const envelope = readFields(withNode(root, 'spec', undefined), ENVELOPE, { report });
+  const spec = child(root, 'spec');
+  if (spec?.type === 'scalar' || spec?.type === 'list') reportWrongType(spec, 'object', report);
+  return { envelope, spec: spec?.type === 'mapping' ? spec : mapping(spec?.place ?? root.place) };
+}
+
+export function statedLifecycle(envelope: Value): StatedLifecycle {
+  const stated = (key: string) => fieldOf(envelope, 'lifecycle', key);
+  const [deletion, drift] = [stated('deletion'), stated('drift')];
+  return {
+    ...(deletion && { deletion: sameText(deletion.json, 'orphan') ? 'orphan' : 'delete' }),
+    ...(drift && { drift: sameText(drift.json, 'report') ? 'report' : 'correct' }),
+    ...Object.fromEntries(FLAGS.filter((flag) => stated(flag)?.json === true).map((flag) => [flag, true])),
+    ignore: textsIn(stated('ignore')),
+  };
+}

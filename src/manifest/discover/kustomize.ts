@@ -1,0 +1,89 @@
+import { posix } from 'node:path';
+import type { Report } from '../diagnostics/report.ts';
+import type { Manifest } from '../dialects/dialect.ts';
+import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.ts';
+import { fieldAt } from '../source/place.ts';
+import type { Collection } from './collect.ts';
+import { isInFolder, joinPaths } from './files.ts';
+import { isOurKind, showsSignOfOurs } from './recognise.ts';
+
+const PATCH_LISTS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];
+/** These act on everything that a kustomization lists. */
+const SWEEPING = ['namePrefix', 'nameSuffix', 'transformers'];
+
+const isKustomization = (root: Mapping) =>
+  textIn(child(root, 'apiVersion')).startsWith('kustomize.config.k8s.io/') ||
+  /^kustomization\.ya?ml$/i.test(posix.basename(root.place.file.name));
+
+const folderOf = (root: Mapping) => posix.dirname(root.place.file.name);
+const fileOf = ({ root }: Manifest) => root.place.file.name;
+const pathIn = (root: Mapping, node: Node | undefined) => joinPaths(folderOf(root), textIn(node));
+
+/** Whether a kustomization lists any of our files, by itself or through others. */
+function reacher(
+  kustomizations: readonly Mapping[],
+  ourFiles: ReadonlySet<string>,
+): (root: Mapping) => boolean {
+  const byFolder = new Map(kustomizations.map((root) => [folderOf(root), root]));
+  const known = new Map<Mapping, boolean>();
+  const reaches = (root: Mapping): boolean => {
+    if (known.has(root)) return known.get(root) === true;
+    known.set(root, false);
+    const listed = ['resources', 'bases']
+      .flatMap((key) => itemsOf(child(root, key)))
+      .map((entry) => pathIn(root, entry));
+    const found = listed.some((path) => {
+      const inner = byFolder.get(path);
+      if (inner) return reaches(inner);
+      return (
+        ourFiles.has(path) ||
+        (posix.extname(path) === '' && [...ourFiles].some((file) => isInFolder(file, path)))
+      );
+    });
+    known.set(root, found);
+    return found;
+  };
+  return reaches;
+}
+
+/**
+ * Kustomize is not run, so a manifest that it would change must not be applied as it stands.
+ * Returns the manifests less those that are only patches.
+ */
+export function refusePatches({ manifests, foreign }: Collection, report: Report): Manifest[] {
+  const kustomizations = foreign.filter(isKustomization);
+  const ourFiles = new Set(manifests.map(fileOf));
+  const ourNames = new Set(manifests.map(({ root }) => textIn(child(root, 'metadata', 'name'))));
+  const reaches = reacher(kustomizations, ourFiles);
+  const patchFiles = new Set<string>();
+
+  for (const root of kustomizations) {
+    const isHit = (target: Node | undefined) => {
+      const [kind, group, name] = ['kind', 'group', 'name'].map((key) => textIn(child(target, key)));
+      if (!target || (group && !/azure|trueup/.test(group))) return false;
+      if (kind && /^\w+$/.test(kind))
+        return isOurKind(kind) && (Boolean(group) || reaches(root) || kind !== 'Route');
+      return reaches(root) && (!name || ourNames.has(name) || /[*+|[]/.test(name));
+    };
+    const patches = PATCH_LISTS.flatMap((key) => itemsOf(child(root, key))).filter((patch) => {
+      const file = pathIn(root, child(patch, 'path') ?? patch);
+      if (ourFiles.has(file)) patchFiles.add(file);
+      return (
+        ourFiles.has(file) ||
+        isHit(child(patch, 'target')) ||
+        showsSignOfOurs(textIn(child(patch, 'patch') ?? patch))
+      );
+    });
+    const replacements = itemsOf(child(root, 'replacements')).filter((replacement) =>
+      child(replacement, 'path')
+        ? reaches(root)
+        : itemsOf(child(replacement, 'targets')).some((target) => isHit(child(target, 'select'))),
+    );
+    const sweeping = reaches(root) ? SWEEPING.flatMap((key) => child(root, key) ?? []) : [];
+    for (const { place } of [...patches, ...replacements, ...sweeping]) {
+      const message = `${fieldAt(place)} would change a manifest, and Kustomize is not run. Commit the output of "kustomize build", or use include and variables in trueup.yaml.`;
+      report.error('kustomize-patch', place, message);
+    }
+  }
+  return manifests.filter((manifest) => !patchFiles.has(fileOf(manifest)));
+}

@@ -1,0 +1,112 @@
+import { checkEstate } from '../catalog/checks/index.ts';
+import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
+import type { FileTree } from '../core/file-tree.ts';
+import type { Path } from '../core/path.ts';
+import type { Policy } from '../core/policy.ts';
+import type { Resource } from '../core/resource.ts';
+import { Doubt } from './assemble/doubt.ts';
+import { assemble } from './assemble/index.ts';
+import { tracerOf } from './assemble/trace.ts';
+import { inOrder, presenter } from './diagnostics/present.ts';
+import { Report, type Problem } from './diagnostics/report.ts';
+import { DIALECTS } from './dialects/registry.ts';
+import { collect, type Skipped } from './discover/collect.ts';
+import { joinPaths, loadSettings, readFiles, rootsOf, selectFiles, type Folder } from './discover/files.ts';
+import { refusePatches } from './discover/kustomize.ts';
+import { SETTINGS_SHAPE, type Settings } from './settings.ts';
+import { locationOf, SourceFile, startOf, type Place } from './source/place.ts';
+import { fieldNamesOf } from './values/shapes.ts';
+
+export { isIgnoredFolder, isManifestFile } from './discover/files.ts';
+export { SETTINGS_FILE } from './settings.ts';
+
+export const ZERO_SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
+
+export interface LoadOptions {
+  /** A folder of the tree, or `.` for its root. */
+  readonly path: string;
+  /** For manifests that name none. The zero id, unless given. */
+  readonly subscription?: string;
+  /** `files` of the last good estate. One of them that still exists but holds no manifest is an error. */
+  readonly previousFiles?: readonly string[];
+  /** What the estate calls the file at a path of the tree. That path, unless given. */
+  readonly nameOf?: (path: string) => string;
+}
+
+export interface Estate {
+  /** In dependency order. Meaningless while there are errors. */
+  readonly resources: Resource[];
+  readonly policy: Policy;
+  readonly diagnostics: Diagnostic[];
+  /** Those that hold resources. */
+  readonly files: string[];
+  readonly skipped: Skipped[];
+  /** Where the value at a path of a body was written, or else the nearest one above it. `[]` is the resource's name. */
+  readonly locate: (id: string, path: Path) => Location;
+  readonly explain: (finding: Finding) => Diagnostic;
+}
+
+const HARMLESS_FIELDS = [
+  ...DIALECTS.flatMap(({ fields = [] }) => fields),
+  ...fieldNamesOf(SETTINGS_SHAPE).filter((field) => field !== 'variables'),
+];
+
+function folderOf(tree: FileTree, { path, nameOf = (name) => name }: LoadOptions): Folder {
+  return { tree, path: joinPaths('.', path), nameOf };
+}
+
+function withSubscription(settings: Settings, text: string, place: Place): Settings {
+  const { subscription = { text, place } } = settings.defaults;
+  return { ...settings, defaults: { ...settings.defaults, subscription } };
+}
+
+/** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
+export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<Estate> {
+  const report = new Report();
+  const folder = folderOf(tree, options);
+  const top = startOf(new SourceFile(folder.nameOf(folder.path)));
+  const doubt = new Doubt();
+
+  const settings = withSubscription(
+    await loadSettings(folder, report),
+    options.subscription ?? ZERO_SUBSCRIPTION,
+    top,
+  );
+  const errorsInSettings = report.errorCount;
+  const parsed = await readFiles(folder, await selectFiles(folder, settings, report), report);
+  if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
+
+  const collection = collect(parsed, options.previousFiles ?? [], report);
+  for (const text of collection.unread) doubt.addText(text);
+  const manifests = refusePatches(collection, report);
+  if (manifests.length === 0 && report.errorCount === 0)
+    report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
+
+  const { resources, sources } = assemble(manifests, settings, doubt, report);
+  const tracer = tracerOf(sources, doubt.exists);
+  const placeOf = (id: string, path: Path) => tracer.placeOf(id, path) ?? top;
+  const trace = ({ id, path, severity, code, message }: Finding): Problem => ({
+    severity,
+    code,
+    message,
+    place: placeOf(id, path),
+  });
+  for (const finding of checkEstate(resources)) if (!tracer.mayBeEcho(finding)) report.add(trace(finding));
+
+  const present = presenter(report.problems, HARMLESS_FIELDS);
+  return {
+    resources,
+    policy: settings.policy,
+    diagnostics: inOrder(report.problems.map(present)),
+    files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
+    skipped: collection.skipped,
+    locate: (id, path) => locationOf(placeOf(id, path)),
+    explain: (finding) => present(trace(finding)),
+  };
+}
+
+/** The folders that `loadEstate` would read. The tree need hold no more than trueup.yaml. */
+export async function foldersToRead(tree: FileTree, options: LoadOptions): Promise<string[]> {
+  const [folder, report] = [folderOf(tree, options), new Report()];
+  return rootsOf(folder, await loadSettings(folder, report), report).map(({ text }) => text);
+}

@@ -1,0 +1,132 @@
+import { RISKS } from '../core/change.ts';
+import { asText, sameText } from '../core/json.ts';
+import { DEFAULT_POLICY, type Policy } from '../core/policy.ts';
+import type { Report } from './diagnostics/report.ts';
+import { child, mapping, withNode, type Mapping, type Text } from './source/node.ts';
+import type { ParsedFile } from './source/parse.ts';
+import { startOf } from './source/place.ts';
+import { substituter, type Variables } from './source/variables.ts';
+import { readFields, reportWrongType } from './values/read.ts';
+import { fields, FLAG, LABELS, oneOf, TEXT, TEXTS } from './values/shapes.ts';
+import { asWritten, fieldOf, textsIn, type Value } from './values/value.ts';
+
+export const SETTINGS_FILE = 'trueup.yaml';
+
+export interface Defaults {
+  readonly subscription?: Text;
+  readonly resourceGroup?: Text;
+  readonly location?: Value;
+  readonly tags?: Value;
+  /** trueup.yaml could not be read in full, so a default that seems to be missing may not be. */
+  readonly incomplete: boolean;
+}
+
+export interface Settings {
+  readonly defaults: Defaults;
+  readonly variables: Variables;
+  readonly include: readonly Text[];
+  readonly exclude: readonly Text[];
+  readonly policy: Policy;
+}
+
+export const SETTINGS_SHAPE = fields({
+  defaults: fields({
+    subscription: TEXT,
+    resourceGroup: TEXT,
+    location: TEXT,
+    tags: { ...LABELS, ignoresCase: true },
+  }),
+  variables: LABELS,
+  include: TEXTS,
+  exclude: TEXTS,
+  policy: fields({
+    drift: oneOf('correct', 'report'),
+    maxDeletes: { type: 'number' },
+    approve: { type: 'array', items: oneOf(...RISKS) },
+    approvers: TEXTS,
+    allowAuthor: FLAG,
+  }),
+});
+
+export const NO_SETTINGS: Settings = {
+  defaults: { incomplete: false },
+  variables: { values: new Map(), incomplete: false },
+  include: [],
+  exclude: [],
+  policy: DEFAULT_POLICY,
+};
+
+export function readSettings(parsed: ParsedFile, report: Report): Settings {
+  const errorsBefore = report.errorCount;
+  const root = withoutWindows(rootOf(parsed, report), report);
+  const declared = readFields(child(root, 'variables') ?? mapping(root.place), LABELS, { report });
+  const values = new Map(Array.from(declared.below ?? [], ([name, { json }]) => [name, asText(json)]));
+  const isUnread = report.errorCount > errorsBefore && !child(root, 'policy');
+
+  const substitute = substituter({ values, incomplete: declared.lossy === true }, report);
+  const settings = readFields(substitute(withNode(root, 'variables', undefined)), SETTINGS_SHAPE, { report });
+  const defaults = fieldOf(settings, 'defaults');
+  const incomplete = isUnread || settings.lossy === true;
+  return {
+    defaults: {
+      subscription: asWritten(fieldOf(defaults, 'subscription')),
+      resourceGroup: asWritten(fieldOf(defaults, 'resourceGroup')),
+      location: fieldOf(defaults, 'location'),
+      tags: fieldOf(defaults, 'tags'),
+      incomplete: incomplete || defaults?.lossy === true,
+    },
+    variables: { values, incomplete: incomplete || declared.lossy === true },
+    include: textsIn(fieldOf(settings, 'include')),
+    exclude: textsIn(fieldOf(settings, 'exclude')),
+    policy: policyOf(fieldOf(settings, 'policy'), report),
+  };
+}
+
+function rootOf({ file, documents }: ParsedFile, report: Report): Mapping {
+  let found: Mapping | undefined;
+  for (const document of documents) {
+    if ('fault' in document) {
+      report.add({ severity: 'error', ...document.fault });
+      continue;
+    }
+    const { root } = document;
+    if (root.type === 'scalar' || root.type === 'list') reportWrongType(root, 'object', report);
+    else if (root.type === 'mapping' && found)
+      report.error(
+        'syntax',
+        root.place,
+        `${SETTINGS_FILE} holds one document. Move this one to a file of its own, or remove the --- above it.`,
+      );
+    else if (root.type === 'mapping') found = root;
+  }
+  return found ?? mapping(startOf(file));
+}
+
+function withoutWindows(root: Mapping, report: Report): Mapping {
+  const windows = child(root, 'policy', 'windows');
+  if (windows) {
+    const message =
+      'Maintenance windows are not supported, so nothing would wait for one. Remove this, and hold restarts with approve: [restart].';
+    report.error('unsupported-field', windows.place, message);
+  }
+  return withNode(root, 'policy.windows', undefined);
+}
+
+function policyOf(policy: Value | undefined, report: Report): Policy {
+  const maxDeletes = fieldOf(policy, 'maxDeletes');
+  if (maxDeletes && Number(maxDeletes.json) < 0)
+    report.error(
+      'bad-value',
+      maxDeletes.place,
+      'maxDeletes cannot be negative. Write 0 to hold every delete.',
+    );
+  const approve = textsIn(fieldOf(policy, 'approve'));
+  const approvers = fieldOf(policy, 'approvers');
+  return {
+    drift: sameText(fieldOf(policy, 'drift')?.json, 'report') ? 'report' : DEFAULT_POLICY.drift,
+    maxDeletes: Number(maxDeletes?.json ?? DEFAULT_POLICY.maxDeletes),
+    approve: RISKS.filter((risk) => approve.some(({ text }) => sameText(text, risk))),
+    ...(approvers && { approvers: textsIn(approvers).map(({ text }) => text) }),
+    allowAuthor: (fieldOf(policy, 'allowAuthor')?.json ?? DEFAULT_POLICY.allowAuthor) === true,
+  };
+}

@@ -1,0 +1,92 @@
+import { isList, isObject, type Json, type JsonObject } from '../../core/json.ts';
+import type { Place } from './place.ts';
+
+/** Text, and where it was written. */
+export interface Text {
+  readonly text: string;
+  readonly place: Place;
+}
+
+/** Holds its source text: only the schema knows whether `1.30` is a number. */
+export interface Scalar extends Text {
+  readonly type: 'scalar';
+  readonly style: 'plain' | 'quoted' | 'block';
+}
+
+export interface List {
+  readonly type: 'list';
+  readonly items: readonly Node[];
+  readonly place: Place;
+}
+
+export interface Mapping {
+  readonly type: 'mapping';
+  readonly entries: ReadonlyMap<string, Node>;
+  readonly place: Place;
+}
+
+interface Null {
+  readonly type: 'null';
+  readonly place: Place;
+}
+
+/** Its error has been reported, and it causes no more. */
+interface Broken {
+  readonly type: 'broken';
+  readonly place: Place;
+}
+
+export type Node = Scalar | List | Mapping | Null | Broken;
+
+export const scalar = (text: string, place: Place): Scalar => ({
+  type: 'scalar',
+  style: 'quoted',
+  text,
+  place,
+});
+export const broken = (place: Place): Node => ({ type: 'broken', place });
+
+export function mapping(place: Place, entries: Iterable<readonly [string, Node]> = []): Mapping {
+  return { type: 'mapping', entries: new Map(entries), place };
+}
+
+/** The node below `node` at these keys. `null` reads as absent. */
+export function child(node: Node | undefined, ...keys: readonly string[]): Node | undefined {
+  const found = keys.reduce((at, key) => (at?.type === 'mapping' ? at.entries.get(key) : undefined), node);
+  return found?.type === 'null' ? undefined : found;
+}
+
+export const textIn = (node: Node | undefined): string => (node?.type === 'scalar' ? node.text.trim() : '');
+export const itemsOf = (node: Node | undefined): readonly Node[] => (node?.type === 'list' ? node.items : []);
+export const entriesOf = (node: Node | undefined): [string, Node][] =>
+  node?.type === 'mapping' ? [...node.entries] : [];
+
+/** A copy with the node at a dotted path replaced, or removed when it is `undefined`. */
+export function withNode(parent: Mapping, path: string, node: Node | undefined): Mapping {
+  const [key = '', ...rest] = path.split('.');
+  const entries = new Map(parent.entries);
+  const inner = entries.get(key);
+  if (rest.length === 0) {
+    if (node) entries.set(key, node);
+    else entries.delete(key);
+  } else if (inner?.type === 'mapping') {
+    entries.set(key, withNode(inner, rest.join('.'), node));
+  } else if (node) {
+    entries.set(key, withNode(mapping(node.place.within?.parent ?? node.place), rest.join('.'), node));
+  }
+  return { ...parent, entries };
+}
+
+/** A value that a dialect supplies, attributed to the field that led to it. */
+export function nodeOf(value: Json, place: Place): Node {
+  if (value === null) return { type: 'null', place };
+  if (isList(value)) return { type: 'list', items: value.map((item) => nodeOf(item, place)), place };
+  return isObject(value) ? mappingOf(value, place) : scalar(String(value), place);
+}
+
+export function mappingOf(object: JsonObject, place: Place): Mapping {
+  return mapping(
+    place,
+    Object.entries(object).map(([key, inner]) => [key, nodeOf(inner, place)]),
+  );
+}

@@ -1,0 +1,52 @@
+import type { Location } from '../../core/diagnostic.ts';
+import { formatPath, type Path, type Segment } from '../../core/path.ts';
+
+export class SourceFile {
+  #lineStarts: number[] | undefined;
+
+  constructor(
+    /** As diagnostics name it. */
+    readonly name: string,
+    readonly text = '',
+  ) {}
+
+  /** Lines are only counted in the few files that someone asks about. */
+  positionOf(offset: number): { line: number; column: number } {
+    const starts = (this.#lineStarts ??= [
+      0,
+      ...Array.from(this.text.matchAll(/\n/g), (end) => end.index + 1),
+    ]);
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+  }
+}
+
+/** Where a value was written: at its key, if it has one. It stays with the value wherever a dialect moves it. */
+export interface Place {
+  readonly file: SourceFile;
+  readonly offset: number;
+  readonly within?: { readonly parent: Place; readonly segment: Segment };
+}
+
+export const startOf = (file: SourceFile): Place => ({ file, offset: 0 });
+
+const pathOf = ({ within }: Place): Path => (within ? [...pathOf(within.parent), within.segment] : []);
+
+export function locationOf(place: Place): Location {
+  return { file: place.file.name, ...place.file.positionOf(place.offset), path: formatPath(pathOf(place)) };
+}
+
+/** `network.yaml:12`, for a message that names a second place. */
+export const describePlace = ({ file, offset }: Place): string =>
+  `${file.name}:${file.positionOf(offset).line}`;
+
+/** The field's name as its author wrote it. */
+export function fieldAt({ within }: Place): string {
+  if (!within) return 'The document';
+  return typeof within.segment === 'string' ? within.segment : `An entry of ${fieldAt(within.parent)}`;
+}

@@ -1,0 +1,39 @@
+import type { ErrorCode } from 'yaml';
+
+const QUOTE_IT = 'Put the value in quotes.';
+const INDENTATION =
+  'Check the indentation here and on the line above, that a space follows each colon, and that a value holding ": " is in quotes.';
+
+/** The parser's own messages quote the source, which may hold a secret. These never do. */
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  TAB_AS_INDENT: 'Indent with spaces: YAML allows no tabs there.',
+  BAD_INDENT: 'Line this up with its siblings, and close every bracket above it.',
+  BAD_DQ_ESCAPE: 'A backslash in double quotes starts an escape. Double it, or use single quotes.',
+  BAD_SCALAR_START: `A value cannot start with this character. ${QUOTE_IT}`,
+  BLOCK_AS_IMPLICIT_KEY: INDENTATION,
+  MULTILINE_IMPLICIT_KEY: INDENTATION,
+  MISSING_CHAR:
+    'A closing quote or bracket, a comma, a dash or a colon and its space is missing here or just above.',
+  TAG_RESOLVE_FAILED: `A value that starts with "!" is a YAML tag. ${QUOTE_IT}`,
+};
+
+/** What the text around a syntax error gives away, most telling first. */
+const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
+  [/^(<{7}|={7}|>{7})/m, 'It holds the markers of a merge conflict. Resolve the conflict.'],
+  [
+    /[\u00A0\u2000-\u200B\u202F\u3000]/,
+    'It holds a non-breaking or invisible space. Retype it as a plain one.',
+  ],
+  [/[\u2018\u2019\u201C\u201D]/, 'It holds typographic quotes. Retype them as plain ones.'],
+  [/(?<!\$)[{[][^"'\n]{0,200}\$\{/, 'Between { } or [ ], a value with a ${VARIABLE} must be in quotes.'],
+  [/^[ \t]*\/[/*]/m, 'Only # starts a comment.'],
+];
+
+const NEARBY = 120;
+
+export function explainSyntax(code: ErrorCode, text: string, offset: number): string {
+  const nearby = text.slice(Math.max(0, offset - NEARBY), offset + NEARBY);
+  const symptom = SYMPTOMS.find(([pattern]) => pattern.test(nearby))?.[1];
+  const advice = code === 'TAB_AS_INDENT' ? ADVICE[code] : (symptom ?? ADVICE[code]);
+  return `This is not valid YAML or JSON. ${advice ?? 'Check the indentation, quotes and brackets here.'}`;
+}

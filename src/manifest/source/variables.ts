@@ -1,0 +1,116 @@
+import type { Report } from '../diagnostics/report.ts';
+import { looksSecret } from '../diagnostics/secrecy.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { LIMITS } from '../limits.ts';
+import { broken, mapping, type Node } from './node.ts';
+import { fieldAt, type Place } from './place.ts';
+
+export interface Variables {
+  readonly values: ReadonlyMap<string, string>;
+  /** trueup.yaml could not be read in full, so a variable that seems unset may not be. */
+  readonly incomplete: boolean;
+}
+
+class BadVariable extends Error {
+  constructor(
+    message: string,
+    readonly unset?: string,
+  ) {
+    super(message);
+  }
+}
+
+const EXPRESSION = /^([^:]*)(?::[=-](.*))?$/s;
+const ESCAPE = 'Write $${ for a literal ${.';
+
+function closingBrace(text: string, from: number): number {
+  for (let at = from, open = 1; at < text.length; at++) {
+    if (text.startsWith('${', at)) open++;
+    else if (text[at] === '}' && --open === 0) return at;
+  }
+  throw new BadVariable(`A \${ is never closed. Add the }. ${ESCAPE}`);
+}
+
+/** Each variable is expanded once, however often and however deep it is used. */
+function expanderOf(values: Variables['values']): (text: string) => string {
+  const expanded = new Map<string, string>();
+
+  const evaluate = (expression: string, depth: number): string => {
+    const [, rawName = '', fallback] = EXPRESSION.exec(expression) ?? [];
+    const name = expand(rawName, depth);
+    if (!/^[A-Za-z_][\w.-]*$/.test(name))
+      throw new BadVariable(`A variable is written \${NAME} or \${NAME:=default}. ${ESCAPE}`);
+    const declared = values.get(name);
+    if (declared === undefined && fallback === undefined) {
+      const wayOut = `Set it under variables in trueup.yaml, or write \${${name}:=default}.`;
+      throw new BadVariable(
+        `The variable ${name} is not set.${didYouMean(name, values.keys())} ${wayOut}`,
+        name,
+      );
+    }
+    const value = expanded.get(name) ?? expand(declared ?? '', depth);
+    expanded.set(name, value);
+    return value === '' && fallback !== undefined ? expand(fallback, depth) : value;
+  };
+
+  const expand = (text: string, depth: number): string => {
+    if (depth > LIMITS.nesting)
+      throw new BadVariable('Variables refer to one another without end. Give one of them a plain value.');
+    let [result, done] = ['', 0];
+    for (let at = text.indexOf('${'); at >= 0; at = text.indexOf('${', done)) {
+      const isEscaped = at > done && text[at - 1] === '$';
+      const end = isEscaped ? at + 1 : closingBrace(text, at + 2);
+      result += text.slice(done, at) + (isEscaped ? '{' : evaluate(text.slice(at + 2, end), depth + 1));
+      done = end + 1;
+      if (result.length > text.length + LIMITS.expandedText)
+        throw new BadVariable(
+          `Variables add more than ${LIMITS.expandedText} characters here. Shorten them.`,
+        );
+    }
+    return result + text.slice(done);
+  };
+
+  return (text) => expand(text, 0);
+}
+
+/** Replaces variables in parsed scalars and keys, so that a value can never change a document's structure. */
+export function substituter({ values, incomplete }: Variables, report: Report): (node: Node) => Node {
+  const expand = expanderOf(values);
+
+  const attempt = (text: string, place: Place): string | undefined => {
+    try {
+      return expand(text);
+    } catch (error) {
+      if (!(error instanceof BadVariable)) throw error;
+      if (error.unset === undefined) report.error('bad-variable', place, error.message);
+      else if (!incomplete) {
+        const unnamed = 'This uses a variable that is not set. Set it under variables in trueup.yaml.';
+        report.error('unset-variable', place, looksSecret(fieldAt(place)) ? unnamed : error.message);
+      }
+      return undefined;
+    }
+  };
+
+  const substitute = (node: Node): Node => {
+    if (node.type === 'list') return { ...node, items: node.items.map(substitute) };
+    if (node.type === 'scalar' && node.text.includes('${')) {
+      const text = attempt(node.text, node.place);
+      return text === undefined ? broken(node.place) : { ...node, text };
+    }
+    if (node.type !== 'mapping') return node;
+    const entries = new Map<string, Node>();
+    for (const [written, value] of node.entries) {
+      const key = attempt(written, value.place);
+      if (key === undefined) continue;
+      if (entries.has(key))
+        report.error(
+          'duplicate-key',
+          value.place,
+          'With its variables replaced, this key repeats another. Remove one.',
+        );
+      entries.set(key, substitute(value));
+    }
+    return mapping(node.place, entries);
+  };
+  return substitute;
+}

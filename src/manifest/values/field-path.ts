@@ -1,0 +1,22 @@
+import { own } from '../../core/json.ts';
+import type { Path } from '../../core/path.ts';
+import type { Shape } from '../../core/schema.ts';
+import { shapeBelow } from '../../core/shape.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { homesOf } from './unknown-field.ts';
+
+/** The shape that a path written by someone leads to, or a sentence on where it goes astray. */
+export function shapeAtPath(shape: Shape, [segment, ...rest]: Path): Shape | string {
+  if (segment === undefined || shape.type === 'any') return shape;
+  if (typeof segment !== 'string')
+    return shape.type === 'array' ? shapeAtPath(shape.items, rest) : 'Only a list has entries in [ ].';
+  if (shape.type === 'array') return `Name an entry before ${segment}, as in [name] or [*].`;
+  if (shape.type === 'map' || (shape.type === 'reference' && segment === 'id'))
+    return shapeAtPath(shapeBelow(shape, segment), rest);
+  const known = shape.type === 'object' ? shape.fields : {};
+  const field = own(known, segment);
+  if (field) return shapeAtPath(field, rest);
+  const [home] = homesOf(segment, shape);
+  const hint = home === undefined ? didYouMean(segment, Object.keys(known)) : ` Did you mean ${home}?`;
+  return `There is no field ${segment}.${hint || " Check the kind's reference page."}`;
+}

@@ -1,0 +1,122 @@
+import { findKindById } from '../../catalog/index.ts';
+import type { Shape } from '../../core/schema.ts';
+import type { Report } from '../diagnostics/report.ts';
+import { closest } from '../diagnostics/suggest.ts';
+import type { Mapping, Node, Text } from '../source/node.ts';
+import { fieldAt } from '../source/place.ts';
+import { shapeAtPath } from './field-path.ts';
+import { checkSecretName, isSafeName } from './names.ts';
+import { readFields, type BodyRules } from './read.ts';
+import { fields, FLAG, TEXT } from './shapes.ts';
+import { asWritten, fieldOf, type Value } from './value.ts';
+
+/** The id that `Kind/name` stands for. Nothing, once it has reported why there is none. */
+export type Resolve = (reference: Text) => string | undefined;
+
+/** An id that a manifest points at, and where. */
+export interface Mention extends Text {
+  /** A field of it is read, so it must exist in full first. */
+  readonly isRead?: boolean;
+}
+
+const REF = fields({ ref: TEXT, child: TEXT, field: TEXT });
+const SECRET = fields({ secret: TEXT, version: TEXT, generate: FLAG });
+
+/** Reads `{ ref }` and `{ secret }`, and adds every id that it meets to `mentions`. */
+export function bodyRules(resolve: Resolve, mentions: Mention[], report: Report): BodyRules {
+  return {
+    noteId: (id) => mentions.push(id),
+    readSecret: (node) => readSecret(node, report),
+    readRef(node, shape) {
+      const { place } = node;
+      const target = readTarget(node, resolve, report);
+      if (!target) return undefined;
+      const { id, field } = target;
+      mentions.push({ text: id, place, isRead: field !== undefined });
+      if (field) return readLookup(id, field, shape, report);
+      if (shape.type === 'string' || shape.type === 'any') return { json: id, place };
+      const wayOut = shape.type === 'array' ? 'Make it an entry of a list' : 'Write the value itself';
+      const message = `A ref stands for an id, which ${fieldAt(place)} does not take. ${wayOut}, or add field: to read a live value.`;
+      report.error('wrong-type', place, message);
+      return undefined;
+    },
+  };
+}
+
+function readTarget(
+  node: Mapping,
+  resolve: Resolve,
+  report: Report,
+): { id: string; field?: Text } | undefined {
+  const value = readFields(node, REF, { report });
+  if (value.lossy) return undefined;
+  const [ref, below, field] = ['ref', 'child', 'field'].map((key) => asWritten(fieldOf(value, key)));
+  const id = resolve(ref ?? { text: '', place: node.place });
+  if (!below) return id === undefined ? undefined : { id, field };
+  const segments = below.text.split('/');
+  if (segments.length % 2 === 0 && segments.every(isSafeName))
+    return id === undefined ? undefined : { id: `${id}/${below.text}`, field };
+  report.error('bad-reference', below.place, 'child takes a type and a plain name, such as probes/http.');
+  return undefined;
+}
+
+const isCollection = ({ type }: Shape) => type === 'object' || type === 'map' || type === 'reference';
+
+/** What is wrong with reading `source` into a field of the shape `wanted`. */
+function misfit(source: Shape, wanted: Shape): string | undefined {
+  if (source.secret) return 'A secret is never read back. Use the same { secret: name } in both places.';
+  if (isCollection(source)) return 'It holds further fields. Name one of them.';
+  if (source.type === wanted.type || source.type === 'any' || wanted.type === 'any') return undefined;
+  return `It is of type ${source.type}, and ${wanted.type} is needed here. Name another field.`;
+}
+
+function readLookup(id: string, field: Text, wanted: Shape, report: Report): Value | undefined {
+  const refuse = (reason: string) => {
+    report.error('bad-reference', field.place, `This field cannot be read. ${reason}`);
+    return undefined;
+  };
+  const kind = findKindById(id);
+  if (!kind) return refuse('That child is no resource of its own, and has only an id. Remove field.');
+  const dotted = field.text.replace(/^spec\./, '');
+  if (dotted.includes('[')) return refuse('A lookup cannot reach into a list. Write the value itself.');
+  const source = shapeAtPath(kind.shape, dotted.split('.'));
+  const reason = typeof source === 'string' ? source : misfit(source, wanted);
+  if (reason !== undefined) return refuse(reason);
+  return { json: { ref: id, field: dotted }, place: field.place };
+}
+
+/** Says nothing of what was written instead of a reference: it is likely to be the secret. */
+function readSecret(node: Node, report: Report): Value | undefined {
+  if (node.type === 'broken') return undefined;
+  const isReference =
+    node.type === 'mapping' &&
+    [...node.entries].every(
+      ([key, { type }]) => type !== 'null' && closest(key, Object.keys(SECRET.fields)) !== undefined,
+    );
+  const value = isReference ? readFields(node, SECRET, { report }) : undefined;
+  if (value?.lossy) return undefined;
+  const name = asWritten(fieldOf(value, 'secret'));
+  if (!value || !name) {
+    const message = `${fieldAt(node.place)} is secret and cannot be written in Git. Put it in Key Vault and write { secret: name }, or add generate: true to have one made. If it was ever pushed, change it.`;
+    report.error('literal-secret', node.place, message);
+    return undefined;
+  }
+  const version = asWritten(fieldOf(value, 'version'));
+  if (version && fieldOf(value, 'generate')?.json === true) {
+    report.error(
+      'secret-conflict',
+      version.place,
+      'A secret that is yet to be generated has no version. Remove version or generate.',
+    );
+    return undefined;
+  }
+  if (version && !/^[A-Za-z\d]+$/.test(version.text)) {
+    report.error(
+      'bad-value',
+      version.place,
+      "A secret's version has only letters and digits. Copy it from Key Vault.",
+    );
+    return undefined;
+  }
+  return checkSecretName(name, report) ? { json: value.json, place: node.place } : undefined;
+}

@@ -1,0 +1,75 @@
+import { sameText, type Json } from '../../core/json.ts';
+import type { Shape, ShapeOf } from '../../core/schema.ts';
+import type { Report } from '../diagnostics/report.ts';
+import { quote } from '../diagnostics/secrecy.ts';
+import { didYouMean, listOf, slipFor } from '../diagnostics/suggest.ts';
+import type { Scalar } from '../source/node.ts';
+import { fieldAt } from '../source/place.ts';
+
+const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+const TRUE = /^(true|yes|on)$/i;
+const FALSE = /^(false|no|off)$/i;
+
+/** Gives a scalar the schema's type, from its source text. Nothing, once it has reported why it cannot. */
+export function readScalar(node: Scalar, shape: Shape, report: Report): Json | undefined {
+  const text = node.text.trim();
+  const refuse = (expected: string) => {
+    report.error(
+      'wrong-type',
+      node.place,
+      `${quote(text)} does not fit: ${fieldAt(node.place)} takes ${expected}.`,
+    );
+    return undefined;
+  };
+  switch (shape.type) {
+    case 'boolean':
+      return TRUE.test(text) || (FALSE.test(text) ? false : refuse('true or false'));
+    case 'number': {
+      const number = NUMBER.test(text) ? Number(text) : NaN;
+      if (shape.float) return Number.isFinite(number) ? number : refuse('a number, such as 0.5');
+      return Number.isSafeInteger(number) ? number : refuse('a whole number, in digits alone');
+    }
+    case 'string':
+      return readText(node, shape, report);
+    default:
+      return untyped(node);
+  }
+}
+
+/** Where the schema says nothing, YAML's own rules decide. */
+function untyped({ text, style }: Scalar): Json {
+  if (style !== 'plain') return text;
+  if (/^(true|false)$/i.test(text)) return TRUE.test(text);
+  return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+function readText(node: Scalar, shape: ShapeOf<'string'>, report: Report): string | undefined {
+  const trimmed = node.text.trim();
+  if (shape.enum) return isAccepted({ ...node, text: trimmed }, shape, report) ? trimmed : undefined;
+  if (node.style === 'plain' && /^[\u2018\u201C\u201E].*[\u2019\u201C\u201D]$/.test(trimmed)) {
+    const message =
+      'YAML takes typographic quotes as part of the value. Retype them as plain quotes, or put plain ones around them.';
+    report.error('bad-value', node.place, message);
+    return undefined;
+  }
+  // `>` and `|` keep a final newline that nobody means to end a single word with.
+  const isWord = node.style === 'block' && !/\s/.test(trimmed);
+  return isWord || node.style === 'plain' ? trimmed : node.text;
+}
+
+function isAccepted({ text, place }: Scalar, shape: ShapeOf<'string'>, report: Report): boolean {
+  const known = shape.enum ?? [];
+  if (known.some((each) => sameText(each, text))) return true;
+  const slip = slipFor(text, known);
+  const unknown = `${quote(text)} is not a known value of ${fieldAt(place)}.`;
+  if (slip !== undefined) report.error('bad-value', place, `${unknown} Did you mean ${slip}?`);
+  else if (shape.closed)
+    report.error('bad-value', place, `${unknown}${didYouMean(text, known)} Use one of ${listOf(known)}.`);
+  else
+    report.warn(
+      'unknown-value',
+      place,
+      `${unknown} It is sent as written. Check it against ${listOf(known)}.`,
+    );
+  return slip === undefined && !shape.closed;
+}
