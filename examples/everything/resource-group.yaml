@@ -1,0 +1,4 @@
+apiVersion: trueup/v1
+kind: ResourceGroup
+metadata:
+  name: everything
