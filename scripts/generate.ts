@@ -1,17 +1,21 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { DEFINITIONS } from '../src/catalog/registry.ts';
+import { readExamples } from './generator/examples.ts';
 import { generate } from './generator/index.ts';
 import { refresh, staleFiles } from './generator/output.ts';
+
+const REPOSITORY = join(import.meta.dirname, '..');
 
 const { check, root } = parseArgs({
   options: {
     check: { type: 'boolean', default: false },
-    root: { type: 'string', default: join(import.meta.dirname, '..') },
+    /** Where the generated files are. */
+    root: { type: 'string', default: REPOSITORY },
   },
 }).values;
 
-const output = generate(DEFINITIONS);
+const output = generate(DEFINITIONS, readExamples(join(REPOSITORY, 'examples/everything')));
 const stale = staleFiles(root, output);
 
 if (stale.length === 0) {

@@ -1,14 +1,6 @@
 import type { Generated } from '../../src/catalog/compile.ts';
 import type { Schema } from '../../src/core/schema.ts';
-
-const NOTICE = 'Written by "npm run generate". Do not edit.';
-
-/** `PostgreSQLFlexibleServer` gives `postgresql-flexible-server`. */
-export const fileStem = (kind: string): string =>
-  kind
-    .replace('PostgreSQL', 'Postgresql')
-    .replace(/(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-')
-    .toLowerCase();
+import { fileStem, NOTICE } from './names.ts';
 
 export function kindModule(kind: string, sdkPackage: string, { apiVersion, schema }: Generated): string {
   return `// ${NOTICE}
