@@ -1,3 +1,4 @@
+import { asText, type Json } from '../core/json.ts';
 import type { Kind } from '../core/kind.ts';
 import type { FieldRule, Schema, Shape } from '../core/schema.ts';
 import type { FieldRules, KindDefinition } from './definition.ts';
@@ -12,16 +13,20 @@ export interface Generated {
 
 const ELSEWHERE = 'A resource cannot move. Declare one under a new name in the other place.';
 
+/** `UK South` and `uksouth` are one region. */
+const region = (name: Json) => asText(name).replaceAll(' ', '').toLowerCase();
+
 /** True of every ARM resource that has the field. */
 const COMMON: FieldRules = {
   id: { readOnly: true },
   name: { readOnly: true },
   type: { readOnly: true },
   etag: { readOnly: true },
-  location: { immutable: ELSEWHERE },
+  location: { immutable: ELSEWHERE, satisfiedBy: (desired, live) => region(desired) === region(live) },
   extendedLocation: { immutable: ELSEWHERE },
   'extendedLocation.name': { ignoresCase: true },
   tags: { ignoresCase: true, sentWhole: true },
+  'tags.*': { ignoresCase: false },
 };
 
 /** An embedded entry is known by its name, and Azure derives the rest of its identity. */
@@ -61,6 +66,12 @@ export function compileKind(
         ]);
         return { ...schema, ...rule, fields: Object.fromEntries(attached) };
       }
+      case 'string':
+        return {
+          ...schema,
+          ...rule,
+          ...(schema.enum && { enum: [...schema.enum, ...(rule.alsoKnown ?? [])] }),
+        };
       default:
         return { ...schema, ...rule };
     }

@@ -63,3 +63,7 @@ export function containersOf(id: string): string[] {
 
 export const isAtOrBelow = (id: string, scope: string): boolean =>
   `${idKey(id)}/`.startsWith(`${idKey(scope)}/`);
+
+/** `Subnet/shop/app`: how people name a resource, in a `ref` and in messages. */
+export const labelOf = ({ id, kind }: { readonly id: string; readonly kind: string }): string =>
+  [kind, ...(parseId(id)?.names ?? [id])].join('/');

@@ -16,6 +16,13 @@ export interface Inline {
   readonly sentWithParent?: 'whole' | 'name';
 }
 
+/** Something to ask Azure before a value is written. */
+export interface Question {
+  readonly topic: string;
+  readonly value: string;
+  readonly location: string;
+}
+
 /** All that the engine knows about one ARM type. */
 export interface Kind {
   readonly name: string;
@@ -31,22 +38,33 @@ export interface Kind {
   readonly updateBy: 'PUT' | 'PATCH';
   /** A change of tags alone goes by PATCH, which touches nothing else. */
   readonly patchesTags?: boolean;
+  /** Where Azure allows fewer than its usual 50. */
+  readonly maxTags?: number;
   /** Orphaned by default, and never destroyed without approval. */
   readonly holdsData?: boolean;
   /** Values that a create needs and that have one sensible setting. */
   readonly implied?: JsonObject;
   /** For a setting that always exists: the body that is PUT instead of a DELETE, and how to tell that it was. */
   readonly reset?: { readonly body: JsonObject; readonly isDone: (live: JsonObject) => boolean };
+  /** Names that Azure creates with the parent, and that belong to nobody. */
+  readonly builtIn?: readonly string[];
+  /** Where to list all that a delete would take along, if its child kinds do not cover it. */
+  readonly contents?: { readonly path: string; readonly isBuiltIn?: (item: JsonObject) => boolean };
   /** GET answers 404 until the create has finished. */
   readonly hiddenWhileCreating?: boolean;
   /** How a client reaches it, for `connectionSecret`. */
-  readonly connection?: 'database' | 'kubernetes';
+  readonly connection?: {
+    readonly needs: 'password' | 'kubeconfig';
+    readonly details: (name: string, live: JsonObject) => JsonObject;
+  };
   readonly health: (live: JsonObject) => Health;
   /** For a setting that only takes effect when its parent restarts. */
   readonly restart?: {
     readonly isNeeded: (live: JsonObject) => boolean;
     readonly isPending: (live: JsonObject) => boolean;
   };
+  /** By path, or `''` for the name: the topic on which to consult Azure, for a create and for an update. */
+  readonly consults?: Readonly<Record<string, { readonly create: string; readonly update?: string }>>;
   /** Last touches that Azure demands of a request. `live` is absent for a create. */
   readonly prepare?: (request: JsonObject, live: JsonObject | undefined) => JsonObject;
 }

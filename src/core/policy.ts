@@ -1,4 +1,5 @@
-import type { Risk } from './change.ts';
+import { RISKS, type Difference, type Risk } from './change.ts';
+import { sameText } from './json.ts';
 
 export interface Policy {
   readonly drift: 'correct' | 'report';
@@ -11,3 +12,29 @@ export interface Policy {
 }
 
 export const DEFAULT_POLICY: Policy = { drift: 'correct', maxDeletes: 10, approve: [], allowAuthor: true };
+
+/** Each way in which `next` lets through something that `current` would hold. */
+export function loosenings(current: Policy, next: Policy): Difference[] {
+  const mayApprove = (login: string) => current.approvers?.some((other) => sameText(other, login));
+  const loosened = {
+    maxDeletes: next.maxDeletes > current.maxDeletes,
+    approve: current.approve.some((risk) => !next.approve.includes(risk)),
+    approvers: current.approvers !== undefined && !next.approvers?.every(mayApprove),
+    allowAuthor: next.allowAuthor && !current.allowAuthor,
+  };
+  return (['maxDeletes', 'approve', 'approvers', 'allowAuthor'] as const)
+    .filter((field) => loosened[field])
+    .map((field) => ({ path: `policy.${field}`, from: current[field], to: next[field], risk: 'safe' }));
+}
+
+/** `next`, less whatever it would loosen. */
+export function withoutLoosening(current: Policy, next: Policy): Policy {
+  const addsApprovers = loosenings(current, next).some(({ path }) => path === 'policy.approvers');
+  return {
+    ...next,
+    maxDeletes: Math.min(current.maxDeletes, next.maxDeletes),
+    approve: RISKS.filter((risk) => current.approve.includes(risk) || next.approve.includes(risk)),
+    approvers: addsApprovers ? current.approvers : next.approvers,
+    allowAuthor: current.allowAuthor && next.allowAuthor,
+  };
+}

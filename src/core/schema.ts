@@ -46,6 +46,8 @@ export interface Neighbours {
 export interface FieldRule {
   /** Azure sets it, although the SDK lets a client write it. */
   readonly readOnly?: boolean;
+  /** Values that Azure uses and the SDK's enum lacks. */
+  readonly alsoKnown?: readonly string[];
   /** Numbers are integers unless marked. */
   readonly float?: boolean;
   /** Takes a Key Vault reference, never a literal, and is never read back. */
@@ -54,8 +56,10 @@ export interface FieldRule {
   readonly createOnly?: boolean;
   /** Values compare regardless of case; on a map, its keys do. Enums and ids always do. */
   readonly ignoresCase?: boolean;
-  /** What an absent value means, and what is sent when the field leaves Git. */
+  /** What an absent value means, where that is not false, zero or empty. */
   readonly default?: Json;
+  /** What to send when the field leaves Git, where leaving it out would keep it. */
+  readonly unsetTo?: Json;
   /** A value that asks Azure to choose, and so declares nothing. */
   readonly leftToAzure?: Json;
   /** Inherited. What Azure does with a field that an update leaves out. */
@@ -85,8 +89,8 @@ export interface FieldRule {
   readonly children?: string;
   /** On a plain list: order matters. */
   readonly ordered?: boolean;
-  /** On a list that Git owns whole: entries that Azure puts there itself. */
-  readonly azureAdds?: (entry: Json, neighbours: Neighbours) => boolean;
+  /** On a list that Git owns whole: entries that Azure puts there itself, and that must stay. */
+  readonly azureAdds?: (entry: Json, neighbours: Neighbours, wasApplied: boolean) => boolean;
   /** On a list: entries that only reflect what is written on another resource, and are never ours to write. */
   readonly mirrors?: (entry: Json) => boolean;
   /** On a list: the sibling field that says the same with one value. */

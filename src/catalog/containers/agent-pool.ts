@@ -51,7 +51,7 @@ export const agentPool: KindDefinition = {
           : undefined;
       },
     },
-    'properties.enableAutoScaling': { default: false },
+    'properties.enableAutoScaling': { unsetTo: false },
     ...each('properties', ['minCount', 'maxCount'], { whenOmitted: 'reset' }),
     'properties.orchestratorVersion': kubernetesVersionRule(
       'properties.currentOrchestratorVersion',
@@ -62,7 +62,7 @@ export const agentPool: KindDefinition = {
     'properties.virtualMachinesProfile.scale.manual[].size': { ignoresCase: true },
     'properties.tags': { ignoresCase: true },
     'properties.nodeTaints': {
-      default: [],
+      unsetTo: [],
       azureAdds: (taint, { parent, effective }) =>
         asText(taint).startsWith('kubernetes.azure.com/') ||
         (asText(taint).startsWith('CriticalAddonsOnly=') &&

@@ -23,7 +23,7 @@ export function kubernetesVersionRule(
       const followsMinors = sameText(channel, 'stable') || sameText(channel, 'rapid');
       const followsPatches = sameText(channel, 'patch') && minorOf(version) === minorOf(asText(desired));
       const upgraded = (followsMinors || followsPatches) && compareVersions(version, asText(desired)) > 0;
-      return upgraded && `runs ${version} after an automatic upgrade`;
+      return upgraded && `it runs ${version} after an automatic upgrade`;
     },
     refuses(from, to, { live }) {
       const version = running(from, live(current));

@@ -20,7 +20,15 @@ export const managedCluster: KindDefinition = {
   sdk: { package: '@azure/arm-containerservice', models: ['ManagedCluster'] },
   patchesTags: true,
   holdsData: true,
-  connection: 'kubernetes',
+  connection: {
+    needs: 'kubeconfig',
+    details: (_name, live) => ({
+      endpoint: textAt(live, 'properties.privateFQDN') || textAt(live, 'properties.fqdn'),
+    }),
+  },
+  consults: {
+    'properties.kubernetesVersion': { create: 'kubernetes-version', update: 'kubernetes-upgrade' },
+  },
   whenOmitted: 'kept',
   health: (live) =>
     provisioningHealth(live) === 'ready' && sameText(valueAt(live, 'properties.powerState.code'), 'Stopped')
@@ -52,7 +60,7 @@ export const managedCluster: KindDefinition = {
       ({ effective, live }) =>
         sameText(effective(UPGRADE_CHANNEL), 'none') ? live(UPGRADE_CHANNEL) : effective(UPGRADE_CHANNEL),
     ),
-    [UPGRADE_CHANNEL]: { default: 'none' },
+    [UPGRADE_CHANNEL]: { default: 'none', unsetTo: 'none' },
     'properties.agentPoolProfiles[].spotMaxPrice': { float: true },
     'properties.servicePrincipalProfile.secret': { secret: true, risk: 'restart' },
     'properties.servicePrincipalProfile.clientId': {
@@ -63,13 +71,13 @@ export const managedCluster: KindDefinition = {
           : undefined,
     },
     'properties.addonProfiles': { ignoresCase: true },
-    'properties.addonProfiles.*.enabled': { default: false },
+    'properties.addonProfiles.*.enabled': { unsetTo: false },
     'properties.addonProfiles.*.config': { ignoresCase: true },
-    'properties.aadProfile.adminGroupObjectIDs': { ignoresCase: true, default: [] },
-    'properties.apiServerAccessProfile.authorizedIPRanges': { default: [] },
+    'properties.aadProfile.adminGroupObjectIDs': { ignoresCase: true, unsetTo: [] },
+    'properties.apiServerAccessProfile.authorizedIPRanges': { unsetTo: [] },
     'properties.apiServerAccessProfile.privateDNSZone': { ignoresCase: true },
     // AKS adds its own ranges and endpoints, which the nodes must reach without the proxy.
-    'properties.httpProxyConfig.noProxy': { azureAdds: () => true },
+    'properties.httpProxyConfig.noProxy': { azureAdds: (_entry, _neighbours, wasApplied) => !wasApplied },
     'properties.oidcIssuerProfile.enabled': {
       risk: 'irreversible',
       refuses: (from) =>

@@ -33,7 +33,7 @@ const rules: FieldRules = {
   },
   networkPluginMode: onlyTo('overlay'),
   networkDataplane: { ...onlyTo('cilium'), default: 'azure' },
-  networkPolicy: { risk: 'restart', default: 'none', whenOmitted: 'kept' },
+  networkPolicy: { risk: 'restart', default: 'none' },
   outboundType: { risk: 'restart' },
   loadBalancerSku: { immutable: true },
   podCidr: {

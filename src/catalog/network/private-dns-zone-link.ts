@@ -6,9 +6,10 @@ export const privateDnsZoneLink: KindDefinition = {
   type: 'Microsoft.Network/privateDnsZones/virtualNetworkLinks',
   sdk: { package: '@azure/arm-privatedns', models: ['VirtualNetworkLink'] },
   parent: 'PrivateDnsZone',
+  maxTags: 15,
   implied: { location: 'global', properties: { registrationEnabled: false } },
   fields: {
     'properties.virtualNetwork': { immutable: true },
-    'properties.registrationEnabled': { default: false },
+    'properties.registrationEnabled': { whenOmitted: 'kept', unsetTo: false },
   },
 };

@@ -8,13 +8,14 @@ export const publicIpAddress: KindDefinition = {
   sdk: { package: '@azure/arm-network', models: ['PublicIPAddress'] },
   patchesTags: true,
   holdsData: true,
+  consults: { 'properties.dnsSettings.domainNameLabel': { create: 'dns-label', update: 'dns-label' } },
   fields: {
     sku: { immutable: true },
     'sku.tier': { default: 'Regional' },
     zones: {
       immutable: true,
       // Asked for several zones, Azure makes the address redundant across all of them.
-      azureAdds: (_zone, { desired }) => asList(desired('zones')).length > 1,
+      azureAdds: (_zone, { desired }, wasApplied) => !wasApplied && asList(desired('zones')).length > 1,
     },
     ...each('properties', ['publicIPAddressVersion', 'publicIPPrefix', 'ipTags'], { immutable: true }),
     ...each('properties', ['natGateway', 'servicePublicIPAddress', 'migrationPhase'], { readOnly: true }),

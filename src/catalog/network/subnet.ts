@@ -25,8 +25,13 @@ export const subnet: KindDefinition = {
     'properties.natGateway': { takesLane: true },
     'properties.serviceEndpoints': { key: 'service', azureAdds: isFlexibleServerStorage },
     'properties.serviceEndpoints[].service': { ignoresCase: true },
-    // Azure completes the list with the region's pair, or with `*`.
-    'properties.serviceEndpoints[].locations': { ignoresCase: true, azureAdds: () => true },
+    'properties.serviceEndpoints[].locations': {
+      ignoresCase: true,
+      whenOmitted: 'kept',
+      // Azure completes the list with the region's pair, and answers `*` for a service that is not regional.
+      azureAdds: () => true,
+      satisfiedBy: (_desired, live) => asList(live).includes('*'),
+    },
     'properties.delegations': {
       embedded: true,
       shared: false,

@@ -8,6 +8,7 @@ export const flexibleServerDatabase: KindDefinition = {
   parent: 'PostgreSQLFlexibleServer',
   readsParent: true,
   holdsData: true,
+  builtIn: ['postgres', 'azure_maintenance', 'azure_sys'],
   fields: each('properties', ['charset', 'collation'], {
     ignoresCase: true,
     immutable: 'Create a database under a new name and move the data.',

@@ -2,7 +2,7 @@ import { sameText, valueAt, withValue } from '../../core/json.ts';
 import type { FieldRule, Neighbours } from '../../core/schema.ts';
 import { each, type KindDefinition } from '../definition.ts';
 import { serverHealth } from '../health.ts';
-import { hasGrown, majorVersionRule, NEW_SERVER, storageSizeRule } from './server-rules.ts';
+import { hasGrown, majorVersionRule, NEW_SERVER, serverConnection, storageSizeRule } from './server-rules.ts';
 
 const SIZE = 'properties.storage.storageSizeGB';
 const AUTO_GROW = 'properties.storage.autoGrow';
@@ -31,7 +31,8 @@ export const flexibleServer: KindDefinition = {
   whenOmitted: 'kept',
   holdsData: true,
   hiddenWhileCreating: true,
-  connection: 'database',
+  connection: serverConnection((login) => login),
+  consults: { '': { create: 'flexible-server-name' } },
   health: serverHealth('properties.state'),
   fields: {
     sku: { risk: 'restart', sentWhole: true },
@@ -61,7 +62,7 @@ export const flexibleServer: KindDefinition = {
     [SIZE]: storageSizeRule(SIZE, AUTO_GROW),
     ...each('properties.storage', ['tier', 'iops'], { ownedByAzure: followsTheDisk }),
     [ZONE]: { ...FIXED, satisfiedBy: failedOver },
-    [HA_MODE]: { risk: 'restart' },
+    [HA_MODE]: { risk: 'restart', alsoKnown: ['Disabled'] },
     [STANDBY_ZONE]: {
       satisfiedBy: failedOver,
       ownedByAzure: ({ effective }) =>
@@ -74,7 +75,7 @@ export const flexibleServer: KindDefinition = {
     'properties.authConfig': { risk: 'restart', sentWhole: true },
     'properties.dataEncryption': { sentWhole: true },
     'properties.maintenanceWindow': { sentWhole: true },
-    'properties.maintenanceWindow.customWindow': { ignoresCase: true, default: 'Disabled' },
+    'properties.maintenanceWindow.customWindow': { ignoresCase: true, unsetTo: 'Disabled' },
   },
   // A PATCH upgrades, or sets a first login, only in this mode.
   prepare: (request, live) =>

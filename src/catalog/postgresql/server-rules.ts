@@ -1,4 +1,5 @@
-import { asText, sameText } from '../../core/json.ts';
+import { asText, sameText, textAt } from '../../core/json.ts';
+import type { Kind } from '../../core/kind.ts';
 import type { FieldRule, Neighbours } from '../../core/schema.ts';
 import { compareVersions } from '../version.ts';
 
@@ -6,6 +7,17 @@ export const NEW_SERVER = 'Create a server under a new name, move the data, then
 
 export const SINGLE_SERVER_RETIRED =
   'Azure retired PostgreSQL Single Server on 2025-03-28 and creates no new ones. Move to PostgreSQLFlexibleServer.';
+
+export const serverConnection = (
+  username: (login: string, server: string) => string,
+): Kind['connection'] => ({
+  needs: 'password',
+  details: (server, live) => ({
+    endpoint: textAt(live, 'properties.fullyQualifiedDomainName'),
+    port: 5432,
+    username: username(textAt(live, 'properties.administratorLogin'), server),
+  }),
+});
 
 /** Whether auto-grow has taken the size at `size` past what Git declares. */
 export const hasGrown =
@@ -18,7 +30,7 @@ export function storageSizeRule(size: string, autoGrow: string): FieldRule {
   return {
     risk: 'irreversible',
     satisfiedBy: (_desired, live, neighbours) =>
-      hasGrown(size, autoGrow)(neighbours) && `has grown by itself to ${Number(live)}`,
+      hasGrown(size, autoGrow)(neighbours) && `it has grown by itself to ${Number(live)}`,
     refuses: (from, to) =>
       Number(to) < Number(from)
         ? `Storage only grows. Keep ${Number(from)} or more, or move the data to a new, smaller server.`

@@ -1,7 +1,7 @@
 import { sameText, valueAt, withValue } from '../../core/json.ts';
 import { each, type KindDefinition } from '../definition.ts';
 import { serverHealth } from '../health.ts';
-import { NEW_SERVER, SINGLE_SERVER_RETIRED, storageSizeRule } from './server-rules.ts';
+import { NEW_SERVER, serverConnection, SINGLE_SERVER_RETIRED, storageSizeRule } from './server-rules.ts';
 
 const SIZE = 'properties.storageProfile.storageMB';
 
@@ -15,7 +15,8 @@ export const singleServer: KindDefinition = {
   whenOmitted: 'kept',
   holdsData: true,
   hiddenWhileCreating: true,
-  connection: 'database',
+  connection: serverConnection((login, server) => `${login}@${server}`),
+  consults: { '': { create: 'single-server-name' } },
   implied: { properties: { createMode: 'Default' } },
   health: serverHealth('properties.userVisibleState'),
   fields: {
@@ -41,7 +42,7 @@ export const singleServer: KindDefinition = {
     ),
     'properties.administratorLoginPassword': { secret: true },
     // A list answers `""` for what a GET calls `None`.
-    'properties.replicationRole': { ignoresCase: true, default: 'None', whenOmitted: 'kept' },
+    'properties.replicationRole': { ignoresCase: true, default: 'None' },
     [SIZE]: storageSizeRule(SIZE, 'properties.storageProfile.storageAutogrow'),
     'properties.minimalTlsVersion': {
       ownedByAzure: ({ effective }) =>

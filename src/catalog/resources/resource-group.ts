@@ -6,5 +6,6 @@ export const resourceGroup: KindDefinition = {
   type: 'Microsoft.Resources/resourceGroups',
   sdk: { package: '@azure/arm-resources', models: ['ResourceGroup'] },
   patchesTags: true,
+  contents: { path: 'resources' },
   fields: { managedBy: { immutable: true } },
 };

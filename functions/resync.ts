@@ -1,0 +1,12 @@
+import { app } from '@azure/functions';
+import { queue, resyncBody, withBody } from '../src/app/index.ts';
+
+app.http('resync', {
+  methods: ['POST'],
+  authLevel: 'function',
+  handler: (request) =>
+    withBody(request, resyncBody, async (body) => {
+      await queue.send({ type: 'sync', cause: 'resync', ...body });
+      return { status: 202, jsonBody: { queued: true } };
+    }),
+});

@@ -1,0 +1,41 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import type { InvocationContext } from '@azure/functions';
+import { Cron } from 'croner';
+import type { Log } from '../reconcile/context.ts';
+import { once } from '../state/account.ts';
+import { createQueue, queueNames } from '../state/queue.ts';
+import { readSettings } from './settings.ts';
+import { storageAccountOf, storageNameOf } from './storage.ts';
+
+export { readWebhook } from '../forge/webhook.ts';
+export { approveBody, queueMessage, refusal, resyncBody, withBody } from './requests.ts';
+
+/** Read as the bundle loads, so that a bad setting stops the app at once and by name. */
+export const settings = readSettings(process.env);
+
+export const queues = queueNames(storageNameOf(settings));
+export const queue = createQueue(storageAccountOf(settings), storageNameOf(settings));
+
+/** Loaded on first use. A webhook or a timer only queues, and does not pay for it. */
+export const engine = once(async () => (await import('./engine.ts')).createEngine(settings, queue));
+
+/** One JSON object a line, which also keeps text from Git or Azure from forging another line. */
+export function logTo(invocation: InvocationContext): Log {
+  return (level, message, about) => invocation[level](JSON.stringify({ message, ...about }));
+}
+
+export function isApprovalKey(offered: string | null): boolean {
+  const { TRUEUP_APPROVAL_KEY: key } = settings;
+  const hash = (text: string) => createHash('sha256').update(text).digest();
+  return key !== undefined && offered !== null && timingSafeEqual(hash(offered), hash(key));
+}
+
+const MISSED_RUNS = 3;
+
+export function isTimerAlive(lastRun: number | undefined, now: number): boolean {
+  if (lastRun === undefined) return false;
+  const due = new Cron(settings.TRUEUP_SCHEDULE, { utcOffset: 0 })
+    .nextRuns(MISSED_RUNS, new Date(lastRun))
+    .at(-1);
+  return due !== undefined && now < due.getTime();
+}

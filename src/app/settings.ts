@@ -1,0 +1,183 @@
+import { Cron } from 'croner';
+import * as z from 'zod';
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+export const CLOUDS = {
+  AzureCloud: {
+    arm: 'https://management.azure.com',
+    login: 'https://login.microsoftonline.com',
+    storage: 'core.windows.net',
+  },
+  AzureUSGovernment: {
+    arm: 'https://management.usgovcloudapi.net',
+    login: 'https://login.microsoftonline.us',
+    storage: 'core.usgovcloudapi.net',
+  },
+  AzureChinaCloud: {
+    arm: 'https://management.chinacloudapi.cn',
+    login: 'https://login.chinacloudapi.cn',
+    storage: 'core.chinacloudapi.cn',
+  },
+} as const;
+
+const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const SCOPE = /^\/subscriptions\/[\da-f-]{36}(\/resourceGroups\/[^/]+)?$/i;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+function isSafeUrl(text: string): boolean {
+  if (!URL.canParse(text)) return false;
+  const { protocol, hostname, username, password } = new URL(text);
+  return (
+    username + password === '' && (protocol === 'https:' || (protocol === 'http:' && LOOPBACK.test(hostname)))
+  );
+}
+
+function isSchedule(text: string): boolean {
+  try {
+    return text.split(/\s+/).length === 6 && new Cron(text).nextRun() !== null;
+  } catch {
+    return false;
+  }
+}
+
+const URL_RULE = 'an https URL (http only on loopback) with no credential in it';
+const url = z
+  .string()
+  .refine(isSafeUrl, `must be ${URL_RULE}`)
+  .transform((text) => text.replace(/\/+$/, ''));
+const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
+  z.enum(values, `must be one of ${values.join(', ')}`);
+const toScope = (text: string) => (GUID.test(text) ? `/subscriptions/${text}` : text.replace(/\/+$/, ''));
+
+/** What reading Azure takes, for the CLI as for the app. */
+const azureSettings = z.object({
+  AZURE_SUBSCRIPTION_ID: z.string().regex(GUID, 'must be a GUID').optional(),
+  TRUEUP_SCOPES: z
+    .string()
+    .transform((text) =>
+      text
+        .split(',')
+        .map((scope) => toScope(scope.trim()))
+        .filter(Boolean),
+    )
+    .refine(
+      (scopes) => scopes.length > 0 && scopes.every((scope) => SCOPE.test(scope)),
+      'must list ids such as /subscriptions/<id> or /subscriptions/<id>/resourceGroups/<name>, with commas between',
+    )
+    .optional(),
+  TRUEUP_CLOUD: oneOf(['AzureCloud', 'AzureUSGovernment', 'AzureChinaCloud']).default('AzureCloud'),
+  TRUEUP_ARM_ENDPOINT: url.optional(),
+});
+
+const appSettings = azureSettings.extend({
+  TRUEUP_REPO: z
+    .string("is not set. Give the repository's https URL, or a local path")
+    .refine(
+      (text) => isSafeUrl(text) || !/^([a-z][\w+.-]+:\/\/|[^/\\]+@|-)/i.test(text),
+      `must be a local path or ${URL_RULE}. A token goes in TRUEUP_FORGE_TOKEN`,
+    ),
+  TRUEUP_BRANCH: z
+    .string()
+    .regex(/^(?![-/.])(?!.*(\.\.|\/\/|@\{|[/.]$))[^\s~^:?*[\\]+$/, 'must be the name of a branch')
+    .default('main'),
+  TRUEUP_PATH: z
+    .string()
+    .refine((path) => !path.split(/[/\\]/).includes('..'), 'must be a folder inside the repository')
+    .transform(
+      (path) =>
+        path
+          .split(/[/\\]/)
+          .filter((part) => part !== '' && part !== '.')
+          .join('/') || '.',
+    )
+    .default('.'),
+  TRUEUP_NAME: z
+    .string()
+    .regex(/^(?=.{1,40}$)[a-z\d]+(-[a-z\d]+)*$/i, 'must be up to 40 letters, digits and single inner hyphens')
+    .default('trueup'),
+  TRUEUP_MODE: oneOf(['apply', 'observe']).default('apply'),
+  TRUEUP_SCHEDULE: z
+    .string()
+    .refine(isSchedule, 'must be a cron expression with six fields, seconds first')
+    .default('0 */5 * * * *'),
+  TRUEUP_FORGE: oneOf(['github', 'gitea', 'none']).optional(),
+  TRUEUP_FORGE_API: url.optional(),
+  TRUEUP_FORGE_TOKEN: z.string().optional(),
+  TRUEUP_WEBHOOK_SECRET: z.string().optional(),
+  TRUEUP_APPROVAL_KEY: z.string().optional(),
+  TRUEUP_KEY_VAULT_URL: url.optional(),
+  AzureWebJobsStorage: z
+    .string()
+    .regex(/^UseDevelopmentStorage=true|(AccountName|Endpoint)=/i, 'must be a storage connection string')
+    .optional(),
+  AzureWebJobsStorage__accountName: z.string().optional(),
+  AzureWebJobsStorage__blobServiceUri: url.optional(),
+  AzureWebJobsStorage__queueServiceUri: url.optional(),
+  AzureWebJobsStorage__tableServiceUri: url.optional(),
+  AzureWebJobsStorage__clientId: z.string().optional(),
+  // Azure sets these two, and they name the group that the app runs in.
+  WEBSITE_OWNER_NAME: z.string().optional(),
+  WEBSITE_RESOURCE_GROUP: z.string().optional(),
+});
+
+/** What the CLI needs to call a running app. */
+const clientSettings = z.object({
+  TRUEUP_URL: z.string("is not set. Give the app's address").pipe(url),
+  TRUEUP_FUNCTION_KEY: z.string("is not set. Give one of the app's host keys"),
+  TRUEUP_APPROVAL_KEY: z.string().optional(),
+});
+
+export type AzureSettings = z.infer<typeof azureSettings>;
+export type Settings = z.infer<typeof appSettings>;
+
+export const SETTING_NAMES = Object.keys(appSettings.shape);
+
+export class SettingsError extends Error {
+  constructor(readonly problems: readonly string[]) {
+    super(problems.join('\n'));
+  }
+}
+
+/** Names every bad setting at once, and never repeats a value: it may be a secret in the wrong place. */
+function parse<T>(
+  schema: z.ZodType<T>,
+  environment: Environment,
+  more: (given: Environment) => string[] = () => [],
+): T {
+  const given = Object.fromEntries(
+    Object.entries(environment).map(([name, value]) => [
+      name,
+      value?.trim() === '' ? undefined : value?.trim(),
+    ]),
+  );
+  const { data, error } = schema.safeParse(given);
+  const problems = [
+    ...(error?.issues ?? []).map(({ path, message }) => `${path.join('.')} ${message}.`),
+    ...more(given),
+  ];
+  if (data === undefined || problems.length > 0) throw new SettingsError(problems);
+  return data;
+}
+
+export const readAzureSettings = (environment: Environment): AzureSettings =>
+  parse(azureSettings, environment);
+
+export const readClientSettings = (environment: Environment) => parse(clientSettings, environment);
+
+export function readSettings(environment: Environment): Settings {
+  return parse(appSettings, environment, (given) => {
+    const hasUris = ['blob', 'queue', 'table'].every(
+      (service) => given[`AzureWebJobsStorage__${service}ServiceUri`],
+    );
+    const hasStorage = hasUris || (given.AzureWebJobsStorage ?? given.AzureWebJobsStorage__accountName);
+    return [
+      ...(hasStorage
+        ? []
+        : ['AzureWebJobsStorage is not set. Give a connection string, or AzureWebJobsStorage__accountName.']),
+      ...((given.AZURE_SUBSCRIPTION_ID ?? given.TRUEUP_SCOPES)
+        ? []
+        : ['AZURE_SUBSCRIPTION_ID is not set. Give it, or TRUEUP_SCOPES, to say where trueup may work.']),
+    ];
+  });
+}

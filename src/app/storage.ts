@@ -1,0 +1,16 @@
+import { ambientCredential } from '../azure/access.ts';
+import type { StorageAccount } from '../state/account.ts';
+import { CLOUDS, type Settings } from './settings.ts';
+
+/** The name under which a deployment keeps its rows, blobs and queues. */
+export const storageNameOf = (settings: Settings): string => settings.TRUEUP_NAME.toLowerCase();
+
+export function storageAccountOf(settings: Settings): StorageAccount {
+  if (settings.AzureWebJobsStorage !== undefined) return { connectionString: settings.AzureWebJobsStorage };
+  const { login, storage } = CLOUDS[settings.TRUEUP_CLOUD];
+  const uriOf = (service: 'blob' | 'queue' | 'table') =>
+    settings[`AzureWebJobsStorage__${service}ServiceUri`] ??
+    `https://${settings.AzureWebJobsStorage__accountName ?? ''}.${service}.${storage}`;
+  const credential = ambientCredential(login, settings.AzureWebJobsStorage__clientId);
+  return { blob: uriOf('blob'), queue: uriOf('queue'), table: uriOf('table'), credential };
+}

@@ -1,0 +1,32 @@
+import type { TokenCredential } from '@azure/core-auth';
+import type { HttpClient } from '@azure/core-rest-pipeline';
+
+/** How to reach one Azure service. */
+export interface Access {
+  readonly endpoint: string;
+  /** Never asked for a token when the endpoint is plain HTTP, which settings allow on loopback alone. */
+  readonly credential: TokenCredential;
+  readonly httpClient?: HttpClient;
+}
+
+export const REQUEST_TIMEOUT_MS = 30_000;
+
+export const isLocal = ({ endpoint }: Pick<Access, 'endpoint'>): boolean => endpoint.startsWith('http://');
+
+/** The app's managed identity, or a person's own login. Nothing is loaded or looked for until a token is needed. */
+export function ambientCredential(authorityHost: string, clientId?: string): TokenCredential {
+  let credential: Promise<TokenCredential> | undefined;
+  return {
+    async getToken(scopes, options) {
+      credential ??= import('@azure/identity').then(
+        ({ DefaultAzureCredential }) =>
+          new DefaultAzureCredential({ authorityHost, managedIdentityClientId: clientId }),
+      );
+      return (await credential).getToken(scopes, options);
+    },
+  };
+}
+
+/** An SDK error holds the request, secrets included. Only its first line is safe and of use. */
+export const firstLineOf = (error: unknown): string =>
+  (error instanceof Error ? error.message || error.name : String(error)).split('\n')[0] ?? '';

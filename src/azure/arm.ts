@@ -1,0 +1,121 @@
+import { isList, isObject, textAt, valueAt, type JsonObject } from '../core/json.ts';
+import { ABSENT, type Unread } from '../core/reading.ts';
+import type { Arm, Failure, Operation, Progress } from '../reconcile/ports/arm.ts';
+import type { Access } from './access.ts';
+import { classify, provesAbsence, retryAfterOf, type Reply } from './classify.ts';
+import { createTransport, type Silence } from './transport.ts';
+
+const isSilence = (answer: Reply | Silence): answer is Silence => 'failure' in answer;
+const isSuccess = ({ status }: Reply) => status >= 200 && status < 300;
+
+export function createArm(access: Access, now: () => number = Date.now): Arm {
+  const call = createTransport(access, now);
+  const urlOf = (path: string, apiVersion: string) =>
+    `${new URL(access.endpoint).origin}${path.split('/').map(encodeURIComponent).join('/').replaceAll('%40', '@')}?api-version=${apiVersion}`;
+
+  async function read(url: string) {
+    const answer = await call('GET', url);
+    if (isSilence(answer)) return unread(answer.failure);
+    if (provesAbsence(answer)) return ABSENT;
+    if (!isSuccess(answer)) return unread(classify(answer));
+    return isObject(answer.body) ? ({ status: 'found', body: answer.body } as const) : unread(UNINTELLIGIBLE);
+  }
+
+  return {
+    get: (id, apiVersion) => read(urlOf(id, apiVersion)),
+
+    async list(collection, apiVersion, maxPages = Infinity) {
+      const items: JsonObject[] = [];
+      for (let url = urlOf(collection, apiVersion), pages = 0; url !== ''; pages++) {
+        if (pages >= maxPages) return { status: 'too-long' };
+        const page = await read(url);
+        if (page.status === 'absent' && pages > 0) return unread(UNINTELLIGIBLE);
+        if (page.status !== 'found') return page;
+        const value = valueAt(page.body, 'value');
+        if (!isList(value)) return unread(UNINTELLIGIBLE);
+        items.push(...value.filter(isObject));
+        url = textAt(page.body, 'nextLink');
+      }
+      return { status: 'listed', items };
+    },
+
+    async send(id, apiVersion, { method, body, ifMatch, createOnly }) {
+      const headers = {
+        ...(ifMatch && { 'if-match': ifMatch }),
+        ...(createOnly && { 'if-none-match': '*' }),
+      };
+      const answer = await call(method, urlOf(id, apiVersion), { body, headers });
+      return method === 'DELETE' && !isSilence(answer) && provesAbsence(answer)
+        ? { status: 'done' }
+        : started(answer);
+    },
+
+    restart: async (id, apiVersion) => started(await call('POST', urlOf(`${id}/restart`, apiVersion))),
+
+    poll: async (operation) => polled(operation, await call('GET', operation.url)),
+  };
+}
+
+const UNINTELLIGIBLE: Failure = { class: 'transient', message: "Azure's answer could not be understood." };
+
+function unread({ class: kind, message, retryAfterSeconds }: Failure): Unread {
+  return {
+    status: 'unknown',
+    reason: message,
+    transient: kind !== 'final' && kind !== 'absent',
+    retryAfterSeconds,
+  };
+}
+
+function started(answer: Reply | Silence): Progress {
+  if (isSilence(answer))
+    return { status: answer.mayHaveArrived ? 'uncertain' : 'failed', failure: answer.failure };
+  if (!isSuccess(answer)) {
+    const failure = classify(answer);
+    // A gateway that timed out knows nothing of what the provider did.
+    const timedOut = answer.status === 502 || answer.status === 504 || /time(d )?out/i.test(failure.message);
+    return { status: timedOut && answer.status >= 500 ? 'uncertain' : 'failed', failure };
+  }
+
+  // Even a 200 may be only the start of an operation.
+  const status = answer.header('azure-asyncoperation');
+  const location = answer.status === 202 ? answer.header('location') : undefined;
+  const retryAfterSeconds = retryAfterOf(answer);
+  if (status) return { status: 'running', operation: { url: status, style: 'status' }, retryAfterSeconds };
+  if (location)
+    return { status: 'running', operation: { url: location, style: 'location' }, retryAfterSeconds };
+  return answer.status === 202 ? { status: 'uncertain', failure: UNINTELLIGIBLE } : { status: 'done' };
+}
+
+/** A poll that fails says nothing about the operation. */
+function polled(operation: Operation, answer: Reply | Silence): Progress {
+  const running = (retryAfterSeconds: number | undefined): Progress => ({
+    status: 'running',
+    operation,
+    retryAfterSeconds,
+  });
+  if (isSilence(answer)) {
+    const { failure } = answer;
+    return failure.class === 'final' ? { status: 'uncertain', failure } : running(failure.retryAfterSeconds);
+  }
+  if (answer.status >= 500 || answer.status === 429 || answer.status === 408)
+    return running(retryAfterOf(answer));
+
+  if (!isSuccess(answer)) {
+    const isOutcome = operation.style === 'location' && ![401, 403, 404].includes(answer.status);
+    return { status: isOutcome ? 'failed' : 'uncertain', failure: classify(answer) };
+  }
+  if (operation.style === 'location')
+    return answer.status === 202 ? running(retryAfterOf(answer)) : { status: 'done' };
+
+  switch (textAt(answer.body, 'status').toLowerCase()) {
+    case 'succeeded':
+      return { status: 'done' };
+    case 'failed':
+      return { status: 'failed', failure: classify(answer) };
+    case 'canceled':
+      return { status: 'failed', failure: { ...classify(answer), class: 'busy' } };
+    default:
+      return running(retryAfterOf(answer));
+  }
+}

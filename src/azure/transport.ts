@@ -1,0 +1,110 @@
+import {
+  bearerTokenAuthenticationPolicy,
+  createDefaultHttpClient,
+  createEmptyPipeline,
+  createHttpHeaders,
+  createPipelineRequest,
+  decompressResponsePolicy,
+  isRestError,
+  proxyPolicy,
+  type HttpMethods,
+} from '@azure/core-rest-pipeline';
+import type { Json } from '../core/json.ts';
+import type { Failure } from '../reconcile/ports/arm.ts';
+import { firstLineOf, isLocal, REQUEST_TIMEOUT_MS, type Access } from './access.ts';
+import { classify, type Reply } from './classify.ts';
+
+/** No reply. `mayHaveArrived` tells a broken connection from one that was never made. */
+export interface Silence {
+  readonly failure: Failure;
+  readonly mayHaveArrived: boolean;
+}
+
+export type Transport = (
+  method: HttpMethods,
+  url: string,
+  content?: { readonly body?: Json; readonly headers?: Record<string, string> },
+) => Promise<Reply | Silence>;
+
+const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH']);
+
+/** Raw JSON to and from ARM. The typed clients would drop fields that they do not know, and sleep between retries. */
+export function createTransport(access: Access, now: () => number): Transport {
+  const { origin } = new URL(access.endpoint);
+  const httpClient = access.httpClient ?? createDefaultHttpClient();
+  const pipeline = createEmptyPipeline();
+  pipeline.addPolicy(decompressResponsePolicy());
+  if (!isLocal(access)) {
+    pipeline.addPolicy(proxyPolicy());
+    pipeline.addPolicy(
+      bearerTokenAuthenticationPolicy({ credential: access.credential, scopes: `${origin}/.default` }),
+    );
+  }
+  const throttledUntil = new Map<string, number>();
+
+  return async (method, url, { body, headers } = {}) => {
+    // Polling and paging follow URLs from replies, and the token must not follow them elsewhere.
+    if (!URL.canParse(url) || new URL(url).origin !== origin) {
+      return {
+        failure: { class: 'final', message: 'Azure pointed at another host.' },
+        mayHaveArrived: false,
+      };
+    }
+    const bucket = bucketOf(method, url);
+    const retryAfterSeconds = Math.ceil(((throttledUntil.get(bucket) ?? 0) - now()) / 1000);
+    if (retryAfterSeconds > 0) {
+      return {
+        failure: { class: 'throttled', message: 'Azure is throttling requests.', retryAfterSeconds },
+        mayHaveArrived: false,
+      };
+    }
+
+    const request = createPipelineRequest({
+      method,
+      url,
+      body: body === undefined ? undefined : JSON.stringify(body),
+      headers: createHttpHeaders({ 'content-type': 'application/json', 'user-agent': 'trueup', ...headers }),
+      abortSignal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      allowInsecureConnection: isLocal(access),
+    });
+    try {
+      const response = await pipeline.sendRequest(httpClient, request);
+      const reply = {
+        status: response.status,
+        header: (name: string) => response.headers.get(name),
+        body: parse(response.bodyAsText),
+      };
+      const failure = reply.status === 429 ? classify(reply) : undefined;
+      // Asking again early only prolongs throttling, whichever resource asks.
+      if (failure?.class === 'throttled')
+        throttledUntil.set(bucket, now() + (failure.retryAfterSeconds ?? 1) * 1000);
+      return reply;
+    } catch (error) {
+      const wasOnTheWire = isRestError(error)
+        ? !NEVER_CONNECTED.has(error.code ?? '')
+        : error instanceof Error && error.name === 'AbortError';
+      return {
+        failure: { class: 'transient', message: `Azure could not be reached: ${firstLineOf(error)}` },
+        mayHaveArrived: wasOnTheWire,
+      };
+    }
+  };
+}
+
+/** Limits are counted by subscription, provider and kind of request. */
+function bucketOf(method: HttpMethods, url: string): string {
+  const path = new URL(url).pathname.toLowerCase();
+  const [subscription, provider] = [/^\/subscriptions\/[^/]+/, /\/providers\/[^/]+/].map(
+    (part) => part.exec(path)?.[0],
+  );
+  return [method === 'GET' || method === 'DELETE' ? method : 'write', subscription, provider].join();
+}
+
+/** A gateway in trouble answers with HTML. */
+function parse(text: string | null | undefined): Json | undefined {
+  try {
+    return JSON.parse(text ?? '') as Json;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,58 @@
+import { isLocal } from '../../azure/access.ts';
+import { connectToAzure } from '../../app/azure.ts';
+import { readAzureSettings } from '../../app/settings.ts';
+import { isWrite, type Change } from '../../core/change.ts';
+import { refusalsIn } from '../../core/edits.ts';
+import { idKey, parseId } from '../../core/id.ts';
+import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
+import { survey } from '../../reconcile/survey/index.ts';
+import { reasonFor } from '../../report/describe.ts';
+import { formatPlan } from '../../report/terminal.ts';
+import { loadEstates } from '../estates.ts';
+import { failure, type Result } from '../output.ts';
+import { withPatience } from '../patience.ts';
+
+const NO_SUBSCRIPTION =
+  'No subscription is named. Set AZURE_SUBSCRIPTION_ID, or defaults.subscription in trueup.yaml.';
+
+export async function plan(
+  folder: string,
+  options: { readonly base?: string; readonly check?: boolean },
+): Promise<Result> {
+  const { access, arm, advisor } = connectToAzure(readAzureSettings(process.env), { mayWrite: false });
+  const { head, base, diagnostics, isValid } = await loadEstates(folder, options.base);
+  if (!isValid) return { exitCode: 1, diagnostics, folder, json: { changes: [] } };
+  if (!isLocal(access) && head.resources.some(({ id }) => parseId(id)?.subscription === ZERO_SUBSCRIPTION)) {
+    return { ...failure('bad-setting', [NO_SUBSCRIPTION]), json: { changes: [] } };
+  }
+
+  const memories = new Map(base?.resources.map((applied) => [idKey(applied.id), { applied }]));
+  const planned = await survey({ arm: withPatience(arm), advisor }, { resources: head.resources, memories });
+  const changes = planned.map(({ change }) => change);
+  const findings = planned.flatMap(({ change, findings = [] }) => [...refusalsIn(change), ...findings]);
+
+  const cannotTell = changes.some(({ action }) => action === 'blocked' || action === 'unknown');
+  return {
+    exitCode: cannotTell ? 1 : options.check && changes.some(isWrite) ? 2 : 0,
+    diagnostics: [...diagnostics, ...findings.map(head.explain)],
+    folder,
+    json: { changes: changes.map(toJson) },
+    text: (paint) => formatPlan(changes, paint),
+  };
+}
+
+function toJson(change: Change) {
+  const { id, kind, action, risk, fields, standing } = change;
+  return {
+    id,
+    kind,
+    action,
+    risk,
+    reason: reasonFor(change) ?? null,
+    fields: (action === 'none' ? standing : fields).map(({ path, from = null, to = null }) => ({
+      path,
+      from,
+      to,
+    })),
+  };
+}

@@ -1,0 +1,96 @@
+import { isError } from '../../core/diagnostic.ts';
+import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
+import { formatState } from '../../report/status.ts';
+import { inert } from '../../report/terminal.ts';
+import type { Log } from '../../sandbox/host/index.ts';
+import { createClient } from '../client.ts';
+import { loadFolder } from '../load-folder.ts';
+import { interruption, packagePath } from '../local-host.ts';
+import { paintFor, progress, type Result } from '../output.ts';
+import { guide } from '../sandbox/guide.ts';
+import { setStage, type Keep, type Stage } from '../sandbox/stage.ts';
+import { watch } from '../sandbox/watch.ts';
+
+export interface SandboxOptions {
+  readonly once?: boolean;
+  readonly port: number;
+  readonly schedule: string;
+  readonly latency: number;
+  readonly throttle?: boolean;
+  readonly fault: readonly unknown[];
+  readonly legacy: boolean;
+  readonly logRequests?: boolean;
+}
+
+export async function sandbox(given: string | undefined, options: SandboxOptions): Promise<Result> {
+  const folder = given ?? packagePath('examples/shop');
+  const estate = await loadFolder(folder, { subscription: ZERO_SUBSCRIPTION });
+  if (estate.diagnostics.some(isError)) return { exitCode: 1, diagnostics: estate.diagnostics, folder };
+
+  const stop = interruption();
+  const paint = paintFor(process.stderr);
+  const say = (line: string) =>
+    progress(`${paint('dim', `${process.uptime().toFixed(1).padStart(6)}s`)}  ${line}`);
+  const log: Log = ({ level, message }) => {
+    if (level === 'error' && !message.startsWith('{')) say(paint('red', inert(message)));
+  };
+  const running: { close(): Promise<unknown> }[] = [];
+  const keep: Keep = (started) => {
+    running.unshift(started);
+    return started;
+  };
+
+  try {
+    say('Starting storage, the Azure emulator, a Git host and the app, all on this machine.');
+    const azure = { latencyMs: options.latency, throttling: options.throttle, legacy: options.legacy };
+    const stage = await setStage(
+      { ...options, folder, estate, azure, faults: options.fault, log, say: (line) => say(inert(line)) },
+      keep,
+    );
+    const narrator = narrate(stage, options, say);
+    let isGuided = false;
+    for await (const status of watch(createClient(stage.environment), stop, say, paint)) {
+      narrator.catchUp();
+      if (isGuided || status.state === 'pending' || !narrator.hasFinalStatus(status.commit)) continue;
+      if (options.once) {
+        const text = (paintOutput: typeof paint) => formatState(status, paintOutput);
+        return { exitCode: status.state === 'success' ? 0 : 1, diagnostics: [], json: status, text };
+      }
+      process.stdout.write(guide(stage, estate, paintFor(process.stdout)));
+      isGuided = true;
+    }
+    return { exitCode: options.once ? 1 : 0, diagnostics: [] };
+  } finally {
+    for (const started of running) await started.close();
+  }
+}
+
+/** Tells what the Git host and Azure have been sent since it was last asked. */
+function narrate({ azure, github }: Stage, { logRequests }: SandboxOptions, say: (line: string) => void) {
+  const paint = paintFor(process.stderr);
+  const untold: string[] = [];
+  const finished = new Set<string | null>();
+  let requestsTold = 0;
+  github.onStatus(({ sha, context, state, description }) => {
+    const colour = state === 'success' ? 'green' : state === 'pending' ? 'yellow' : 'red';
+    untold.push(
+      `${paint(colour, `● ${context} ${state}`)} on ${sha.slice(0, 7)}: ${inert(description ?? '')}`,
+    );
+    if (state !== 'pending') finished.add(sha);
+  });
+  return {
+    hasFinalStatus: (commit: string | null) => finished.has(commit) && untold.length === 0,
+    catchUp() {
+      const requests = azure.requests.slice(requestsTold);
+      requestsTold += requests.length;
+      for (const { method, path, status } of requests) {
+        const isWrite = method !== 'GET' && method !== 'POST' && path.startsWith('/subscriptions/');
+        const shortened = path
+          .replace(/^\/subscriptions\/[^/]+\/(resourceGroups\/)?/i, '')
+          .replace(/providers\/[^/]+\//, '');
+        if (logRequests ?? isWrite) say(paint('dim', inert(`${method.padEnd(9)} ${shortened} ${status}`)));
+      }
+      untold.splice(0).forEach(say);
+    },
+  };
+}

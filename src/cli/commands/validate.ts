@@ -1,0 +1,28 @@
+import { kindOf } from '../../catalog/index.ts';
+import { isError } from '../../core/diagnostic.ts';
+import { forbiddenEdits } from '../../core/edits.ts';
+import { plural } from '../../report/describe.ts';
+import { countDiagnostics, inert } from '../../report/terminal.ts';
+import { loadEstates } from '../estates.ts';
+import type { Result } from '../output.ts';
+
+export async function validate(folder: string, options: { readonly base?: string }): Promise<Result> {
+  const { head, base, isValid, ...loaded } = await loadEstates(folder, options.base);
+  const edits = base && isValid ? forbiddenEdits(base.resources, head.resources, kindOf) : [];
+  const diagnostics = [...loaded.diagnostics, ...edits.map(head.explain)];
+  const failed = diagnostics.some(isError);
+  const { resources, files, skipped } = head;
+  return {
+    exitCode: failed ? 1 : 0,
+    diagnostics,
+    folder,
+    json: { skipped },
+    text: (paint) =>
+      [
+        ...skipped.map(({ file, reason }) => paint('dim', inert(`skipped ${file}: ${reason}`))),
+        failed
+          ? paint('red', `Not valid: ${countDiagnostics(diagnostics)}.`)
+          : `${paint('green', 'Valid:')} ${plural(resources.length, 'resource')} in ${plural(files.length, 'file')}, ${countDiagnostics(diagnostics)}.`,
+      ].join('\n'),
+  };
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { styleText } from 'node:util';
+import type { Diagnostic } from '../core/diagnostic.ts';
+import { formatDiagnostic, type Paint } from '../report/terminal.ts';
+
+/** What a command found. It is printed in one place, as text or as JSON. */
+export interface Result {
+  readonly exitCode: number;
+  readonly diagnostics: readonly Diagnostic[];
+  /** The folder that the diagnostics name their files from. */
+  readonly folder?: string;
+  readonly json?: object;
+  readonly text?: (paint: Paint) => string;
+}
+
+export function paintFor(stream: NodeJS.WriteStream): Paint {
+  const usesColour = stream.isTTY && stream.hasColors();
+  return (colour, text) => (usesColour ? styleText(colour, text, { validateStream: false }) : text);
+}
+
+export function progress(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+export function print({ exitCode, diagnostics, folder = '.', json, text }: Result, asJson: boolean): void {
+  process.exitCode = exitCode;
+  if (asJson) {
+    const plain = diagnostics.map(({ severity, code, message, file, line, column, path }) => ({
+      severity,
+      code,
+      message,
+      file,
+      line,
+      column,
+      path,
+    }));
+    process.stdout.write(`${JSON.stringify({ ...json, diagnostics: plain }, undefined, 2)}\n`);
+    return;
+  }
+  const paint = paintFor(process.stderr);
+  for (const diagnostic of diagnostics) {
+    progress(formatDiagnostic({ ...diagnostic, file: asSeenFromHere(folder, diagnostic.file) }, paint));
+  }
+  if (text) process.stdout.write(`${text(paintFor(process.stdout))}\n`);
+}
+
+/** So that a terminal or an editor can open it. */
+function asSeenFromHere(folder: string, file: string): string {
+  const path = join(folder, file);
+  if (file === '' || !existsSync(path)) return file;
+  return relative('.', path).startsWith('..') ? path : relative('.', path) || '.';
+}
+
+/** A failure that belongs to no file. */
+export function failure(code: string, messages: readonly string[]): Result {
+  const diagnostics = messages.map((message): Diagnostic => ({
+    severity: 'error',
+    code,
+    message,
+    file: '',
+    line: 1,
+    column: 1,
+    path: '',
+  }));
+  return { exitCode: 1, diagnostics };
+}

@@ -1,0 +1,53 @@
+import { relative } from 'node:path';
+import { kindOf } from '../../catalog/index.ts';
+import { asObject } from '../../core/json.ts';
+import type { Estate } from '../../manifest/index.ts';
+import { inert, type Paint } from '../../report/terminal.ts';
+import { packagePath } from '../local-host.ts';
+import type { Stage } from './stage.ts';
+
+const quoted = (word: string) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** Commands to paste into a second terminal, each ready to run. */
+export function guide(
+  { azure, checkout, path, environment }: Stage,
+  { resources }: Estate,
+  paint: Paint,
+): string {
+  const trueup =
+    relative('.', packagePath('.')) === ''
+      ? 'npx trueup'
+      : `node ${quoted(packagePath('dist/cli/trueup.js'))}`;
+  const git = `git -C ${quoted(checkout)}`;
+  const folder = quoted(path === '.' ? checkout : `${checkout}/${path}`);
+  const sections: (readonly [string, ...string[]])[] = [
+    [
+      'In a second terminal:',
+      `export ${Object.entries(environment)
+        .map((pair) => quoted(pair.join('=')))
+        .join(' ')}`,
+    ],
+    [
+      `Push a change. Edit a file in ${folder}, then:`,
+      `${trueup} plan ${folder}`,
+      `${git} commit -am "Change something" && ${git} push`,
+    ],
+    ...driftSection(azure.url, resources),
+    ['Resync, and see how things stand:', `${trueup} resync`, `${trueup} status`],
+    ['See every request that Azure got:', `curl -s ${azure.url}/_emulator/requests`],
+  ];
+  const lines = sections.map(([heading, ...commands]) =>
+    [paint('bold', inert(heading)), ...commands.map((command) => `  ${inert(command)}`)].join('\n'),
+  );
+  return ['', ...lines, 'Ctrl-C stops everything and removes the files.', ''].join('\n\n').slice(1, -1);
+}
+
+function driftSection(url: string, resources: Estate['resources']): (readonly [string, string])[] {
+  const tagged = resources.find(({ body }) => Object.keys(asObject(body.tags)).length > 0);
+  const target =
+    tagged ?? resources.findLast((resource) => !kindOf(resource).holdsData && !kindOf(resource).reset);
+  if (!target) return [];
+  const address = quoted(`${url}${encodeURI(target.id)}?api-version=${kindOf(target).apiVersion}`);
+  const request = tagged ? `-X PATCH -d '{"tags":{}}'` : '-X DELETE';
+  return [["Cause drift behind trueup's back, and watch it be corrected:", `curl -s ${request} ${address}`]];
+}

@@ -1,0 +1,88 @@
+import { execFile } from 'node:child_process';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { ZERO_SUBSCRIPTION, type Estate } from '../../manifest/index.ts';
+import { subscriptionOf } from '../../core/id.ts';
+import { startAzure, type ServerOptions } from '../../sandbox/azure/index.ts';
+import { startAzurite } from '../../sandbox/azurite.ts';
+import { startGitHub } from '../../sandbox/github/index.ts';
+import type { Log } from '../../sandbox/host/index.ts';
+import { randomKey, startApp } from '../local-host.ts';
+import { seedAzure, seedRepository } from './seed.ts';
+
+export interface StageOptions {
+  readonly folder: string;
+  readonly estate: Estate;
+  readonly port: number;
+  readonly schedule: string;
+  readonly azure: ServerOptions;
+  readonly faults: readonly unknown[];
+  readonly log: Log;
+  readonly say: (line: string) => void;
+}
+
+/** Takes something that was started, to stop it when the sandbox ends, last first. */
+export type Keep = <T extends { close(): Promise<unknown> }>(started: T) => T;
+
+export type Stage = Awaited<ReturnType<typeof setStage>>;
+
+/** Starts storage, Azure, the Git host and the app, all on loopback. */
+export async function setStage(options: StageOptions, keep: Keep) {
+  const directory = await mkdtemp(join(tmpdir(), 'trueup-sandbox-'));
+  keep({ close: () => rm(directory, { recursive: true, force: true }) });
+
+  const azure = keep(await startAzure(options.azure));
+  for (const fault of options.faults) await injectFault(azure.url, fault);
+  const github = keep(await startGitHub({ directory }));
+  const storage = keep(await startAzurite());
+  seedAzure(azure, options.estate, options.say);
+  const path = await seedRepository(github, options.folder);
+  const checkout = join(directory, 'infra');
+  await promisify(execFile)('git', ['clone', '--quiet', '--', github.repoUrl, checkout]);
+
+  const [functionKey, approvalKey, webhookSecret] = [randomKey(), randomKey(), randomKey()];
+  const subscriptions = [
+    `/subscriptions/${ZERO_SUBSCRIPTION}`,
+    ...options.estate.resources.map(({ id }) => subscriptionOf(id)),
+  ];
+  useOnly({
+    TRUEUP_REPO: github.repoUrl,
+    TRUEUP_PATH: path,
+    TRUEUP_SCHEDULE: options.schedule,
+    TRUEUP_WEBHOOK_SECRET: webhookSecret,
+    TRUEUP_APPROVAL_KEY: approvalKey,
+    TRUEUP_ARM_ENDPOINT: azure.url,
+    TRUEUP_KEY_VAULT_URL: azure.vaultUrl,
+    TRUEUP_SCOPES: [...new Set(subscriptions)].join(),
+    AZURE_SUBSCRIPTION_ID: ZERO_SUBSCRIPTION,
+    AzureWebJobsStorage: storage.connectionString,
+    AzureFunctionsJobHost__extensions__queues__maxPollingInterval: '00:00:00.200',
+  });
+  const app = keep(await startApp(options.port, functionKey, options.log));
+  github.setWebhook({ url: `${app.url}/api/webhook`, secret: webhookSecret });
+
+  const environment = {
+    TRUEUP_URL: app.url,
+    TRUEUP_FUNCTION_KEY: functionKey,
+    TRUEUP_APPROVAL_KEY: approvalKey,
+    TRUEUP_ARM_ENDPOINT: azure.url,
+    AZURE_SUBSCRIPTION_ID: ZERO_SUBSCRIPTION,
+  };
+  return { azure, github, checkout, path, environment };
+}
+
+async function injectFault(url: string, fault: unknown): Promise<void> {
+  const response = await fetch(`${url}/_emulator/faults`, { method: 'POST', body: JSON.stringify(fault) });
+  if (!response.ok) throw new Error(`--fault was refused: ${await response.text()}`);
+}
+
+/** A setting from the user's shell must not point the sandbox at anything real. */
+function useOnly(settings: Record<string, string>): void {
+  const inherited = Object.keys(process.env).filter((name) =>
+    /^(TRUEUP_|AZURE|WEBSITE_)|^(https?|all)_proxy$/i.test(name),
+  );
+  for (const name of inherited) Reflect.deleteProperty(process.env, name);
+  Object.assign(process.env, settings);
+}

@@ -1,0 +1,28 @@
+import { idKey, looksLikeId } from '../id.ts';
+import { canonical, isList, isObject, textAt, type Json } from '../json.ts';
+import type { Shape } from '../schema.ts';
+
+const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+/** Text that is the same for two values exactly when Azure takes them to mean the same. */
+export function meaningOf(shape: Shape, value: Json): string {
+  if (shape.type === 'reference') return idKey(textAt(value, 'id'));
+  if (shape.type === 'array' && isList(value)) {
+    const entries = value.map((entry) => meaningOf(shape.items, entry));
+    return canonical(shape.ordered ? entries : [...new Set(entries)].sort());
+  }
+  if (typeof value !== 'string') return canonical(value);
+  if (shape.type !== 'string') return value;
+  if (shape.format === 'date-time') return String(Date.parse(value) || value);
+  const folds = shape.ignoresCase ?? (shape.enum !== undefined || looksLikeId(value) || GUID.test(value));
+  return folds ? value.toLowerCase() : value;
+}
+
+export const sameMeaning = (shape: Shape, a: Json, b: Json): boolean =>
+  meaningOf(shape, a) === meaningOf(shape, b);
+
+/** Azure leaves out what is false, zero or empty, and some defaults besides. */
+export function equalsAbsent(shape: Shape, value: Json): boolean {
+  if (shape.default !== undefined) return sameMeaning(shape, shape.default, value);
+  return isObject(value) || isList(value) ? Object.keys(value).length === 0 : !value;
+}

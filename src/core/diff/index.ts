@@ -1,0 +1,63 @@
+import { asObject, isObject, type Json, type JsonObject } from '../json.ts';
+import type { Shape } from '../schema.ts';
+import { isLookupAt } from '../shape.ts';
+import { sameMeaning } from './equality.ts';
+import { mergeList } from './list.ts';
+import { mergeMap, mergeObject } from './record.ts';
+import {
+  change,
+  keep,
+  neighboursOf,
+  noFindings,
+  type Findings,
+  type Sides,
+  type Site,
+  type Terms,
+} from './site.ts';
+import { mergeScalar, mergeSecret } from './value.ts';
+
+export type { Terms };
+
+export const KNOWN_AFTER_APPLY = '(known after apply)';
+
+export interface Diff extends Findings {
+  /** The live body with the differences made good and everything else as Azure has it. */
+  readonly merged: JsonObject;
+}
+
+/** One walk finds the differences and builds the body that removes them, so the two cannot disagree. */
+export function diff(shape: Shape, sides: Sides, terms: Terms): Diff {
+  const findings = noFindings();
+  const neighbours = neighboursOf(sides, terms.parent);
+  const merged = merge({ ...sides, shape, path: [], neighbours, terms, findings });
+  return { ...findings, merged: asObject(merged) };
+}
+
+function merge(site: Site): Json | undefined {
+  const { shape, desired, applied, live, neighbours } = site;
+  if (desired === undefined && applied === undefined) return live;
+  if (shape.readOnly || shape.createOnly || site.terms.isIgnored(site.path)) return live;
+  if (shape.secret) return mergeSecret(site);
+
+  const owner = shape.ownedByAzure?.(neighbours);
+  if (owner !== undefined) {
+    const differs = desired !== undefined && !isObject(desired) && !sameMeaning(shape, desired, live ?? null);
+    return differs ? keep(site, `is left to Azure: ${owner}`) : live;
+  }
+  if (isLookupAt(shape, desired)) return change(site, desired, { to: KNOWN_AFTER_APPLY, refusal: undefined });
+
+  if (
+    shape.satisfiedBy &&
+    desired !== undefined &&
+    live !== undefined &&
+    !sameMeaning(shape, desired, live)
+  ) {
+    const verdict = shape.satisfiedBy(desired, live, neighbours);
+    if (verdict) return verdict === true ? live : keep(site, `is accepted: ${verdict}`);
+  }
+
+  if (shape.type === 'object') return mergeObject({ ...site, shape }, merge);
+  if (shape.type === 'array') return mergeList({ ...site, shape }, merge);
+  const isMap = shape.type === 'map' || (shape.type === 'any' && isObject(desired ?? applied));
+  return isMap ? mergeMap(site, merge) : mergeScalar(site);
+}

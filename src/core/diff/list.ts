@@ -1,0 +1,117 @@
+import { asList, asObject, textAt, withValue, type Json } from '../json.ts';
+import { formatPath } from '../path.ts';
+import type { ShapeOf } from '../schema.ts';
+import { keyOf } from '../shape.ts';
+import { equalsAbsent, meaningOf, sameMeaning } from './equality.ts';
+import { change, keep, neighboursOf, noFindings, type Merge, type Sides, type Site } from './site.ts';
+import { cannotUnset, isDrift, stay } from './value.ts';
+
+type ListSite = Site<ShapeOf<'array'>>;
+
+export function mergeList(site: ListSite, merge: Merge): Json | undefined {
+  const { shape, desired, applied, live } = site;
+  if (live === undefined && (desired === undefined || equalsAbsent(shape, desired))) return desired;
+  if (desired === undefined && cannotUnset(site)) return asList(live).length > 0 ? stay(site) : live;
+
+  const key = keyOf(shape);
+  const isKeyed = key !== undefined && asList(desired ?? applied).every((entry) => textAt(entry, key) !== '');
+  return isKeyed ? mergeByKey(site, key, merge) : mergeWhole(site, merge);
+}
+
+/** Whether a live entry that Git does not declare is Azure's own doing. */
+function isAzures({ shape, neighbours }: ListSite, entry: Json, wasApplied: boolean): boolean {
+  return shape.mirrors?.(entry) === true || shape.azureAdds?.(entry, neighbours, wasApplied) === true;
+}
+
+function entrySite(list: ListSite, name: string, sides: Sides): Site {
+  const neighbours = neighboursOf(sides, list.terms.parent);
+  return { ...list, ...sides, neighbours, shape: list.shape.items, path: [...list.path, { entry: name }] };
+}
+
+function mergeByKey(list: ListSite, key: string, merge: Merge): Json {
+  const index = (entries: Json | undefined) =>
+    new Map(
+      asList(entries)
+        .filter((entry) => !list.shape.mirrors?.(entry))
+        .map((entry) => [textAt(entry, key).toLowerCase(), entry]),
+    );
+  const [desired, applied, live] = [index(list.desired), index(list.applied), index(list.live)];
+  const added = [...desired].filter(([name]) => !live.has(name)).map(([, entry]) => entry);
+
+  return [...asList(list.live), ...added]
+    .map((entry) => {
+      const name = textAt(entry, key);
+      const side = (entries: Map<string, Json>) => entries.get(name.toLowerCase());
+      if (list.shape.mirrors?.(entry)) return entry;
+      const sides = { desired: side(desired), applied: side(applied), live: side(live) };
+      return mergeEntry(list, entrySite(list, name, sides), key, merge);
+    })
+    .filter((entry) => entry !== undefined);
+}
+
+function mergeEntry(list: ListSite, entry: Site, key: string, merge: Merge): Json | undefined {
+  const { desired, applied, live, terms } = entry;
+  const anchor = formatPath(entry.path).toLowerCase();
+  if (terms.isIgnored(entry.path)) return live;
+
+  if (live === undefined) {
+    const refusal = 'The resource has no such entry to add this to. Correct the name, or declare the entry.';
+    return change(entry, desired, {
+      drift: applied !== undefined,
+      ...(terms.anchors.desired.has(anchor) && { refusal }),
+    });
+  }
+  if (desired !== undefined || (applied !== undefined && terms.anchors.applied.has(anchor))) {
+    if (entry.shape.type === 'reference') return live;
+    const withoutKey = (side: Json | undefined) => side && withValue(asObject(side), key, undefined);
+    return merge({ ...entry, desired: withoutKey(desired), applied: withoutKey(applied) });
+  }
+
+  // A child is removed by its own delete, which passes the gates that an update does not.
+  if (list.shape.children !== undefined) return live;
+  if (isAzures(list, live, applied !== undefined)) {
+    return applied === undefined ? live : keep(entry, 'has left Git and stays: Azure needs it');
+  }
+  const isShared = (list.shape.shared ?? key === 'name') && !terms.exclusive;
+  if (applied !== undefined) return change(entry, undefined);
+  return isShared
+    ? live
+    : change(entry, undefined, { drift: list.applied !== undefined && !terms.exclusive });
+}
+
+/** A list whose entries have no identity: it matches as a whole, or is written as a whole. */
+function mergeWhole(list: ListSite, merge: Merge): Json | undefined {
+  const [desired, live] = [asList(list.desired), asList(list.live)];
+  const isDeclared = matcher(list, desired, merge);
+  const wasApplied = matcher(list, asList(list.applied), merge);
+  const others = live.filter((entry) => !isDeclared(entry));
+  const azures = others.filter((entry) => isAzures(list, entry, wasApplied(entry)));
+
+  const matches = list.shape.ordered
+    ? sameMeaning(list.shape, desired, live)
+    : others.length === azures.length && allPresent(list, desired, live, merge);
+  if (matches) return list.live;
+  const entries = [...desired, ...azures];
+  const to = list.desired === undefined && entries.length === 0 ? list.shape.unsetTo : entries;
+  return change(list, to, { drift: isDrift(list) });
+}
+
+function satisfies(list: ListSite, desired: Json, live: Json, merge: Merge): boolean {
+  const findings = noFindings();
+  merge({ ...entrySite(list, '', { desired, applied: undefined, live }), findings });
+  return findings.differences.length + findings.standing.length === 0;
+}
+
+/** Tells whether a live entry is one of `declared`. Scalars are looked up, since such lists run to thousands. */
+function matcher(list: ListSite, declared: readonly Json[], merge: Merge): (live: Json) => boolean {
+  const { items } = list.shape;
+  if (items.type === 'object') return (live) => declared.some((entry) => satisfies(list, entry, live, merge));
+  const meanings = new Set(declared.map((entry) => meaningOf(items, entry)));
+  return (live) => meanings.has(meaningOf(items, live));
+}
+
+function allPresent(list: ListSite, desired: readonly Json[], live: readonly Json[], merge: Merge): boolean {
+  return list.shape.items.type === 'object'
+    ? desired.every((entry) => live.some((candidate) => satisfies(list, entry, candidate, merge)))
+    : desired.every(matcher(list, live, merge));
+}

@@ -1,0 +1,126 @@
+import { asList, asObject, isObject, own, sameJson, withKey, type Json, type JsonObject } from '../json.ts';
+import type { Shape, ShapeOf } from '../schema.ts';
+import { shapeBelow } from '../shape.ts';
+import { meaningOf, sameMeaning } from './equality.ts';
+import { change, type Merge, type Sides, type Site } from './site.ts';
+
+const valueOf = (record: Json | undefined, key: string) => own(asObject(record), key) ?? undefined;
+
+function below(site: Site, key: string, sides: Sides): Site {
+  return { ...site, ...sides, shape: shapeBelow(site.shape, key), path: [...site.path, key] };
+}
+
+const declaredKeys = ({ desired, applied }: Sides) =>
+  Object.keys({ ...asObject(applied), ...asObject(desired) });
+
+/** Runs `build`, but conjures up no record where Azure has none and nothing in it differs. */
+function unlessUntouched(site: Site, build: () => JsonObject): Json | undefined {
+  const before = site.findings.differences.length;
+  const merged = build();
+  return site.live === undefined && site.findings.differences.length === before ? undefined : merged;
+}
+
+export function mergeObject(site: Site<ShapeOf<'object'>>, merge: Merge): Json | undefined {
+  const merged = unlessUntouched(site, () => {
+    const writable = Object.entries(asObject(site.live)).filter(
+      ([key]) => !shapeBelow(site.shape, key).readOnly,
+    );
+    let record: JsonObject = Object.fromEntries(writable);
+    const pairs = spellingPairs(site.shape);
+    const paired = new Set(pairs.flatMap(({ singular, plural }) => [singular, plural]));
+    for (const key of declaredKeys(site).filter((key) => !paired.has(key))) {
+      const [desired, applied, live] = [site.desired, site.applied, site.live].map((side) =>
+        valueOf(side, key),
+      );
+      record = withKey(record, key, merge(below(site, key, { desired, applied, live })));
+    }
+    return pairs.reduce((sofar, pair) => mergePair(site, pair, sofar, merge), record);
+  });
+  const isEmptied = site.desired === undefined && isObject(merged) && Object.keys(merged).length === 0;
+  return isEmptied ? undefined : merged;
+}
+
+/** `addressPrefix: x` and `addressPrefixes: [x]` say the same, and Azure refuses to be told both. */
+interface Pair {
+  readonly singular: string;
+  readonly plural: string;
+  readonly item: Shape;
+}
+
+function spellingPairs({ fields }: ShapeOf<'object'>): Pair[] {
+  return Object.entries(fields).flatMap(([plural, shape]) =>
+    shape.type === 'array' && shape.singular ? [{ singular: shape.singular, plural, item: shape.items }] : [],
+  );
+}
+
+function spellingIn(record: Json | undefined, { singular, plural }: Pair): string | undefined {
+  const list = valueOf(record, plural);
+  if (valueOf(record, singular) !== undefined && asList(list).length === 0) return singular;
+  return list === undefined ? undefined : plural;
+}
+
+function spelt(
+  record: Json | undefined,
+  spelling: string,
+  { singular, plural, item }: Pair,
+): Json | undefined {
+  const list = valueOf(record, plural);
+  if (isObject(list)) return list;
+  const all = [valueOf(record, singular) ?? '', ...asList(list)].filter((value) => value !== '');
+  const values = [...new Map(all.map((value) => [meaningOf(item, value), value])).values()];
+  if (values.length === 0) return spelling === plural ? list : undefined;
+  return spelling === singular && values.length === 1 ? values[0] : values;
+}
+
+/** Compares in Git's spelling, and keeps Azure's unless the value changes. */
+function mergePair(site: Site, pair: Pair, record: JsonObject, merge: Merge): JsonObject {
+  const spelling = spellingIn(site.desired, pair) ?? spellingIn(site.applied, pair);
+  if (spelling === undefined) return record;
+  const [desired, applied, live] = [site.desired, site.applied, site.live].map((side) =>
+    spelt(side, spelling, pair),
+  );
+  const merged = merge(below(site, spelling, { desired, applied, live }));
+  if (sameJson(merged, live)) return record;
+  return withKey(
+    withKey(withKey(record, pair.singular, undefined), pair.plural, undefined),
+    spelling,
+    merged,
+  );
+}
+
+/** A map is shared entry by entry. */
+export function mergeMap(site: Site, merge: Merge): Json | undefined {
+  const fold = (key: string) => (site.shape.ignoresCase ? key.toLowerCase() : key);
+  const spellings = (record: Json | undefined) =>
+    new Map(Object.keys(asObject(record)).map((key) => [fold(key), key]));
+  const [desiredKeys, appliedKeys, liveKeys] = [
+    spellings(site.desired),
+    spellings(site.applied),
+    spellings(site.live),
+  ];
+
+  return unlessUntouched(site, () => {
+    let record = asObject(site.live);
+    for (const [folded, key] of new Map([...appliedKeys, ...desiredKeys])) {
+      const liveKey = liveKeys.get(folded) ?? key;
+      const entry = below(site, key, {
+        desired: valueOf(site.desired, key),
+        applied: valueOf(site.applied, appliedKeys.get(folded) ?? key),
+        live: valueOf(site.live, liveKey),
+      });
+      record = withKey(record, liveKey, mergeMapEntry(entry, merge));
+    }
+    return record;
+  });
+}
+
+/** In a map, being there is a value: an empty tag is not an absent one, and any entry can be removed. */
+function mergeMapEntry(entry: Site, merge: Merge): Json | undefined {
+  const { desired, applied, live } = entry;
+  const declared = desired ?? applied;
+  const hasFields = isObject(declared) && Object.keys(declared).length > 0;
+  if (hasFields || entry.terms.isIgnored(entry.path)) return merge(entry);
+  if (desired === undefined) return live === undefined ? undefined : change(entry, undefined);
+  if (live !== undefined && (isObject(desired) || sameMeaning(entry.shape, desired, live))) return live;
+  return change(entry, desired, { drift: sameJson(desired, applied) });
+}

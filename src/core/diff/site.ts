@@ -1,0 +1,89 @@
+import type { Difference, Standing } from '../change.ts';
+import { valueAt, type Json, type JsonObject } from '../json.ts';
+import { formatPath, type Path } from '../path.ts';
+import type { Neighbours, Shape } from '../schema.ts';
+
+export interface Sides {
+  readonly desired: Json | undefined;
+  readonly applied: Json | undefined;
+  readonly live: Json | undefined;
+}
+
+export interface Terms {
+  readonly isIgnored: (path: Path) => boolean;
+  /** Case-folded paths of entries that are only reached into, now or when last applied. */
+  readonly anchors: { readonly desired: ReadonlySet<string>; readonly applied: ReadonlySet<string> };
+  /** Shared lists are Git's alone. */
+  readonly exclusive: boolean;
+  readonly parent: JsonObject | undefined;
+  /** Why a difference is to be left standing, if it is. */
+  readonly leave: (difference: Difference) => Standing['why'] | undefined;
+}
+
+export interface Findings {
+  readonly differences: { readonly at: Path; readonly difference: Difference }[];
+  readonly standing: Standing[];
+  readonly notes: string[];
+}
+
+/** One place in a body, seen from all three sides. */
+export interface Site<S extends Shape = Shape> extends Sides {
+  readonly shape: S;
+  readonly path: Path;
+  readonly neighbours: Neighbours;
+  readonly terms: Terms;
+  readonly findings: Findings;
+}
+
+/** Gives the value that a write should carry at a site, and records how it differs from the live one. */
+export type Merge = (site: Site) => Json | undefined;
+
+export const noFindings = (): Findings => ({ differences: [], standing: [], notes: [] });
+
+export function neighboursOf({ desired, live }: Sides, parent: JsonObject | undefined): Neighbours {
+  return {
+    desired: (path) => valueAt(desired, path),
+    live: (path) => valueAt(live, path),
+    effective: (path) => valueAt(desired, path) ?? valueAt(live, path),
+    parent: (path) => valueAt(parent, path),
+  };
+}
+
+const NEW_RESOURCE =
+  'Keep the present value, declare a new resource under another name, or set lifecycle.replace: true.';
+
+function refusalAt({ shape, live, neighbours }: Site, to: Json | undefined): string | undefined {
+  if (shape.immutable) {
+    return `It cannot change after creation. ${shape.immutable === true ? NEW_RESOURCE : shape.immutable}`;
+  }
+  return to === undefined ? undefined : shape.refuses?.(live, to, neighbours);
+}
+
+/** Records a change to `to`, and returns the value to write: the live one if the difference is to stand. */
+export function change(
+  site: Site,
+  to: Json | undefined,
+  details: Partial<Difference> = {},
+): Json | undefined {
+  const difference: Difference = {
+    path: formatPath(site.path),
+    from: site.live,
+    to,
+    risk: site.shape.risk ?? 'safe',
+    refusal: refusalAt(site, to),
+    ...details,
+  };
+  const why = site.terms.leave(difference);
+  if (why) {
+    site.findings.standing.push({ ...difference, why });
+    return site.live;
+  }
+  site.findings.differences.push({ at: site.path, difference });
+  return to;
+}
+
+/** Keeps the live value, and says why. */
+export function keep(site: Site, note: string): Json | undefined {
+  site.findings.notes.push(`${formatPath(site.path)} ${note}`);
+  return site.live;
+}

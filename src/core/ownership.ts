@@ -1,0 +1,21 @@
+import { asObject, asText, type JsonObject } from './json.ts';
+import type { Kind } from './kind.ts';
+
+/** Names the deployment that made or last wrote a resource, so that it is known again if the state is lost. */
+export const OWNER_TAG = 'trueup-owner';
+
+const MAX_TAGS = 50;
+
+const isOwnerTag = ([name]: [string, unknown]) => name.toLowerCase() === OWNER_TAG;
+
+export function ownerOf(body: JsonObject | undefined): string | undefined {
+  const tag = Object.entries(asObject(body?.tags)).find(isOwnerTag);
+  return tag && asText(tag[1]);
+}
+
+export function withOwner(kind: Kind, body: JsonObject, owner: string | undefined): JsonObject {
+  const others = Object.entries(asObject(body.tags)).filter((tag) => !isOwnerTag(tag));
+  if (owner === undefined || !kind.shape.fields.tags || others.length >= (kind.maxTags ?? MAX_TAGS))
+    return body;
+  return { ...body, tags: Object.fromEntries([...others, [OWNER_TAG, owner]]) };
+}

@@ -1,0 +1,180 @@
+import { highestRisk, type Action, type Change, type Difference, type Standing } from './change.ts';
+import { diff, KNOWN_AFTER_APPLY, type Terms } from './diff/index.ts';
+import { isObject, type JsonObject } from './json.ts';
+import type { Health, Kind } from './kind.ts';
+import { formatPath, isWithin, parsePath } from './path.ts';
+import type { Reading } from './reading.ts';
+import { createRequest, creationBody, removeRequest, updateRequest } from './request.ts';
+import { isSecretRef, type Declaration, type Resource } from './resource.ts';
+import { isLookupAt, lookupsIn, rewriteBody } from './shape.ts';
+
+export interface PlanContext {
+  readonly kind: Kind;
+  /** Tagged onto whatever is written anyway. */
+  readonly owner?: string;
+  readonly parent?: { readonly body: JsonObject; readonly health: Health };
+  /** Differences that earlier writes have shown to be futile. */
+  readonly futile?: (difference: Difference) => Standing['why'] | undefined;
+}
+
+/** What it takes to make Azure match Git for one resource. The same answer serves a preview and an apply. */
+export function plan(
+  desired: Resource,
+  applied: Resource | undefined,
+  live: Reading,
+  context: PlanContext,
+): Change {
+  if (live.status === 'unknown') return outcome(desired, 'unknown', { reason: live.reason });
+  const change =
+    live.status === 'absent'
+      ? planCreate(desired, applied, context)
+      : planUpdate(desired, applied, live.body, context);
+  return unlessStopped(change, live, context);
+}
+
+/** What becomes of a resource that was applied and has left Git. */
+export function planRemoval(applied: Resource, live: Reading, context: PlanContext): Change {
+  const { kind } = context;
+  if (applied.lifecycle.observe || applied.lifecycle.deletion === 'orphan') {
+    return outcome(applied, 'orphan', { reason: 'It has left Git and stays in Azure.' });
+  }
+  if (live.status === 'unknown') return outcome(applied, 'unknown', { reason: live.reason });
+  if (live.status === 'absent' || kind.reset?.isDone(live.body)) return outcome(applied, 'none');
+  if (applied.partial) return plan({ ...applied, body: {}, anchors: [] }, applied, live, context);
+
+  const request = removeRequest(kind, live.body);
+  const change: Partial<Change> = kind.reset
+    ? { risk: restartRisk(kind, live.body), reason: 'It has left Git and returns to its default.' }
+    : { risk: 'destructive', reason: 'It has left Git.' };
+  return unlessStopped(outcome(applied, 'delete', { ...change, request }), live, context);
+}
+
+export function outcome(
+  { id, kind }: Pick<Change, 'id' | 'kind'>,
+  action: Action,
+  details: Partial<Change> = {},
+): Change {
+  return { id, kind, action, risk: 'safe', fields: [], standing: [], notes: [], ...details };
+}
+
+function planCreate(
+  desired: Resource,
+  applied: Resource | undefined,
+  { kind, owner, futile }: PlanContext,
+): Change {
+  if (desired.partial || desired.lifecycle.observe) {
+    const why = desired.partial ? 'Git holds only a part of it' : 'lifecycle.observe forbids creating it';
+    return outcome(desired, 'blocked', {
+      reason: `It does not exist, and ${why}. Create it, or correct the name.`,
+    });
+  }
+  const vanished: Difference = { path: '', to: '(exists)', risk: 'safe', drift: true };
+  const why = applied && (desired.lifecycle.drift === 'report' ? 'reported' : futile?.(vanished));
+  if (why) return outcome(desired, 'none', { standing: [{ ...vanished, why }] });
+
+  const body = creationBody(kind, desired);
+  return outcome(desired, 'create', {
+    ...(applied && { reason: 'It was applied before, and is no longer in Azure.' }),
+    fields: declaredFields(kind, body),
+    ...(lookupsIn(kind.shape, body).length === 0 && { request: createRequest(kind, desired, owner) }),
+  });
+}
+
+/** Every value in a body. Children that a create carries along are shown by their own changes. */
+function declaredFields({ shape }: Kind, body: JsonObject): Difference[] {
+  const fields: Difference[] = [];
+  rewriteBody(shape, body, (value, at, path) => {
+    if (at.children !== undefined) return undefined;
+    const hasFields =
+      at.type === 'array' ? at.items.type === 'object' : isObject(value) && at.type !== 'reference';
+    const standIn = isLookupAt(at, value)
+      ? KNOWN_AFTER_APPLY
+      : at.secret && isSecretRef(value) && `(secret ${value.secret})`;
+    if (hasFields && !standIn) return value;
+    fields.push({ path: formatPath(path), to: standIn || value, risk: 'safe' });
+    return undefined;
+  });
+  return fields;
+}
+
+function planUpdate(
+  desired: Resource,
+  applied: Resource | undefined,
+  live: JsonObject,
+  context: PlanContext,
+): Change {
+  const { kind } = context;
+  // When the whole manifest goes and only parts remain, the rest is let go of, not unset.
+  const claimed = desired.partial && !applied?.partial ? undefined : applied;
+  const sides = {
+    desired: desired.body,
+    applied: claimed?.lifecycle.observe ? undefined : claimed?.body,
+    live,
+  };
+  const result = diff(kind.shape, sides, termsOf(desired, claimed, context));
+  const fields = result.differences.map(({ difference }) => difference);
+  const details = { fields, standing: result.standing, notes: result.notes };
+
+  const refused = fields.filter(({ refusal }) => refusal !== undefined);
+  if (refused.length > 0) {
+    const paths = refused.map(({ path }) => path).join(', ');
+    if (desired.lifecycle.replace && !desired.partial && !kind.reset) {
+      const reason = `${paths} cannot change in place, so it is deleted and created again.`;
+      return outcome(desired, 'replace', {
+        ...details,
+        risk: 'destructive',
+        reason,
+        request: removeRequest(kind, live),
+      });
+    }
+    const reason = refused.map(({ path, refusal = '' }) => `${path}: ${refusal}`).join(' ');
+    return outcome(desired, 'blocked', {
+      ...details,
+      risk: highestRisk(fields.map(({ risk }) => risk)),
+      reason,
+    });
+  }
+
+  const needsRepair = kind.health(live) === 'failed' && !desired.lifecycle.observe && !desired.partial;
+  if (fields.length === 0 && !needsRepair) return outcome(desired, 'none', details);
+
+  const owner = desired.partial ? undefined : context.owner;
+  const isKnown = lookupsIn(kind.shape, result.merged).length === 0;
+  return outcome(desired, 'update', {
+    ...details,
+    risk: highestRisk([restartRisk(kind, live), ...fields.map(({ risk }) => risk)]),
+    ...(needsRepair && { reason: 'Its last operation failed in Azure, so it is sent again.' }),
+    ...(isKnown && { request: updateRequest(kind, live, result, owner) }),
+  });
+}
+
+function termsOf(
+  desired: Resource,
+  applied: Declaration | undefined,
+  { parent, futile }: PlanContext,
+): Terms {
+  const { ignore = [], exclusive = false, observe, drift } = desired.lifecycle;
+  const patterns = ignore.map(parsePath).filter((pattern) => pattern !== undefined);
+  const anchorsOf = (side: Declaration | undefined) =>
+    new Set(side?.anchors?.map((path) => path.toLowerCase()));
+  return {
+    isIgnored: (path) => patterns.some((pattern) => isWithin(path, pattern)),
+    anchors: { desired: anchorsOf(desired), applied: anchorsOf(applied) },
+    exclusive,
+    parent: parent?.body,
+    leave: (difference) =>
+      futile?.(difference) ?? (observe || (drift === 'report' && difference.drift) ? 'reported' : undefined),
+  };
+}
+
+const restartRisk = (kind: Kind, live: JsonObject) => (kind.restart?.isNeeded(live) ? 'restart' : 'safe');
+
+/** Starting something that a person stopped is not ours to do. */
+function unlessStopped(change: Change, live: Reading, { kind, parent }: PlanContext): Change {
+  if (!change.request) return change;
+  const isStopped =
+    live.status === 'found' && kind.health(live.body) === 'stopped' && change.action === 'update';
+  if (!isStopped && parent?.health !== 'stopped') return change;
+  const reason = `${isStopped ? 'It' : 'Its parent'} is stopped, and Azure takes no change until it is started.`;
+  return { ...change, action: 'blocked', reason, request: undefined };
+}

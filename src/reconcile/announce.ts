@@ -1,0 +1,125 @@
+import { isError } from '../core/diagnostic.ts';
+import { labelOf } from '../core/id.ts';
+import { sameJson } from '../core/json.ts';
+import { plural } from '../report/describe.ts';
+import { SECOND, type Context } from './context.ts';
+import type { CommitStatus } from './ports/forge.ts';
+import type { Announcement } from './records.ts';
+import { modify, readHead } from './state.ts';
+import type { Entry, Summary } from './summary.ts';
+
+type Verdict = Pick<CommitStatus, 'state' | 'description'>;
+
+const APPLYING: Verdict = { state: 'pending', description: 'Making Azure match this commit' };
+const NOTHING: Announcement = { wanted: [], posted: [] };
+const FORGE_RETRY = 'forge-retry';
+const DEFAULT_RETRY_SECONDS = 5;
+
+const withStatus = (statuses: readonly CommitStatus[], status: CommitStatus) => [
+  ...statuses.filter(({ context }) => context !== status.context),
+  status,
+];
+
+const statusIn = (statuses: readonly CommitStatus[], context: string) =>
+  statuses.find((status) => status.context === context);
+
+/** Records what the Git host should be told. Telling it is a separate matter, as it may be down. */
+export async function announceTip({ state, deployment }: Context, summary: Summary): Promise<void> {
+  const { commit } = summary.head;
+  if (commit === undefined) return;
+  const [apply, drift] = [`${deployment.name}/apply`, `${deployment.name}/drift`];
+
+  await modify(state.announcements, commit, (before) => {
+    const { wanted, posted } = before ?? NOTHING;
+    const verdict = applyVerdict(summary);
+    // Correcting drift would otherwise flip a finished commit back and forth, towards the host's limit.
+    if (verdict.state === 'pending' && statusIn(wanted, apply)) return undefined;
+    const statuses = withStatus(wanted, { context: apply, ...verdict });
+    const drifted = summary.entries.filter(({ phase }) => phase === 'drifted');
+    const tellsDrift = verdict.state !== 'pending' && (drifted.length > 0 || statusIn(wanted, drift));
+    return {
+      posted,
+      wanted: tellsDrift ? withStatus(statuses, { context: drift, ...driftVerdict(drifted) }) : statuses,
+    };
+  });
+
+  const description = `Superseded by ${commit.slice(0, 7)} before it was fully applied`;
+  for (const { key, value } of await state.announcements.list()) {
+    if (key === commit || statusIn(value.wanted, apply)?.state !== 'pending') continue;
+    await modify(
+      state.announcements,
+      key,
+      (old) =>
+        old && { ...old, wanted: withStatus(old.wanted, { context: apply, state: 'failure', description }) },
+    );
+  }
+}
+
+function applyVerdict({ state, head, entries }: Summary): Verdict {
+  if (state === 'pending') return APPLYING;
+  if (state === 'success') {
+    const declared = entries.filter(({ isDeclared }) => isDeclared).length;
+    return { state, description: `${plural(declared, 'resource')} applied and read back` };
+  }
+  const errors = head.diagnostics.filter(isError);
+  const [error] = errors;
+  if (error)
+    return {
+      state,
+      description: `${plural(errors.length, 'error')}, nothing applied. ${error.file}:${error.line} ${error.message}`,
+    };
+  if (head.basis === undefined)
+    return { state, description: `The commit could not be fetched: ${head.unreachable?.reason ?? ''}` };
+  return { state, description: describeFirst(entries.filter(({ outlook }) => outlook === 'stuck')) };
+}
+
+function driftVerdict(drifted: readonly Entry[]): Verdict {
+  return drifted.length === 0
+    ? { state: 'success', description: 'No change made in Azure stands' }
+    : { state: 'failure', description: describeFirst(drifted) };
+}
+
+function describeFirst([first, ...rest]: readonly Entry[]): string {
+  if (!first) return 'Not everything was applied';
+  const more = rest.length > 0 ? ` (and ${rest.length} more)` : '';
+  return `${labelOf(first)} ${first.phase}${first.fingerprint ? ` as ${first.fingerprint}` : ''}${more}: ${first.reason ?? ''}`;
+}
+
+/** Posts each status that differs from what the Git host was last told. */
+export async function deliverAnnouncements(context: Context): Promise<void> {
+  const { state, queue, now } = context;
+  if (!context.forge) return;
+  const retry = await state.marks.get(FORGE_RETRY);
+  if (retry && retry.value.time - now() > SECOND) return;
+
+  const rows = await state.announcements.list();
+  const { commit: tip } = await readHead(state);
+  for (const row of rows) {
+    const unposted = unpostedIn(row.value, `${context.deployment.name}/apply`);
+    for (const status of unposted) {
+      const delivery = await context.forge.setStatus(row.key, status);
+      if (delivery.outcome !== 'delivered')
+        context.log('warn', `Status not posted: ${delivery.reason}`, { commit: row.key });
+      if (delivery.outcome === 'deferred') {
+        const seconds = delivery.retryAfterSeconds ?? DEFAULT_RETRY_SECONDS;
+        await modify(state.marks, FORGE_RETRY, () => ({ time: now() + seconds * SECOND }));
+        return queue.send({ type: 'review' }, seconds);
+      }
+      await modify(
+        state.announcements,
+        row.key,
+        (old) => old && { ...old, posted: withStatus(old.posted, status) },
+      );
+    }
+    const isFinal = row.value.wanted.every((status) => status.state !== 'pending');
+    if (row.key !== tip && isFinal && unposted.length === 0) await state.announcements.remove(row);
+  }
+}
+
+/** A commit's status always starts as pending, also when there was nothing to do. */
+function unpostedIn({ wanted, posted }: Announcement, apply: string): CommitStatus[] {
+  const unposted = wanted.filter((status) => !sameJson(status, statusIn(posted, status.context)));
+  const skipsPending =
+    !statusIn(posted, apply) && (statusIn(wanted, apply)?.state ?? 'pending') !== 'pending';
+  return skipsPending ? [{ context: apply, ...APPLYING }, ...unposted] : unposted;
+}

@@ -1,0 +1,97 @@
+import { containerOf, idKey } from '../../core/id.ts';
+import type { Reading } from '../../core/reading.ts';
+import { kindOf } from '../../catalog/index.ts';
+import type { Policy } from '../../core/policy.ts';
+import type { Resource } from '../../core/resource.ts';
+import type { Context } from '../context.ts';
+import { keyOf } from '../digest.ts';
+import { gate, type Gated } from '../gate.ts';
+import type { Stored } from '../ports/store.ts';
+import { hasWork, isUsable, scheduleStep } from '../progress.ts';
+import type { Lease, ResourceRecord } from '../records.ts';
+import { requestReview } from '../review.ts';
+import { readSecretVersions, type SecretVersions } from '../secrets.ts';
+import { lookupIdsOf, type Snapshot } from '../snapshot.ts';
+import { readHead } from '../state.ts';
+import { planDeclared, planDeparted } from '../survey/plan-resource.ts';
+import { parentToRead, type Target } from '../survey/read-live.ts';
+import { releaseLanes } from './lanes.ts';
+
+/** One step's view of its resource. */
+export interface Job {
+  readonly context: Context;
+  readonly snapshot: Snapshot;
+  readonly policy: Policy;
+  readonly row: Stored<ResourceRecord>;
+  readonly lease: Lease;
+}
+
+export interface Look {
+  readonly gated: Gated;
+  readonly secrets: SecretVersions;
+}
+
+export const read = ({ arm }: Context, target: Target): Promise<Reading> =>
+  arm.get(target.id, kindOf(target).apiVersion);
+
+/** Plans one resource from reads of its own. `declared` is absent if it has left Git. */
+export async function look(
+  { context, snapshot, policy }: Job,
+  record: ResourceRecord,
+  declared: Resource | undefined,
+  live: Reading,
+): Promise<Look> {
+  const sources = declared ? lookupIdsOf(declared).map((id) => snapshot.find(keyOf(id))) : [];
+  const others = [parentToRead(record), ...sources].filter((target) => target !== undefined);
+  const needsParent = record.origin === undefined && kindOf(record).parent !== undefined;
+  const [secrets, parentRow, readings] = await Promise.all([
+    readSecretVersions(context.vault, declared ? [declared] : []),
+    needsParent ? context.state.resources.get(keyOf(containerOf(record.id) ?? '')) : undefined,
+    Promise.all(others.map(async (target) => [idKey(target.id), await read(context, target)] as const)),
+  ]);
+
+  const { owner } = context.deployment;
+  const evidence = { readings: new Map([...readings, [idKey(record.id), live]]), secrets, owner };
+  const planned = declared
+    ? planDeclared(declared, record, evidence)
+    : planDeparted(departedOf(record), record, evidence);
+  const { after, takes, origin } = record;
+  const isStray = !declared && origin === 'stray';
+  return {
+    secrets,
+    gated: gate({ ...planned, after, takes, isStray }, record, parentRow?.value.origin, { policy, owner }),
+  };
+}
+
+function departedOf({ id, applied }: ResourceRecord): Resource {
+  if (!applied) throw new Error(`${id} is to be removed, but nothing was ever applied.`);
+  return applied;
+}
+
+/** Saves a step's result and sets in motion whatever follows from it. No record means that it is gone for good. */
+export async function conclude(
+  { context, snapshot, row, lease }: Job,
+  next: ResourceRecord | undefined,
+): Promise<void> {
+  const { resources } = context.state;
+  const saved = next ? await resources.put({ ...row, value: next }) : await resources.remove(row);
+  // Whoever changed the record meanwhile carries on from there, with the lanes too if a write was open.
+  if (saved ? !next?.write : !row.value.write) await releaseLanes(context, lease);
+  if (!saved) return;
+
+  if (next && hasWork(next)) await scheduleStep(context, next);
+  if (next?.write) return;
+  if (next?.phase === 'failed')
+    context.log('error', `Failed: ${next.reason ?? ''}`, { id: next.id, commit: snapshot.commit });
+  if (next) await wakeDependants(context, next);
+  await requestReview(context, snapshot);
+}
+
+async function wakeDependants({ state, queue }: Context, record: ResourceRecord): Promise<void> {
+  // Read again: a commit that came during this step may have brought new dependants.
+  const snapshot = await state.snapshots.get((await readHead(state)).snapshot);
+  if (!snapshot || !isUsable(snapshot, record)) return;
+  await Promise.all(
+    snapshot.dependantsOf(record.id).map(({ id }) => queue.send({ type: 'step', key: keyOf(id) })),
+  );
+}

@@ -1,0 +1,104 @@
+import { kindOf } from '../../catalog/index.ts';
+import { containerOf, sameId } from '../../core/id.ts';
+import { bodyOf, type Reading } from '../../core/reading.ts';
+import { assess } from '../assess.ts';
+import { SECOND } from '../context.ts';
+import { keyOf } from '../digest.ts';
+import { learnFrom } from '../futility.ts';
+import { awaitsRestart, isCurrent } from '../progress.ts';
+import type { ResourceRecord, Write } from '../records.ts';
+import { failureOf, setBack } from '../setback.ts';
+import { changeHead, modify } from '../state.ts';
+import { conclude, look, type Job } from './job.ts';
+
+/** Gives a read that lagged behind the write time to catch up, before the value is sent once more. */
+const BEFORE_SENDING_AGAIN = 2 * SECOND;
+
+/** Closes a write that went through, and holds what Azure now has against Git. */
+export async function acceptWrite(job: Job, write: Write, live: Reading): Promise<void> {
+  const { context, snapshot, row } = job;
+  const declared = snapshot.find(row.key);
+  const isGone = write.intent === 'remove' && live.status === 'absent';
+  context.log('info', `Finished ${write.intent}`, { id: row.value.id, commit: snapshot.commit });
+
+  if (isGone && declared) await forgetChildren(job);
+  // Said before the record is, so that no review sees the work as finished in between.
+  if (isGone || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
+    await changeHead(context.state, (head) => ({ ...head, needsAnotherLook: true }));
+  }
+
+  const written = afterWrite(row.value, write, isGone);
+  if (isGone && !declared) return conclude(job, undefined);
+  if (!isCurrent(snapshot, written)) {
+    // A newer commit came meanwhile, and its sync had to pass this record by.
+    await changeHead(context.state, (head) => ({ ...head, needsAnotherLook: true }));
+    await conclude(job, written);
+    return context.queue.send({ type: 'sync', cause: 'follow-up' });
+  }
+  return conclude(job, isGone ? written : await compare(job, written, write, live));
+}
+
+function afterWrite(record: ResourceRecord, write: Write, isGone: boolean): ResourceRecord {
+  const closed = {
+    ...record,
+    phase: 'pending',
+    write: undefined,
+    dueAt: undefined,
+    approved: undefined,
+  } as const;
+  if (isGone)
+    return { ...closed, applied: undefined, origin: undefined, setback: undefined, action: 'create' };
+  return {
+    ...closed,
+    applied: write.applies ?? record.applied,
+    origin: write.intent === 'create' ? 'created' : (record.origin ?? 'adopted'),
+    owesRestart: write.intent !== 'restart' && kindOf(record).restart !== undefined ? true : undefined,
+  };
+}
+
+async function compare(
+  job: Job,
+  written: ResourceRecord,
+  write: Write,
+  live: Reading,
+): Promise<ResourceRecord | undefined> {
+  const { context, snapshot, row } = job;
+  const declared = snapshot.find(row.key);
+  const first = await look(job, written, declared, live);
+  if (first.gated.live.status === 'unknown') return setBack(context, written, failureOf(first.gated.live));
+
+  const body = bodyOf(live);
+  if (body && kindOf(written).health(body) === 'failed') {
+    return setBack(context, written, {
+      class: 'final',
+      message: 'Azure took the write, but reports it as Failed.',
+    });
+  }
+
+  const before = {
+    ...written,
+    futility: learnFrom(written.futility, write, first.gated.change, context.now()),
+  };
+  const seen =
+    first.gated.change.fields.length + first.gated.change.standing.length > 0
+      ? await look(job, before, declared, live)
+      : first;
+  const next = assess(context, { ...seen, before, digest: before.digest });
+  if (next?.phase !== 'pending') return next;
+  if (awaitsRestart(next)) return { ...next, parked: true };
+  return next.action === 'none' ? next : { ...next, dueAt: context.now() + BEFORE_SENDING_AGAIN };
+}
+
+/** A replacement took the children along, with the approval that it was given. They are new again, not vanished. */
+async function forgetChildren({ context, snapshot, row }: Job): Promise<void> {
+  const children = snapshot
+    .dependantsOf(row.value.id)
+    .filter(({ id }) => sameId(containerOf(id) ?? '', row.value.id));
+  for (const { id } of children) {
+    await modify(
+      context.state.resources,
+      keyOf(id),
+      (child) => child && { ...child, applied: undefined, origin: undefined },
+    );
+  }
+}

@@ -1,0 +1,43 @@
+import type { Request } from '../../core/change.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { Reading, Unread } from '../../core/reading.ts';
+
+/**
+ * `absent`: the target or its container does not exist. `busy`: another operation is in the way.
+ * `in-use`: something still holds on to it. `final`: the same request will fail again.
+ */
+export type FailureClass = 'absent' | 'busy' | 'in-use' | 'throttled' | 'transient' | 'final';
+
+export interface Failure {
+  readonly class: FailureClass;
+  readonly message: string;
+  readonly retryAfterSeconds?: number;
+}
+
+/** Enough to follow a long operation from any process. The URL is signed: keep it out of logs. */
+export interface Operation {
+  readonly url: string;
+  readonly style: 'status' | 'location';
+}
+
+export type Progress =
+  | { readonly status: 'done' }
+  | { readonly status: 'running'; readonly operation: Operation; readonly retryAfterSeconds?: number }
+  | { readonly status: 'failed'; readonly failure: Failure }
+  /** No answer that says what became of the write. Only reading the resource can tell. */
+  | { readonly status: 'uncertain'; readonly failure: Failure };
+
+export type Listing =
+  | { readonly status: 'listed'; readonly items: readonly JsonObject[] }
+  | { readonly status: 'absent' }
+  | { readonly status: 'too-long' }
+  | Unread;
+
+/** Azure Resource Manager. Every outcome is returned, and no call waits or retries. */
+export interface Arm {
+  get(id: string, apiVersion: string): Promise<Reading>;
+  list(collection: string, apiVersion: string, maxPages?: number): Promise<Listing>;
+  send(id: string, apiVersion: string, request: Request): Promise<Progress>;
+  restart(id: string, apiVersion: string): Promise<Progress>;
+  poll(operation: Operation): Promise<Progress>;
+}

@@ -1,0 +1,15 @@
+export interface SyncRequest {
+  readonly type: 'sync';
+  readonly cause: 'timer' | 'webhook' | 'resync' | 'follow-up';
+  /** Clears back-off and the memory of futile writes, for the resources named or else for all. */
+  readonly force?: boolean;
+  readonly resources?: readonly string[];
+}
+
+/** Messages carry keys, never content. One may repeat, come late or vanish: the timer finds what was lost. */
+export type Message =
+  SyncRequest | { readonly type: 'step'; readonly key: string } | { readonly type: 'review' };
+
+export interface Queue {
+  send(message: Message, delaySeconds?: number): Promise<void>;
+}

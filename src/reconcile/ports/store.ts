@@ -1,0 +1,32 @@
+export interface Stored<T> {
+  readonly key: string;
+  readonly value: T;
+  readonly etag: string;
+}
+
+/** Without an ETag, the row must not exist yet. */
+export type Update<T> = Omit<Stored<T>, 'etag'> & { readonly etag: string | undefined };
+
+/** Every write is conditional. Losing a race is an outcome; an unreachable store throws. */
+export interface Table<T> {
+  get(key: string): Promise<Stored<T> | undefined>;
+  list(): Promise<Stored<T>[]>;
+  /** Returns nothing if the row has changed since it was read. */
+  put(update: Update<T>): Promise<Stored<T> | undefined>;
+  /** Each row stands or falls alone. Returns the keys of those that had changed. */
+  putAll(updates: readonly Update<T>[]): Promise<string[]>;
+  remove(row: Pick<Stored<T>, 'key' | 'etag'>): Promise<boolean>;
+}
+
+/** Large values that are written once. */
+export interface Archive<T> {
+  get(key: string): Promise<T | undefined>;
+  put(key: string, value: T): Promise<void>;
+  remove(key: string): Promise<void>;
+}
+
+/** Values are JSON. Names and keys are lower-case letters, digits and hyphens. */
+export interface Store {
+  table<T>(name: string): Table<T>;
+  archive<T>(name: string): Archive<T>;
+}

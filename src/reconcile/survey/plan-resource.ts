@@ -1,0 +1,105 @@
+import { kindOf } from '../../catalog/index.ts';
+import type { Change } from '../../core/change.ts';
+import type { Finding } from '../../core/diagnostic.ts';
+import { idKey, nameOf } from '../../core/id.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { outcome, plan, planRemoval, type PlanContext } from '../../core/plan.ts';
+import { ABSENT, bodyOf, type Reading } from '../../core/reading.ts';
+import { resolveLookups } from '../../core/resolve.ts';
+import type { Resource } from '../../core/resource.ts';
+import { futileUnder } from '../futility.ts';
+import type { ResourceRecord } from '../records.ts';
+import { missingForCreate, pinSecrets, type SecretVersions } from '../secrets.ts';
+import { lookupIdsOf } from '../snapshot.ts';
+import { parentToRead, type Readings } from './read-live.ts';
+
+/** What is remembered of a resource: a stored record, or just the base that a preview is compared with. */
+export type Memory = Pick<ResourceRecord, 'applied' | 'origin' | 'futility'> & Partial<ResourceRecord>;
+
+export interface Planned {
+  readonly change: Change;
+  /** With lookups resolved and secrets pinned. As last applied, if it has left Git. */
+  readonly resource: Resource;
+  readonly isLeaving: boolean;
+  readonly live: Reading;
+  readonly findings?: readonly Finding[];
+  /** Ids that must be gone before this delete. */
+  readonly after?: readonly string[];
+  /** Ids of the children that this delete takes along. */
+  readonly takes?: readonly string[];
+  /** Its parent's delete takes it along. */
+  readonly goesWithParent?: boolean;
+  /** It was never in Git, and goes because its parent is exclusive. */
+  readonly isStray?: boolean;
+}
+
+export interface Evidence {
+  readonly readings: Readings;
+  /** Absent where secrets may not be read. */
+  readonly secrets?: SecretVersions;
+  readonly owner?: string;
+  /** The body to take live values from, where that is not simply the one that was read. */
+  readonly lookUp?: (id: string) => JsonObject | undefined;
+}
+
+const readingOf = ({ readings }: Evidence, id: string): Reading => readings.get(idKey(id)) ?? ABSENT;
+
+function contextFor(resource: Resource, memory: Memory | undefined, evidence: Evidence): PlanContext {
+  const parent = parentToRead(resource);
+  const body = parent && bodyOf(readingOf(evidence, parent.id));
+  return {
+    kind: kindOf(resource),
+    owner: evidence.owner,
+    parent: parent && body && { body, health: kindOf(parent).health(body) },
+    futile: futileUnder(memory?.futility),
+  };
+}
+
+/** Gathers what the pure plan needs for one resource in Git. */
+export function planDeclared(declared: Resource, memory: Memory | undefined, evidence: Evidence): Planned {
+  const kind = kindOf(declared);
+  const own = readingOf(evidence, declared.id);
+  const lookUp = evidence.lookUp ?? ((id: string) => bodyOf(readingOf(evidence, id)));
+  const sources = lookupIdsOf(declared);
+  const resolve = (resource: Resource) =>
+    sources.length > 0 ? resolveLookups(kind, resource, lookUp) : resource;
+
+  // A create that never showed has applied nothing.
+  const remembered = own.status === 'absent' && memory?.origin === 'creating' ? undefined : memory?.applied;
+  const applied = remembered && resolve(remembered);
+  const pinned = pinSecrets(
+    resolve(declared),
+    own.status === 'found' ? applied : undefined,
+    evidence.secrets,
+  );
+  const { resource, missing } = pinned;
+
+  const unreadSource = sources
+    .map((id) => [id, readingOf(evidence, id)] as const)
+    .flatMap(([id, reading]) =>
+      reading.status === 'unknown'
+        ? [{ ...reading, reason: `It takes a value from ${nameOf(id)}: ${reading.reason}` }]
+        : [],
+    );
+  const live = own.status === 'unknown' ? own : (unreadSource[0] ?? pinned.unread ?? own);
+  const change = plan(resource, applied, live, contextFor(declared, memory, evidence));
+  const planned = { change, resource, live, isLeaving: false };
+
+  if (change.action === 'create' || change.action === 'replace') {
+    const reason = missingForCreate(missing);
+    return reason === undefined ? planned : { ...planned, change: outcome(resource, 'blocked', { reason }) };
+  }
+  const warnings = missing.map(
+    ({ secret }) => `the secret ${secret} is not in the vault, so the value in Azure stays`,
+  );
+  return { ...planned, change: { ...change, notes: [...change.notes, ...warnings] } };
+}
+
+export function planDeparted(applied: Resource, memory: Memory | undefined, evidence: Evidence): Planned {
+  const live = readingOf(evidence, applied.id);
+  const change =
+    live.status === 'absent'
+      ? outcome(applied, 'none')
+      : planRemoval(applied, live, contextFor(applied, memory, evidence));
+  return { change, resource: applied, live, isLeaving: true };
+}

@@ -1,0 +1,69 @@
+import type { Action, Change, Risk, Standing } from '../core/change.ts';
+import type { Json } from '../core/json.ts';
+
+const LONGEST_VALUE = 200;
+/** What a plan shows in place of a value. */
+const STAND_IN = /^\((known after apply|secret [\w, -]+)\)$/;
+
+export function describeValue(value: Json | undefined): string {
+  if (value === undefined) return '(not set)';
+  const text = typeof value === 'string' && STAND_IN.test(value) ? value : JSON.stringify(value);
+  return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
+
+export function describeStanding({ why, path, from, to }: Standing): string {
+  if (path === '') return why === 'contested' ? 'something keeps deleting it' : 'it was deleted in Azure';
+  const [live, desired] = [describeValue(from), describeValue(to)];
+  switch (why) {
+    case 'ignored':
+      return `${path}: sent ${desired}, but Azure kept ${live}`;
+    case 'contested':
+      return `${path}: something keeps changing ${desired} to ${live}, so it is no longer corrected`;
+    case 'reported':
+      return `${path}: Git says ${desired} and Azure has ${live}`;
+  }
+}
+
+/** Joins clauses into one reason. Nothing, if there are none. */
+export const sentences = (clauses: readonly string[]): string | undefined =>
+  clauses.length > 0 ? `${clauses.join('; ')}.` : undefined;
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Why a change is what it is, or what is worth knowing of one that is none. */
+export function reasonFor({ reason, standing, notes }: Change): string | undefined {
+  const parts = [reason, sentences([...standing.map(describeStanding), ...notes])].filter(Boolean);
+  return parts.length > 0 ? parts.join(' ') : undefined;
+}
+
+const COUNTED: readonly (readonly [Action, string])[] = [
+  ['create', 'to create'],
+  ['update', 'to update'],
+  ['replace', 'to replace'],
+  ['delete', 'to delete'],
+  ['adopt', 'to adopt'],
+  ['orphan', 'to leave behind'],
+  ['blocked', 'blocked'],
+  ['unknown', 'unreadable'],
+  ['none', 'unchanged'],
+];
+
+/** `2 to create, 1 to update, 9 unchanged`. */
+export function countActions(changes: readonly Pick<Change, 'action'>[]): string {
+  const counts = COUNTED.map(
+    ([action, words]) => [changes.filter((change) => change.action === action).length, words] as const,
+  );
+  return (
+    counts
+      .filter(([count]) => count > 0)
+      .map((count) => count.join(' '))
+      .join(', ') || 'no resources'
+  );
+}
+
+export const RISK_IN_WORDS: Readonly<Record<Risk, string>> = {
+  safe: 'safe',
+  restart: 'restarts it',
+  irreversible: 'cannot be undone',
+  destructive: 'destroys it',
+};

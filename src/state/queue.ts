@@ -1,0 +1,38 @@
+import type { QueueClient } from '@azure/storage-queue';
+import type { Queue } from '../reconcile/ports/queue.ts';
+import { once, RETRIES, statusOf, type StorageAccount } from './account.ts';
+
+/** Steps have a queue of their own, so that a thousand of them hold up neither a new commit nor a status. */
+export const queueNames = (deployment: string) => ({
+  control: `${deployment}-control`,
+  steps: `${deployment}-steps`,
+});
+
+export function createQueue(account: StorageAccount, deployment: string): Queue {
+  const service = once(async () => {
+    const { QueueServiceClient } = await import('@azure/storage-queue');
+    const options = { retryOptions: RETRIES };
+    return 'connectionString' in account
+      ? QueueServiceClient.fromConnectionString(account.connectionString, options)
+      : new QueueServiceClient(account.queue, account.credential, options);
+  });
+  const names = queueNames(deployment);
+
+  return {
+    async send(message, delaySeconds = 0) {
+      const queue = (await service()).getQueueClient(message.type === 'step' ? names.steps : names.control);
+      // The Functions host expects base64, and the client does not encode.
+      await sendCreating(queue, Buffer.from(JSON.stringify(message)).toString('base64'), delaySeconds);
+    },
+  };
+}
+
+async function sendCreating(queue: QueueClient, text: string, visibilityTimeout: number): Promise<void> {
+  try {
+    await queue.sendMessage(text, { visibilityTimeout });
+  } catch (error) {
+    if (statusOf(error) !== 404) throw error;
+    await queue.createIfNotExists();
+    await queue.sendMessage(text, { visibilityTimeout });
+  }
+}
