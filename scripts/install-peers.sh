@@ -21,3 +21,5 @@ install() {
 }
 
 install opentofu opentofu=1.11 terraform-provider-azurerm=4.74 openssl
+install bicep bicep=0.29
+install node22 nodejs=22
