@@ -1,0 +1,199 @@
+metadata description = 'trueup for one repository, branch and path. docs/deploying.md is the manual.'
+
+targetScope = 'subscription'
+
+import { roles } from 'roles.bicep'
+
+@description('Tells this deployment from others in the subscription. Its resource group is trueup-<environmentName>.')
+@minLength(1)
+@maxLength(64)
+param environmentName string
+
+@description('A region that offers Flex Consumption.')
+param location string
+
+@description('The https URL of the repository.')
+@minLength(1)
+param repo string
+
+@description('Ids of the subscriptions or existing resource groups that trueup may work in, with commas between.')
+@minLength(36)
+param scopes string
+
+param branch string = 'main'
+
+@description('The folder of the repository that holds the manifests.')
+param path string = '.'
+
+@description('Prefixes commit statuses, so that deployments can share a repository.')
+@minLength(1)
+@maxLength(40)
+param name string = 'trueup'
+
+@description('In observe mode trueup only reports, and gets no right to write.')
+@allowed(['apply', 'observe'])
+param mode string = 'apply'
+
+@description('When to look for drift: six fields, seconds first, in UTC.')
+param schedule string = '0 */5 * * * *'
+
+@description('The kind of Git host, where the URL does not tell.')
+@allowed(['', 'github', 'gitea', 'none'])
+param forge string = ''
+
+@description('The API of the Git host, where the URL does not tell.')
+param forgeApi string = ''
+
+@description('Reads the repository and posts statuses.')
+@secure()
+param forgeToken string = ''
+
+@description('Without it, every webhook is refused.')
+@secure()
+param webhookSecret string = ''
+
+@description('Without it, nothing can be approved through the API.')
+@secure()
+param approvalKey string = ''
+
+@description('Who is told of an alert. Without it, alerts show only in the portal.')
+param alertEmail string = ''
+
+@description('How long the timer may be silent before an alert. Keep it well above the schedule.')
+@allowed(['PT15M', 'PT30M', 'PT1H', 'PT3H', 'PT6H', 'P1D', 'P2D'])
+param timerSilence string = 'PT30M'
+
+// A bare GUID stands for a subscription, as it does in TRUEUP_SCOPES.
+var listed = filter(map(split(scopes, ','), scope => trim(scope)), scope => !empty(scope))
+var scopeIds = map(listed, scope => contains(scope, '/') ? scope : '/subscriptions/${scope}')
+
+// Names that must be unique across Azure end in this.
+var suffix = uniqueString(subscription().id, environmentName, location)
+
+resource group 'Microsoft.Resources/resourceGroups@2024-03-01' = {
+  name: 'trueup-${environmentName}'
+  location: location
+  tags: { 'azd-env-name': environmentName }
+}
+
+module identity 'modules/identity.bicep' = {
+  scope: group
+  name: 'identity'
+  params: { name: 'trueup-${suffix}', location: location }
+}
+
+module access 'modules/access.bicep' = {
+  name: 'trueup-access-${suffix}'
+  params: {
+    scopeIds: scopeIds
+    principalId: identity.outputs.principalId
+    role: mode == 'observe' ? roles.reader : roles.contributor
+    suffix: suffix
+  }
+}
+
+module storage 'modules/storage.bicep' = {
+  scope: group
+  name: 'storage'
+  params: {
+    name: 'trueup${suffix}'
+    location: location
+    principalId: identity.outputs.principalId
+    queueNames: ['${toLower(name)}-control', '${toLower(name)}-steps']
+  }
+}
+
+// A manifest can name any secret in this vault, so the app's own credentials are in another.
+module manifestVault 'modules/vault.bicep' = {
+  scope: group
+  name: 'manifest-vault'
+  params: {
+    name: 'secrets-${suffix}'
+    location: location
+    principalId: identity.outputs.principalId
+    role: mode == 'observe' ? roles.keyVaultSecretsUser : roles.keyVaultSecretsOfficer
+    // It holds the only copy of each generated password.
+    purgeProtection: true
+  }
+}
+
+module credentials 'modules/credentials.bicep' = {
+  scope: group
+  name: 'credentials'
+  params: {
+    vaultName: 'app-${suffix}'
+    location: location
+    principalId: identity.outputs.principalId
+    settings: {
+      TRUEUP_FORGE_TOKEN: forgeToken
+      TRUEUP_WEBHOOK_SECRET: webhookSecret
+      TRUEUP_APPROVAL_KEY: approvalKey
+    }
+  }
+}
+
+module monitoring 'modules/monitoring.bicep' = {
+  scope: group
+  name: 'monitoring'
+  params: { name: 'trueup-${suffix}', location: location, principalId: identity.outputs.principalId }
+}
+
+module alerts 'modules/alerts.bicep' = {
+  scope: group
+  name: 'alerts'
+  params: {
+    location: location
+    insightsId: monitoring.outputs.insightsId
+    email: alertEmail
+    timerSilence: timerSilence
+  }
+}
+
+module app 'modules/app.bicep' = {
+  scope: group
+  name: 'app'
+  params: {
+    name: 'trueup-${suffix}'
+    location: location
+    identityId: identity.outputs.id
+    packageContainerUrl: storage.outputs.packageContainerUrl
+    references: credentials.outputs.references
+    settings: {
+      TRUEUP_REPO: repo
+      TRUEUP_BRANCH: branch
+      TRUEUP_PATH: path
+      TRUEUP_NAME: name
+      TRUEUP_MODE: mode
+      TRUEUP_SCHEDULE: schedule
+      TRUEUP_SCOPES: join(scopeIds, ',')
+      TRUEUP_FORGE: forge
+      TRUEUP_FORGE_API: forgeApi
+      TRUEUP_KEY_VAULT_URL: manifestVault.outputs.url
+      TRUEUP_CLOUD: environment().name
+      AZURE_SUBSCRIPTION_ID: split(scopeIds[0], '/')[2]
+
+      // Flex Consumption does not provide this, and the app needs it to keep out of its own group.
+      WEBSITE_RESOURCE_GROUP: group.name
+
+      // @azure/identity reads this for ARM and Key Vault. Storage has its own client id below.
+      AZURE_CLIENT_ID: identity.outputs.clientId
+
+      AzureWebJobsStorage__credential: 'managedidentity'
+      AzureWebJobsStorage__clientId: identity.outputs.clientId
+      AzureWebJobsStorage__blobServiceUri: storage.outputs.endpoints.blob
+      AzureWebJobsStorage__queueServiceUri: storage.outputs.endpoints.queue
+      AzureWebJobsStorage__tableServiceUri: storage.outputs.endpoints.table
+
+      APPLICATIONINSIGHTS_CONNECTION_STRING: monitoring.outputs.connectionString
+      APPLICATIONINSIGHTS_AUTHENTICATION_STRING: 'ClientId=${identity.outputs.clientId};Authorization=AAD'
+      // Sampling could drop the one line that an alert looks for.
+      AzureFunctionsJobHost__logging__applicationInsights__samplingSettings__isEnabled: 'false'
+    }
+  }
+}
+
+output AZURE_RESOURCE_GROUP string = group.name
+output TRUEUP_APP_NAME string = app.outputs.name
+output TRUEUP_URL string = app.outputs.url
+output TRUEUP_KEY_VAULT_URL string = manifestVault.outputs.url
+output TRUEUP_PRINCIPAL_ID string = identity.outputs.principalId
