@@ -58,10 +58,11 @@ export const NO_SETTINGS: Settings = {
 
 export function readSettings(parsed: ParsedFile, report: Report): Settings {
   const errorsBefore = report.errorCount;
-  const root = withoutWindows(rootOf(parsed, report), report);
+  const written = rootOf(parsed, report);
+  const isUnread = report.errorCount > errorsBefore;
+  const root = withoutWindows(written, report);
   const declared = readFields(child(root, 'variables') ?? mapping(root.place), LABELS, { report });
   const values = new Map(Array.from(declared.below ?? [], ([name, { json }]) => [name, asText(json)]));
-  const isUnread = report.errorCount > errorsBefore && !child(root, 'policy');
 
   const substitute = substituter({ values, incomplete: declared.lossy === true }, report);
   const settings = readFields(substitute(withNode(root, 'variables', undefined)), SETTINGS_SHAPE, { report });

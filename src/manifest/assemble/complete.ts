@@ -2,6 +2,7 @@ import { isList, isObject, own, valueAt, type JsonObject } from '../../core/json
 import type { Shape } from '../../core/schema.ts';
 import { shapeBelow } from '../../core/shape.ts';
 import type { Report } from '../diagnostics/report.ts';
+import { quote } from '../diagnostics/secrecy.ts';
 import type { Defaults } from '../settings.ts';
 import { fieldOf, objectValue, type Value } from '../values/value.ts';
 import type { Merged } from './merge.ts';
@@ -26,7 +27,7 @@ export function withDefaults(resource: Merged, { location, tags }: Defaults): Me
   return { ...resource, body: objectValue(body.place, below, body.lossy) };
 }
 
-export function checkRequired(resource: Merged, defaults: Defaults, report: Report): void {
+export function checkRequired(resource: Merged, report: Report): void {
   const { kind, body, initial } = resource;
   if (!isCreatable(resource) || resource.isFlawed) return;
   const supplied = [kind.implied, initial?.json].filter((each): each is JsonObject => isObject(each));
@@ -42,17 +43,34 @@ export function checkRequired(resource: Merged, defaults: Defaults, report: Repo
       if (path === 'properties') visit(field, objectValue(value.place, new Map()), 'properties.');
       else if (field.required && !isSupplied(path)) {
         const message = `Azure's API marks ${path.replaceAll('.[]', '[]')} as required. Set ${name}.`;
-        report.error('missing-field', value.place, message);
+        // Azure does not enforce every flag of its SDKs: it fills in flags and nested settings itself.
+        const isCertain = field.type !== 'boolean' && path.split('.').length <= 2;
+        report.add({
+          severity: isCertain ? 'error' : 'warning',
+          code: 'missing-field',
+          place: value.place,
+          message,
+        });
       }
     }
   };
   visit(kind.shape, body, '');
+}
 
-  const needsLocation = !kind.parent && !fieldOf(body, 'location') && !isSupplied('location');
-  if (needsLocation && !body.lossy && !defaults.incomplete)
+export function checkLocation(resource: Merged, defaults: Defaults, report: Report): void {
+  const { kind, body, initial, place, isFlawed } = resource;
+  const location = fieldOf(body, 'location') ?? fieldOf(initial, 'location');
+  if (typeof location?.json === 'string' && !/^[a-z\d ()-]+$/i.test(location.json)) {
+    const message = `${quote(location.json)} is no Azure region. Write one such as westeurope or West Europe.`;
+    report.error('bad-value', location.place, message);
+  }
+  const needsOne = isCreatable(resource) && !kind.parent && kind.implied?.location === undefined;
+  const mayHaveOne =
+    location !== undefined || isFlawed === true || body.lossy === true || defaults.incomplete;
+  if (needsOne && !mayHaveOne)
     report.error(
       'missing-field',
-      resource.place,
+      place,
       `A ${kind.name} needs a location. Set location, or defaults.location in trueup.yaml.`,
     );
 }

@@ -61,7 +61,7 @@ export function declare(
   directory: Directory,
   report: Report,
 ): Declared | undefined {
-  const { id, kind, part } = draft;
+  const { id, kind } = draft;
   const errorsBefore = report.errorCount;
   const mentions: Mention[] = [];
   const reading = { report, body: bodyRules((reference) => directory(reference, id), mentions, report) };
@@ -72,7 +72,7 @@ export function declare(
     const target = looksLikeId(entry.text) ? checkId(entry, report) && entry.text : directory(entry, id);
     if (target) mentions.push({ text: target, place: entry.place });
   }
-  if (kind.retired !== undefined && !part) report.warn('retired', draft.place, kind.retired);
+
   const hasErrors = draft.isFlawed === true || report.errorCount > errorsBefore;
   return id === undefined ? undefined : { ...draft, id, body, initial, mentions, hasErrors };
 }

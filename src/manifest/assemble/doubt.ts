@@ -20,14 +20,18 @@ export class Doubt {
   }
 
   addText(text: string): void {
-    // A name made of variables could be any.
-    if (/\bname["']?:.*(\$\{|\{\{)/.test(text)) this.addAll();
+    // A name that is made of variables, or cannot be found, could be any.
+    if (!/\bname["']?:/.test(text) || /\bname["']?:.{0,200}[${]\{/.test(text)) this.addAll();
+    this.#addWords(text);
+  }
+
+  #addWords(text: string): void {
     for (const word of text.toLowerCase().split(/[\s"',:{}[\]]+/)) this.#words.add(word);
   }
 
   addManifest({ root }: Manifest): void {
     if (textIn(child(root, 'metadata', 'name')) === '') this.addAll();
-    this.addText(textsBelow(root).join(' '));
+    this.#addWords(textsBelow(root).join(' '));
   }
 
   addAll(): void {

@@ -3,7 +3,7 @@ import type { Report } from '../diagnostics/report.ts';
 import type { Draft, Manifest } from '../dialects/dialect.ts';
 import type { Settings } from '../settings.ts';
 import { splitChildren } from './children.ts';
-import { checkRequired, withDefaults } from './complete.ts';
+import { checkLocation, checkRequired, withDefaults } from './complete.ts';
 import { declare, idReader } from './declare.ts';
 import { directoryOf } from './directory.ts';
 import type { Doubt } from './doubt.ts';
@@ -33,7 +33,10 @@ export function assemble(
 
   const declared = [...early, ...parts].flatMap((draft) => declare(draft, directory, report) ?? []);
   const sources = mergeById(declared, report).map((merged) => withDefaults(merged, settings.defaults));
-  for (const source of sources) checkRequired(source, settings.defaults, report);
+  for (const source of sources) {
+    checkRequired(source, report);
+    checkLocation(source, settings.defaults, report);
+  }
   checkSecrets(sources, report);
   return { resources: link(sources, settings.policy, report), sources };
 }

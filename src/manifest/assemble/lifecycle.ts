@@ -22,20 +22,22 @@ export function lifecycleOf(resource: Merged, policy: Policy, report: Report): L
   };
 }
 
-function ignoredPath(written: Text, { kind, body, hasErrors }: Merged, report: Report): string | undefined {
-  const refuse = (reason: string) => {
-    report.error('bad-ignore', written.place, `This path cannot be ignored. ${reason}`);
-    return undefined;
-  };
+function ignoredPath(written: Text, resource: Merged, report: Report): string | undefined {
+  const path = followIgnored(written, resource);
+  if (typeof path !== 'string') return formatPath(path);
+  report.error('bad-ignore', written.place, `This path cannot be ignored. ${path}`);
+  return undefined;
+}
+
+/** The path as the engine names it, or a sentence on why it leads nowhere. */
+function followIgnored(written: Text, { kind, body }: Merged): Path | string {
   const path = parseIgnored(written);
-  if (!path) return refuse('Write one such as tags.owner, tags["cost.centre"] or properties.probes[http].');
+  if (!path) return 'Write one such as tags.owner, tags["cost.centre"] or properties.probes[http].';
   const shape = shapeAtPath(kind.shape, path);
-  if (typeof shape === 'string') return refuse(shape);
-  const keyed = withKeys(kind.shape, body, path);
-  if (keyed) return formatPath(keyed);
-  return hasErrors
-    ? undefined
-    : refuse('No entry is written at that position. Name the entry, as in [name].');
+  if (typeof shape === 'string') return shape;
+  return (
+    withKeys(kind.shape, body, path) ?? 'No entry is written at that position. Name the entry, as in [name].'
+  );
 }
 
 /** Azure reorders keyed lists, so a position there can only mean the entry that Git has at it. */

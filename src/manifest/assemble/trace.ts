@@ -13,6 +13,9 @@ export interface Tracer {
   readonly mayBeEcho: (finding: Finding) => boolean;
 }
 
+/** These follow from a resource's id alone. */
+const ABOUT_IDENTITY = ['invalid-name', 'retired'];
+
 export function tracerOf(sources: readonly Merged[], hasLostManifests: boolean): Tracer {
   const byId = indexById(sources);
   const withErrors = new Set(
@@ -35,9 +38,9 @@ export function tracerOf(sources: readonly Merged[], hasLostManifests: boolean):
           .find((place) => place !== undefined);
       return deepestTrail(source, path).slice(1).at(-1)?.place ?? source.place;
     },
-    mayBeEcho({ id, path }) {
+    mayBeEcho({ id, path, code }) {
       const source = byId.get(idKey(id));
-      if (!source) return false;
+      if (!source || ABOUT_IDENTITY.includes(code)) return false;
       const values = deepestTrail(source, path);
       const isAboutWrittenValue = values.length > path.length && values.at(-1)?.below === undefined;
       if (!isAboutWrittenValue) return hasLostManifests || withErrors.has(idKey(id));

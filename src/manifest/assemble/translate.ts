@@ -102,6 +102,8 @@ export function translateAll(
     return translations;
   }
 
+  // One without a name could be what any reference means, so that has to be known first.
+  manifests.filter((manifest) => nameIn(manifest) === '').forEach(translationOf);
   const all = manifests.flatMap(translationOf);
   return { drafts: all.filter(isDraft), late: all.filter((each) => typeof each === 'function') };
 }

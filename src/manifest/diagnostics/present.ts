@@ -1,7 +1,7 @@
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { locationOf, type SourceFile } from '../source/place.ts';
 import type { Problem } from './report.ts';
-import { lineMasker } from './secrecy.ts';
+import { lineMasker } from './mask.ts';
 
 const LINES_BEFORE = 2;
 const LINES_AFTER = 1;
@@ -23,7 +23,7 @@ export function presenter(
     const location = locationOf(place);
     const { file } = place;
     if (file.text === '') return { ...problem, ...location };
-    const lines = masked.get(file) ?? mask(file.text.replace(/\n$/, ''), withErrors.has(file));
+    const lines = masked.get(file) ?? mask(file.text.replace(/\n$/, '').split('\n'), withErrors.has(file));
     masked.set(file, lines);
     const firstLine = Math.max(1, location.line - LINES_BEFORE);
     const frame = {

@@ -31,7 +31,7 @@ export const CODES = [
   'no-manifests',
   'outside-repository',
   'read-only',
-  'retired',
+
   'secret-conflict',
   'submodule',
   'symlink',

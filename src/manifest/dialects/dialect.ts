@@ -36,7 +36,7 @@ export interface Draft {
   readonly connectionSecret?: Text;
   /** Present when this is only a part of the resource. */
   readonly part?: Part;
-  /** Set by the loader when the manifest has errors, so that what seems to be missing may not be. */
+  /** The manifest has errors, so that what seems to be missing may not be. */
   readonly isFlawed?: boolean;
 }
 

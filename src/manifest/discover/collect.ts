@@ -3,7 +3,7 @@ import type { Manifest } from '../dialects/dialect.ts';
 import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.ts';
 import type { Document, ParsedFile } from '../source/parse.ts';
 import { startOf, type SourceFile } from '../source/place.ts';
-import { recognise, showsSignOfOurs } from './recognise.ts';
+import { recognise, showsSignOfOurs, type Verdict } from './recognise.ts';
 
 export interface Skipped {
   readonly file: string;
@@ -16,19 +16,22 @@ export interface Collection {
   readonly foreign: Mapping[];
   readonly skipped: Skipped[];
   /** The text of documents that were meant for us and could not be read. */
-  readonly unread: string[];
+  readonly unread: Set<string>;
 }
 
+type Outcome = (Verdict & { readonly root?: Mapping }) | { readonly is: 'unparsable'; readonly fault: Fault };
+
+const UNPARSABLE = 'does not parse';
 const TEMPLATE = /^[^#\n]*?(?<!\$)\{\{-?\s*(\.|\$|\/\*|[a-z]\w*[\s}])/m;
 
-function templateIn(file: SourceFile, { text }: Document): Fault | undefined {
+function templateIn(file: SourceFile, { text, offset }: Document): Fault | undefined {
   const match = text.includes('{{') ? TEMPLATE.exec(text) : null;
   if (!match) return undefined;
   const message =
     'Helm templates are not rendered. Commit the output of "helm template", or use ${VARIABLES} from trueup.yaml.';
   return {
     code: 'helm-template',
-    place: { file, offset: file.text.indexOf(match[0]) + match[0].indexOf('{{') },
+    place: { file, offset: offset + match.index + match[0].indexOf('{{') },
     message,
   };
 }
@@ -46,10 +49,32 @@ export function collect(
   previousFiles: readonly string[],
   report: Report,
 ): Collection {
-  const collection: Collection = { manifests: [], foreign: [], skipped: [], unread: [] };
+  const collection: Collection = { manifests: [], foreign: [], skipped: [], unread: new Set() };
   const heldResources = new Set(previousFiles);
   for (const parsed of files) collectFile(parsed, heldResources.has(parsed.file.name), collection, report);
   return collection;
+}
+
+/** The verdict on each thing that a document holds. `isMeantForUs` decides for one that does not parse. */
+function judge(file: SourceFile, document: Document, isMeantForUs: () => boolean): Outcome[] {
+  const template = templateIn(file, document);
+  if (template && showsSignOfOurs(document.text)) return [{ is: 'faulty', fault: template }];
+  if ('fault' in document) return [{ is: isMeantForUs() ? 'faulty' : 'unparsable', fault: document.fault }];
+  const { root } = document;
+  if (showsSignOfOurs(textIn(root))) {
+    const message = 'This reads as one long text. Put a space after each colon.';
+    return [{ is: 'faulty', fault: { code: 'syntax', place: root.place, message } }];
+  }
+  return membersOf(root)
+    .filter(({ type }) => type !== 'null')
+    .map((member) => {
+      if (member.type !== 'mapping') return { is: 'foreign', reason: 'not a manifest' };
+      const verdict = recognise(member);
+      if (verdict.is !== 'foreign') return verdict;
+      return isStrayTail(member) && isMeantForUs()
+        ? { is: 'faulty', fault: strayTail(member) }
+        : { ...verdict, root: member };
+    });
 }
 
 function collectFile(
@@ -58,51 +83,36 @@ function collectFile(
   collection: Collection,
   report: Report,
 ): void {
-  const [errorsBefore, manifestsBefore] = [report.errorCount, collection.manifests.length];
-  const reasons = new Set<string>();
+  // An open quote or a stray separator moves the borders of a document, so the whole file is asked.
   let isOurs: boolean | undefined;
+  const isMeantForUs = () => (isOurs ??= heldResources || showsSignOfOurs(file.text));
+  const reasons = new Set<string>();
+  let isFruitless = true;
 
   for (const document of documents) {
-    const refuse = (fault: Fault) => {
-      report.add({ severity: 'error', ...fault });
-      collection.unread.push(document.text);
-    };
-    const template = templateIn(file, document);
-    if (template && showsSignOfOurs(document.text)) {
-      refuse(template);
-    } else if ('fault' in document) {
-      // An open quote or a stray separator moves the borders of a document, so the whole file is asked.
-      isOurs ??= heldResources || showsSignOfOurs(file.text);
-      if (isOurs) refuse(document.fault);
-      else if (!reasons.has(UNPARSABLE)) {
-        const message = `Skipped, as nothing in it looks like a manifest. ${document.fault.message}`;
-        report.add({ severity: 'warning', ...document.fault, message });
-        reasons.add(UNPARSABLE);
-      }
-    } else {
-      for (const member of membersOf(document.root)) {
-        if (member.type === 'mapping') {
-          const verdict = recognise(member);
-          if (verdict.is === 'ours') collection.manifests.push(verdict.manifest);
-          else if (verdict.is === 'faulty') refuse(verdict.fault);
-          else if (isStrayTail(member) && collection.manifests.length > manifestsBefore)
-            refuse(strayTail(member));
-          else {
-            collection.foreign.push(member);
-            reasons.add(verdict.reason);
-          }
-        } else if (member === document.root && showsSignOfOurs(textIn(member))) {
-          refuse({
-            code: 'syntax',
-            place: member.place,
-            message: 'This reads as one long text. Put a space after each colon.',
-          });
-        } else if (member.type !== 'null') reasons.add('not a manifest');
+    for (const outcome of judge(file, document, isMeantForUs)) {
+      if (outcome.is === 'ours' || outcome.is === 'faulty') isFruitless = false;
+      switch (outcome.is) {
+        case 'ours':
+          collection.manifests.push(outcome.manifest);
+          break;
+        case 'faulty':
+          report.add({ severity: 'error', ...outcome.fault });
+          collection.unread.add(document.text);
+          break;
+        case 'foreign':
+          if (outcome.root) collection.foreign.push(outcome.root);
+          reasons.add(outcome.reason);
+          break;
+        case 'unparsable': {
+          const message = `Skipped, as nothing in it looks like a manifest. ${outcome.fault.message}`;
+          if (!reasons.has(UNPARSABLE)) report.add({ severity: 'warning', ...outcome.fault, message });
+          reasons.add(UNPARSABLE);
+        }
       }
     }
   }
 
-  const isFruitless = collection.manifests.length === manifestsBefore && report.errorCount === errorsBefore;
   if (isFruitless && reasons.size === 0) reasons.add('empty');
   for (const reason of reasons) collection.skipped.push({ file: file.name, reason });
   if (isFruitless && heldResources) {
@@ -111,8 +121,6 @@ function collectFile(
     report.error('lost-file', startOf(file), message);
   }
 }
-
-const UNPARSABLE = 'does not parse';
 
 /** The lower half of a manifest, cut off by a separator in the wrong place. */
 const isStrayTail = (root: Mapping) =>

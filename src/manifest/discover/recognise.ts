@@ -25,7 +25,7 @@ const ownerOf = (apiVersion: string, kind: string) => DIALECTS.find(({ owns }) =
 
 function intendedVersion(apiVersion: string): string | undefined {
   const written = apiVersion.toLowerCase();
-  if (/^\W*true-?up\b[^/]*(\/v?\d\w*)?\W*$/.test(written)) return NATIVE_API_VERSION;
+  if (/^\W*true-?up\b[^/]*(\/v?\d[^/]*)?$/.test(written)) return NATIVE_API_VERSION;
   return OUR_VERSIONS.find((known) => distance(written, known) <= SLIPS);
 }
 
@@ -34,7 +34,7 @@ const isOurVersion = (apiVersion: string, kind: string) =>
 
 const valuesOf = (key: string, text: string) =>
   Array.from(
-    text.matchAll(new RegExp(`${key}["']?\\s*[:=]?\\s*["'\u201C]?([\\w./-]+)`, 'gi')),
+    text.matchAll(new RegExp(`${key}["']?[\\s:=]*["'\u201C]?([\\w./-]+)`, 'gi')),
     ([, value = '']) => value,
   );
 

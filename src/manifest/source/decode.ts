@@ -15,7 +15,7 @@ function encodingOf([first, second]: Uint8Array): string {
 export function decode(bytes: Uint8Array): Decoded {
   const text = new TextDecoder(encodingOf(bytes))
     .decode(bytes)
-    .replace(/\r+\n|\r/g, '\n')
+    .replace(/\r\r?\n|\r/g, '\n')
     // Files that were joined end to end bring their marks along.
     .replace(/^\uFEFF+/gm, '');
   const faultAt = text.search(/[\0\uFFFD]/);

@@ -28,6 +28,8 @@ export interface Mapping {
 interface Null {
   readonly type: 'null';
   readonly place: Place;
+  /** Its key has not even a colon. */
+  readonly isBare?: boolean;
 }
 
 /** Its error has been reported, and it causes no more. */

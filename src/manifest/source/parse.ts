@@ -9,7 +9,9 @@ import { describePlace, SourceFile, startOf, type Place } from './place.ts';
 import { explainSyntax } from './syntax.ts';
 
 /** One document of a file: its value, or the first reason why it has none. */
-export type Document = { readonly text: string } & ({ readonly root: Node } | { readonly fault: Fault });
+export type Document = { readonly text: string; readonly offset: number } & (
+  { readonly root: Node } | { readonly fault: Fault }
+);
 
 export interface ParsedFile {
   readonly file: SourceFile;
@@ -45,7 +47,7 @@ export function parseFile(name: string, bytes: Uint8Array): ParsedFile {
     }
     return { file, documents: documentsOf(file) };
   } catch (error) {
-    return { file, documents: [{ text, fault: faultOf(error) }] };
+    return { file, documents: [{ text, offset: 0, fault: faultOf(error) }] };
   }
 }
 
@@ -54,11 +56,12 @@ function documentsOf(file: SourceFile): Document[] {
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, merge: false });
   const budget = { aliasedValues: LIMITS.aliasedValues + file.text.length };
   return Array.from(composer.compose(tokensOf(file), true, file.text.length), (document) => {
-    const text = file.text.slice(document.range[0], document.range[2]);
+    const [offset, , end] = document.range;
+    const text = file.text.slice(offset, end);
     try {
-      return { text, root: convert(document, file, budget) };
+      return { text, offset, root: convert(document, file, budget) };
     } catch (error) {
-      return { text, fault: faultOf(error) };
+      return { text, offset, fault: faultOf(error) };
     }
   });
 }
@@ -141,7 +144,7 @@ function convert(document: YamlDocument.Parsed, file: SourceFile, budget: { alia
   };
 
   const visit = (node: ParsedNode | null, place: Place, depth: number): Node => {
-    if (node === null) return { type: 'null', place };
+    if (node === null) return { type: 'null', place, isBare: true };
     if (depth > LIMITS.nesting) throw tooDeep(place);
     if (isAlias(node)) {
       const anchored = anchors.get(node.source);

@@ -19,6 +19,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
 
 /** What the text around a syntax error gives away, most telling first. */
 const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, 'It holds the ``` of a Markdown code block. Remove those lines.'],
   [/^(<{7}|={7}|>{7})/m, 'It holds the markers of a merge conflict. Resolve the conflict.'],
   [
     /[\u00A0\u2000-\u200B\u202F\u3000]/,

@@ -62,27 +62,25 @@ function readTarget(
 
 const isCollection = ({ type }: Shape) => type === 'object' || type === 'map' || type === 'reference';
 
-/** What is wrong with reading `source` into a field of the shape `wanted`. */
-function misfit(source: Shape, wanted: Shape): string | undefined {
+/** Why this field of the resource `id` cannot be read into a field of the shape `wanted`, if it cannot. */
+function misfit(id: string, field: string, wanted: Shape): string | undefined {
+  const kind = findKindById(id);
+  if (!kind) return 'That child is no resource of its own, and has only an id. Remove field.';
+  if (field.includes('[')) return 'A lookup cannot reach into a list. Write the value itself.';
+  const source = shapeAtPath(kind.shape, field.split('.'));
+  if (typeof source === 'string') return source;
   if (source.secret) return 'A secret is never read back. Use the same { secret: name } in both places.';
   if (isCollection(source)) return 'It holds further fields. Name one of them.';
   if (source.type === wanted.type || source.type === 'any' || wanted.type === 'any') return undefined;
   return `It is of type ${source.type}, and ${wanted.type} is needed here. Name another field.`;
 }
 
-function readLookup(id: string, field: Text, wanted: Shape, report: Report): Value | undefined {
-  const refuse = (reason: string) => {
-    report.error('bad-reference', field.place, `This field cannot be read. ${reason}`);
-    return undefined;
-  };
-  const kind = findKindById(id);
-  if (!kind) return refuse('That child is no resource of its own, and has only an id. Remove field.');
-  const dotted = field.text.replace(/^spec\./, '');
-  if (dotted.includes('[')) return refuse('A lookup cannot reach into a list. Write the value itself.');
-  const source = shapeAtPath(kind.shape, dotted.split('.'));
-  const reason = typeof source === 'string' ? source : misfit(source, wanted);
-  if (reason !== undefined) return refuse(reason);
-  return { json: { ref: id, field: dotted }, place: field.place };
+function readLookup(id: string, { text, place }: Text, wanted: Shape, report: Report): Value | undefined {
+  const field = text.replace(/^spec\./, '');
+  const reason = misfit(id, field, wanted);
+  if (reason === undefined) return { json: { ref: id, field }, place };
+  report.error('bad-reference', place, `This field cannot be read. ${reason}`);
+  return undefined;
 }
 
 /** Says nothing of what was written instead of a reference: it is likely to be the secret. */

@@ -12,28 +12,27 @@ const FALSE = /^(false|no|off)$/i;
 
 /** Gives a scalar the schema's type, from its source text. Nothing, once it has reported why it cannot. */
 export function readScalar(node: Scalar, shape: Shape, report: Report): Json | undefined {
+  if (shape.type === 'string') return readText(node, shape, report);
+  if (shape.type !== 'boolean' && shape.type !== 'number') return untyped(node);
   const text = node.text.trim();
-  const refuse = (expected: string) => {
+  const value = shape.type === 'boolean' ? booleanOf(text) : numberOf(text, shape);
+  if (value === undefined) {
+    const number = shape.float ? 'a number, such as 0.5' : 'a whole number, in digits alone';
+    const expected = shape.type === 'boolean' ? 'true or false' : number;
     report.error(
       'wrong-type',
       node.place,
       `${quote(text)} does not fit: ${fieldAt(node.place)} takes ${expected}.`,
     );
-    return undefined;
-  };
-  switch (shape.type) {
-    case 'boolean':
-      return TRUE.test(text) || (FALSE.test(text) ? false : refuse('true or false'));
-    case 'number': {
-      const number = NUMBER.test(text) ? Number(text) : NaN;
-      if (shape.float) return Number.isFinite(number) ? number : refuse('a number, such as 0.5');
-      return Number.isSafeInteger(number) ? number : refuse('a whole number, in digits alone');
-    }
-    case 'string':
-      return readText(node, shape, report);
-    default:
-      return untyped(node);
   }
+  return value;
+}
+
+const booleanOf = (text: string) => TRUE.test(text) || (FALSE.test(text) ? false : undefined);
+
+function numberOf(text: string, { float }: Shape): number | undefined {
+  const number = NUMBER.test(text) ? Number(text) : NaN;
+  return (float ? Number.isFinite(number) : Number.isSafeInteger(number)) ? number : undefined;
 }
 
 /** Where the schema says nothing, YAML's own rules decide. */

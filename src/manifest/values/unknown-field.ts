@@ -34,12 +34,15 @@ export function reportUnknownField(
 ): void {
   // Without its colon a key runs on into its value, and after a stray comma it is the rest of one. Either may be secret.
   const name = /[\p{L}\p{N}_.$@-]+/u.exec(key)?.[0] ?? '';
-  const isNamed = node.type !== 'null' || closest(name, known) !== undefined || homes.length > 0;
+  const isNamed =
+    node.type !== 'null' || !node.isBare || closest(name, known) !== undefined || homes.length > 0;
   const { within } = node.place;
   const place = {
     ...node.place,
     within: isNamed ? within && { ...within, segment: name } : within?.parent.within,
   };
-  const subject = isNamed ? `Unknown field ${name}.` : 'Unknown field, with no value.';
+  const subject = isNamed
+    ? `Unknown field ${name}.`
+    : 'This is no field, and has no value. If it belongs to the value before it, put that in quotes.';
   report.error('unknown-field', place, `${subject} ${wayOut(key, name, known, homes)}`);
 }

@@ -9,9 +9,9 @@ const TIERS: Readonly<Record<string, string>> = { basic: 'B', generalpurpose: 'G
 const SKU_PARTS = ['tier', 'family', 'capacity'];
 
 /** `GP_Gen5_2`. A part that is wrong is reported when the body is typed. */
-function skuName(sku: Node, { report }: Context): Node {
+function skuName(sku: Node, { isFlawed }: Draft, { report }: Context): Node {
   const missing = SKU_PARTS.filter((part) => !child(sku, part));
-  if (missing.length > 0)
+  if (missing.length > 0 && !isFlawed)
     report.error(
       'missing-field',
       sku.place,
@@ -32,7 +32,7 @@ function skuName(sku: Node, { report }: Context): Node {
 
 export function completeServer(draft: Draft, _manifest: Manifest, context: Context): Draft[] {
   const sku = child(draft.body, 'sku');
-  const body = withNode(draft.body, 'sku.name', sku && skuName(sku, context));
+  const body = withNode(draft.body, 'sku.name', sku && skuName(sku, draft, context));
   // A restore or a replica has its source's password.
   const isCopy = /^(GeoRestore|PointInTimeRestore|Replica)$/i.test(
     textIn(child(body, 'properties', 'createMode')),

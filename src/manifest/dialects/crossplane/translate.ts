@@ -128,9 +128,8 @@ function identify(
 ): Pick<Draft, 'id' | 'place'> {
   const pathOf = (field = '') => `${entry.parameters}.${field}`;
   const textAt = (path: string) => asWritten(readAt(manifest, path, TEXT, context));
-  const name = entry.name
-    ? textAt(pathOf(entry.name))
-    : (externalNameOf(manifest, context) ?? textAt('metadata.name'));
+  const namePath = entry.name ? pathOf(entry.name) : 'metadata.name';
+  const name = (entry.name ? undefined : externalNameOf(manifest, context)) ?? textAt(namePath);
   const { place } = name ?? nodeAt(manifest, 'metadata.name') ?? manifest.root;
   const group = containerAt(manifest, pathOf(GROUP), 'ResourceGroup', context);
   const parent = kind.parent ? containerAt(manifest, pathOf(entry.parent), kind.parent, context) : {};
@@ -143,12 +142,13 @@ function identify(
     subscription: group.subscription ?? parent.subscription,
   };
   // What seems to be missing is most likely the field that was just refused.
+  const isNameRefused = !name && (nodeAt(manifest, namePath)?.type ?? 'scalar') !== 'scalar';
   const isShort =
     !name || (kind.parent && !address.parent) || (kind.type !== GROUP_TYPE && !address.resourceGroup);
-  if (isFlawed && isShort) return { id: undefined, place };
+  if (isNameRefused || (isFlawed && isShort)) return { id: undefined, place };
   const wording = {
     place,
-    name: entry.name && pathOf(entry.name),
+    name: namePath,
     parent: pathOf(entry.parent),
     resourceGroup: pathOf(GROUP),
   };
@@ -175,6 +175,7 @@ export function readerOf(entry: CrossplaneKind): KindReader {
       kind,
       ...identify(kind, entry, manifest, context, isFlawed),
       body,
+      isFlawed,
       lifecycle: lifecycleOf(manifest, context),
       connectionSecret: kind.connection && connectionSecretOf(manifest, context),
     };

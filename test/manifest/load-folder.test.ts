@@ -1,0 +1,76 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, it, onTestFinished } from 'vitest';
+import { loadFolder } from '../../src/cli/load-folder.ts';
+import { manifest, only, SETTINGS, yaml } from './support.ts';
+
+const table = (name) => yaml(manifest('RouteTable', name));
+const including = (folder) => `${SETTINGS}include: [${folder}]`;
+
+function onDisk(files) {
+  const root = mkdtempSync(join(tmpdir(), 'trueup-folder-'));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    if (content.symlink) symlinkSync(content.symlink, join(root, path));
+    else writeFileSync(join(root, path), content);
+  }
+  return root;
+}
+
+it('follows includes within the repository, and names files from the folder', async () => {
+  const root = onDisk({
+    '.git/HEAD': '',
+    'envs/prod/trueup.yaml': including('../../base'),
+    'envs/prod/net/a.yaml': table('a'),
+    'envs/test/a.yaml': 'apiVersion: trueup/v1',
+    'base/b.yaml': table('a'),
+  });
+  const loading = loadFolder(join(root, 'envs/prod'));
+  expect(await only(loading, 'error duplicate-resource')).toMatchObject({
+    file: 'net/a.yaml',
+    message: expect.stringContaining('../../base/b.yaml:4'),
+  });
+  expect((await loading).files).toEqual(['../../base/b.yaml', 'net/a.yaml']);
+});
+
+it('reaches no further than the repository, or outside one the parent', async () => {
+  const root = onDisk({
+    'repo/.git': 'gitdir: elsewhere',
+    'repo/trueup.yaml': including('../base'),
+    'near/trueup.yaml': including('../base'),
+    'far/away/trueup.yaml': including('../../base'),
+    'base/a.yaml': table('a'),
+  });
+  expect(await loadFolder(join(root, 'near'))).toMatchObject({ diagnostics: [], files: ['../base/a.yaml'] });
+  await only(loadFolder(join(root, 'repo')), 'error outside-repository');
+  await only(loadFolder(join(root, 'far/away')), 'error outside-repository');
+});
+
+it('follows no link, also not on the way to an include', async () => {
+  const root = onDisk({
+    'infra/trueup.yaml': including('../link/inner'),
+    'infra/b.yaml': { symlink: '../base/inner/a.yaml' },
+    'infra/LICENSE': { symlink: '../LICENSE' },
+    LICENSE: '',
+    link: { symlink: 'base' },
+    'base/inner/a.yaml': table('a'),
+  });
+  const { diagnostics, resources } = await loadFolder(join(root, 'infra'));
+  expect(diagnostics.map(({ file, code }) => `${file} ${code}`)).toEqual([
+    '../link symlink',
+    'b.yaml symlink',
+  ]);
+  expect(resources).toEqual([]);
+});
+
+it('reports a folder that does not exist under the name it was given', async () => {
+  const absent = join(onDisk({}), 'absent');
+  expect((await only(loadFolder(absent), 'error missing-path')).file).toBe(absent);
+});
+
+it('reads a single file in place of a folder', async () => {
+  const root = onDisk({ 'a.yaml': yaml(manifest('ResourceGroup', 'g', { location: 'uksouth' })) });
+  expect((await loadFolder(join(root, 'a.yaml'))).resources).toHaveLength(1);
+});
