@@ -1,7 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
+const globalSetup = ['test/e2e/build-package.ts'];
+
 const project = (name, include, exclude = []) => ({
-  test: { name, include, exclude, testTimeout: 90_000, hookTimeout: 90_000 },
+  test: { name, include, exclude, globalSetup, testTimeout: 90_000, hookTimeout: 90_000 },
 });
 
 export default defineConfig({

@@ -4,7 +4,7 @@ import { Cron } from 'croner';
 import type { Log } from '../reconcile/context.ts';
 import { once } from '../state/account.ts';
 import { createQueue, queueNames } from '../state/queue.ts';
-import { readSettings } from './settings.ts';
+import { CRON_DIALECT, readSettings } from './settings.ts';
 import { storageAccountOf, storageNameOf } from './storage.ts';
 
 export { readWebhook } from '../forge/webhook.ts';
@@ -34,7 +34,7 @@ const MISSED_RUNS = 3;
 
 export function isTimerAlive(lastRun: number | undefined, now: number): boolean {
   if (lastRun === undefined) return false;
-  const due = new Cron(settings.TRUEUP_SCHEDULE, { utcOffset: 0 })
+  const due = new Cron(settings.TRUEUP_SCHEDULE, CRON_DIALECT)
     .nextRuns(MISSED_RUNS, new Date(lastRun))
     .at(-1);
   return due !== undefined && now < due.getTime();

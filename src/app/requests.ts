@@ -2,8 +2,16 @@ import type { HttpRequest, HttpResponseInit } from '@azure/functions';
 import * as z from 'zod';
 import type { Message } from '../reconcile/ports/queue.ts';
 
-/** Few and short enough to fit a queue message. */
-const resources = z.array(z.string().min(1).max(400)).max(100);
+/** A queue message holds 48 KiB before base64. */
+const LONGEST_LIST_BYTES = 45_000;
+
+const resources = z
+  .array(z.string().min(1).max(400))
+  .max(100)
+  .refine(
+    (names) => Buffer.byteLength(JSON.stringify(names)) <= LONGEST_LIST_BYTES,
+    'too long for one resync',
+  );
 
 export const resyncBody = z.strictObject({ resources: resources.optional(), force: z.boolean().optional() });
 

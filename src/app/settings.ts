@@ -33,9 +33,12 @@ function isSafeUrl(text: string): boolean {
   );
 }
 
-function isSchedule(text: string): boolean {
+/** As Azure reads a schedule: in UTC, with steps such as `0/5`, and both the day and the weekday must match. */
+export const CRON_DIALECT = { utcOffset: 0, sloppyRanges: true, domAndDow: true } as const;
+
+export function isSchedule(text: string): boolean {
   try {
-    return text.split(/\s+/).length === 6 && new Cron(text).nextRun() !== null;
+    return text.split(/\s+/).length === 6 && new Cron(text, CRON_DIALECT).nextRun() !== null;
   } catch {
     return false;
   }

@@ -17,13 +17,11 @@ export async function loadEstates(folder: string, baseFolder?: string): Promise<
   const subscription = readAzureSettings({ AZURE_SUBSCRIPTION_ID }).AZURE_SUBSCRIPTION_ID;
   const base = baseFolder === undefined ? undefined : await loadFolder(baseFolder, { subscription });
   const head = await loadFolder(folder, { subscription, previousFiles: base?.files });
-  const inBase = (base?.diagnostics ?? [])
-    .filter(isError)
-    .map((error) => ({
-      ...error,
-      file: join(relative(folder, baseFolder ?? ''), error.file),
-      message: `In the base: ${error.message}`,
-    }));
+  const inBase = (base?.diagnostics ?? []).filter(isError).map((error) => ({
+    ...error,
+    file: join(relative(folder, baseFolder ?? ''), error.file),
+    message: `In the base: ${error.message}`,
+  }));
   const diagnostics = [...head.diagnostics, ...inBase];
   return { head, base, diagnostics, isValid: !diagnostics.some(isError) };
 }

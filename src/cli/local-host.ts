@@ -21,6 +21,9 @@ export function startApp(port: number, functionKey: string, log: Log) {
     port,
     functionKey,
     log,
+  }).catch((error: unknown) => {
+    if (!(error instanceof Error && 'code' in error && error.code === 'EADDRINUSE')) throw error;
+    throw new Error(`Port ${port} is in use. Give another with --port, or --port 0 for any free one.`);
   });
 }
 

@@ -10,6 +10,8 @@ export interface Result {
   readonly diagnostics: readonly Diagnostic[];
   /** The folder that the diagnostics name their files from. */
   readonly folder?: string;
+  /** The diagnostics are what the user asked for, so they go to standard output. */
+  readonly isReport?: boolean;
   readonly json?: object;
   readonly text?: (paint: Paint) => string;
 }
@@ -23,7 +25,8 @@ export function progress(line: string): void {
   process.stderr.write(`${line}\n`);
 }
 
-export function print({ exitCode, diagnostics, folder = '.', json, text }: Result, asJson: boolean): void {
+export function print(result: Result, asJson: boolean): void {
+  const { exitCode, diagnostics, folder = '.', isReport, json, text } = result;
   process.exitCode = exitCode;
   if (asJson) {
     const plain = diagnostics.map(({ severity, code, message, file, line, column, path }) => ({
@@ -38,9 +41,10 @@ export function print({ exitCode, diagnostics, folder = '.', json, text }: Resul
     process.stdout.write(`${JSON.stringify({ ...json, diagnostics: plain }, undefined, 2)}\n`);
     return;
   }
-  const paint = paintFor(process.stderr);
+  const stream = isReport ? process.stdout : process.stderr;
   for (const diagnostic of diagnostics) {
-    progress(formatDiagnostic({ ...diagnostic, file: asSeenFromHere(folder, diagnostic.file) }, paint));
+    const file = asSeenFromHere(folder, diagnostic.file);
+    stream.write(`${formatDiagnostic({ ...diagnostic, file }, paintFor(stream))}\n`);
   }
   if (text) process.stdout.write(`${text(paintFor(process.stdout))}\n`);
 }

@@ -1,6 +1,6 @@
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
-import { SettingsError } from '../app/settings.ts';
+import { isSchedule, SettingsError } from '../app/settings.ts';
 import type { SandboxOptions } from './commands/sandbox.ts';
 import { failure, print, type Result } from './output.ts';
 
@@ -10,6 +10,7 @@ const program = new Command('trueup')
   .description('Keeps Azure true to what Git says.')
   .version(packageJson.version)
   .showHelpAfterError('See "trueup --help".')
+  .addHelpText('after', '\nNew here? "trueup sandbox" shows it all at work, with no Azure account.')
   .exitOverride();
 
 const command = (usage: string, summary: string) =>
@@ -26,6 +27,11 @@ const upTo = (highest: number) => (text: string) => {
     throw new InvalidArgumentError(`Give a whole number from 0 to ${highest}.`);
   return Number(text);
 };
+
+function schedule(text: string): string {
+  if (isSchedule(text)) return text;
+  throw new InvalidArgumentError('Give six cron fields, seconds first, such as "0 */5 * * * *".');
+}
 
 function collectJson(text: string, earlier: readonly unknown[]): unknown[] {
   try {
@@ -86,7 +92,7 @@ command(
 )
   .option('--once', 'stop at the first final state, and exit 0 on success')
   .option('--port <number>', "the app's port; 0 takes any free one", upTo(65_535), 0)
-  .option('--schedule <cron>', 'the timer, seconds first', '*/10 * * * * *')
+  .option('--schedule <cron>', 'the timer, seconds first', schedule, '*/10 * * * * *')
   .option('--latency <ms>', 'delay each answer from Azure', upTo(20_000), 0)
   .option('--throttle', "enforce ARM's request limits")
   .option('--fault <json>', 'make Azure misbehave; may be repeated', collectJson, [])
@@ -101,15 +107,25 @@ command(
 // A reader such as `head` may leave early, which is no error.
 process.stdout.on('error', () => process.exit());
 
+/** A script finds the keys that it reads, also when the command could not start. */
+const EMPTY_RESULTS: Readonly<Record<string, object>> = {
+  validate: { skipped: [] },
+  render: { resources: [] },
+  plan: { changes: [] },
+};
+
+const fail = (code: string, messages: readonly string[]) =>
+  print({ ...failure(code, messages), json: EMPTY_RESULTS[program.args[0] ?? ''] }, asJson);
+
 try {
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode;
-    if (asJson && error.exitCode !== 0) print(failure('usage', [error.message]), true);
+    if (asJson && error.exitCode !== 0) fail('usage', [error.message.replace(/^error: /, '')]);
   } else if (error instanceof SettingsError) {
-    print(failure('bad-setting', error.problems), asJson);
+    fail('bad-setting', error.problems);
   } else {
-    print(failure('failed', [error instanceof Error ? error.message : String(error)]), asJson);
+    fail('failed', [error instanceof Error ? error.message : String(error)]);
   }
 }

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import type { Stored, Table, Update } from '../reconcile/ports/store.ts';
 import { statusOf } from './account.ts';
 import type { Blobs } from './blobs.ts';
-import { FORMAT, unpack } from './format.ts';
+import { checkFormat, FORMAT, unpack } from './format.ts';
 
 /** A property holds 32,768 UTF-16 units. Anything longer goes to a blob. */
 const LONGEST_INLINE = 30_000;
@@ -51,6 +51,7 @@ export function createTable<T>(
 
   async function open(entity: (Entity & { etag: string }) | undefined): Promise<Stored<T> | undefined> {
     if (!entity) return undefined;
+    checkFormat(entity.format);
     const value =
       entity.blob === undefined ? unpack(entity.format, entity.value ?? '') : await blobs.get(entity.blob);
     if (value !== undefined)

@@ -7,7 +7,7 @@ import { idKey, parseId } from '../../core/id.ts';
 import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
 import { survey } from '../../reconcile/survey/index.ts';
 import { reasonFor } from '../../report/describe.ts';
-import { formatPlan } from '../../report/terminal.ts';
+import { countDiagnostics, formatPlan } from '../../report/terminal.ts';
 import { loadEstates } from '../estates.ts';
 import { failure, type Result } from '../output.ts';
 import { withPatience } from '../patience.ts';
@@ -21,7 +21,10 @@ export async function plan(
 ): Promise<Result> {
   const { access, arm, advisor } = connectToAzure(readAzureSettings(process.env), { mayWrite: false });
   const { head, base, diagnostics, isValid } = await loadEstates(folder, options.base);
-  if (!isValid) return { exitCode: 1, diagnostics, folder, json: { changes: [] } };
+  if (!isValid) {
+    const text = () => `No plan, as the manifests are not valid: ${countDiagnostics(diagnostics)}.`;
+    return { exitCode: 1, diagnostics, folder, isReport: true, json: { changes: [] }, text };
+  }
   if (!isLocal(access) && head.resources.some(({ id }) => parseId(id)?.subscription === ZERO_SUBSCRIPTION)) {
     return { ...failure('bad-setting', [NO_SUBSCRIPTION]), json: { changes: [] } };
   }
@@ -36,6 +39,7 @@ export async function plan(
     exitCode: cannotTell ? 1 : options.check && changes.some(isWrite) ? 2 : 0,
     diagnostics: [...diagnostics, ...findings.map(head.explain)],
     folder,
+    isReport: true,
     json: { changes: changes.map(toJson) },
     text: (paint) => formatPlan(changes, paint),
   };

@@ -13,6 +13,7 @@ import { watch } from '../sandbox/watch.ts';
 
 export interface SandboxOptions {
   readonly once?: boolean;
+  readonly json?: boolean;
   readonly port: number;
   readonly schedule: string;
   readonly latency: number;
@@ -49,14 +50,21 @@ export async function sandbox(given: string | undefined, options: SandboxOptions
     );
     const narrator = narrate(stage, options, say);
     let isGuided = false;
-    for await (const status of watch(createClient(stage.environment), stop, say, paint)) {
-      narrator.catchUp();
+    // A request is told before the phase that it led to, and a commit's status after.
+    const sayPhase = (line: string) => {
+      narrator.tellRequests();
+      say(line);
+    };
+    for await (const status of watch(createClient(stage.environment), stop, sayPhase, paint)) {
+      narrator.tellRequests();
+      narrator.tellStatuses();
       if (isGuided || status.state === 'pending' || !narrator.hasFinalStatus(status.commit)) continue;
       if (options.once) {
         const text = (paintOutput: typeof paint) => formatState(status, paintOutput);
         return { exitCode: status.state === 'success' ? 0 : 1, diagnostics: [], json: status, text };
       }
-      process.stdout.write(guide(stage, estate, paintFor(process.stdout)));
+      const stream = options.json ? process.stderr : process.stdout;
+      stream.write(guide(stage, estate, paintFor(stream)));
       isGuided = true;
     }
     return { exitCode: options.once ? 1 : 0, diagnostics: [] };
@@ -80,7 +88,8 @@ function narrate({ azure, github }: Stage, { logRequests }: SandboxOptions, say:
   });
   return {
     hasFinalStatus: (commit: string | null) => finished.has(commit) && untold.length === 0,
-    catchUp() {
+    tellStatuses: () => untold.splice(0).forEach(say),
+    tellRequests() {
       const requests = azure.requests.slice(requestsTold);
       requestsTold += requests.length;
       for (const { method, path, status } of requests) {
@@ -90,7 +99,6 @@ function narrate({ azure, github }: Stage, { logRequests }: SandboxOptions, say:
           .replace(/providers\/[^/]+\//, '');
         if (logRequests ?? isWrite) say(paint('dim', inert(`${method.padEnd(9)} ${shortened} ${status}`)));
       }
-      untold.splice(0).forEach(say);
     },
   };
 }

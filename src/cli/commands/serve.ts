@@ -3,6 +3,7 @@ import { inert } from '../../report/terminal.ts';
 import { interruption, randomKey, startApp, until } from '../local-host.ts';
 import { progress, type Result } from '../output.ts';
 
+/** Returns once the app listens. Its listeners keep the process alive until it is interrupted. */
 export async function serve({ port }: { readonly port: number }): Promise<Result> {
   readSettings(process.env);
   const stop = interruption();
@@ -13,9 +14,27 @@ export async function serve({ port }: { readonly port: number }): Promise<Result
       progress(`${new Date().toISOString()} ${level} ${inert(message)}`);
   });
 
-  progress(`Listening on ${host.url}`);
-  if (givenKey === '') progress(`TRUEUP_FUNCTION_KEY=${key}`);
-  await until(stop);
-  await host.close();
-  return { exitCode: 0, diagnostics: [] };
+  void until(stop).then(() => host.close());
+
+  const functionKey = givenKey === '' ? key : undefined;
+  return {
+    exitCode: 0,
+    diagnostics: [],
+    json: { url: host.url, functionKey },
+    text: () => welcome(host.url, functionKey),
+  };
+}
+
+/** A key that the user gave is never repeated. */
+function welcome(url: string, madeUpKey: string | undefined): string {
+  return [
+    `Listening on ${url}`,
+    `Webhooks go to ${url}/api/webhook`,
+    'For "trueup status" and "trueup resync" in another terminal:',
+    `  export TRUEUP_URL=${url}`,
+    madeUpKey === undefined
+      ? '  # and the same TRUEUP_FUNCTION_KEY as here'
+      : `  export TRUEUP_FUNCTION_KEY=${madeUpKey}`,
+    'Ctrl-C stops it.',
+  ].join('\n');
 }

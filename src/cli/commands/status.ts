@@ -8,6 +8,7 @@ export async function status(): Promise<Result> {
   return {
     exitCode: state === 'failure' ? 1 : 0,
     diagnostics,
+    isReport: true,
     json: answer,
     text: (paint) =>
       [...resources.map((resource) => formatPhase(resource, paint)), formatState(answer, paint)].join('\n'),

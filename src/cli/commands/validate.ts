@@ -16,6 +16,7 @@ export async function validate(folder: string, options: { readonly base?: string
     exitCode: failed ? 1 : 0,
     diagnostics,
     folder,
+    isReport: true,
     json: { skipped },
     text: (paint) =>
       [

@@ -49,5 +49,10 @@ function driftSection(url: string, resources: Estate['resources']): (readonly [s
   if (!target) return [];
   const address = quoted(`${url}${encodeURI(target.id)}?api-version=${kindOf(target).apiVersion}`);
   const request = tagged ? `-X PATCH -d '{"tags":{}}'` : '-X DELETE';
-  return [["Cause drift behind trueup's back, and watch it be corrected:", `curl -s ${request} ${address}`]];
+  return [
+    [
+      "Cause drift behind trueup's back, and watch it be corrected:",
+      `curl -fsS -o /dev/null ${request} ${address}`,
+    ],
+  ];
 }

@@ -1,9 +1,12 @@
+import { readFile, realpath } from 'node:fs/promises';
+import { join, posix, sep } from 'node:path';
 import { groupOf, idKey, nameOf } from '../../core/id.ts';
 import { textAt } from '../../core/json.ts';
 import type { Estate } from '../../manifest/index.ts';
 import { secretRefsOf } from '../../reconcile/secrets.ts';
 import type { Azure } from '../../sandbox/azure/index.ts';
 import type { GitHub } from '../../sandbox/github/index.ts';
+import { readDirectory } from '../../sandbox/github/repository.ts';
 import { randomKey } from '../local-host.ts';
 
 /** Provides the groups and secrets that the manifests take for granted, as a real subscription would have them. */
@@ -24,7 +27,16 @@ export function seedAzure(azure: Azure, { resources }: Estate, say: (line: strin
   }
 }
 
-export async function seedRepository(github: GitHub, folder: string): Promise<string> {
-  await github.commitDirectory(folder, { message: 'Add the manifests' });
-  return '.';
+/** Commits the folder, and the manifests that it includes from beside it. Returns its path in the repository. */
+export async function seedRepository(github: GitHub, given: string, { files }: Estate): Promise<string> {
+  const folder = await realpath(given);
+  const included = files.filter((file) => file.startsWith('../'));
+  const depth = Math.max(0, ...included.map((file) => file.split('/').lastIndexOf('..') + 1));
+  const path = depth === 0 ? '.' : folder.split(sep).slice(-depth).join('/');
+
+  const contents = Object.entries(await readDirectory(folder));
+  for (const file of included) contents.push([file, await readFile(join(folder, file))]);
+  const tree = Object.fromEntries(contents.map(([file, content]) => [posix.join(path, file), content]));
+  await github.commit(tree, { message: 'Add the manifests' });
+  return path;
 }

@@ -38,7 +38,7 @@ export async function setStage(options: StageOptions, keep: Keep) {
   const github = keep(await startGitHub({ directory }));
   const storage = keep(await startAzurite());
   seedAzure(azure, options.estate, options.say);
-  const path = await seedRepository(github, options.folder);
+  const path = await seedRepository(github, options.folder, options.estate);
   const checkout = join(directory, 'infra');
   await promisify(execFile)('git', ['clone', '--quiet', '--', github.repoUrl, checkout]);
 

@@ -1,0 +1,99 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import {
+  readAzureSettings,
+  readClientSettings,
+  readSettings,
+  SETTING_NAMES,
+} from '../../src/app/settings.ts';
+
+const ID = '11111111-2222-3333-4444-555555555555';
+const least = {
+  TRUEUP_REPO: 'https://git.example/shop/infra',
+  AZURE_SUBSCRIPTION_ID: ID,
+  AzureWebJobsStorage: 'UseDevelopmentStorage=true',
+};
+
+function problemsOf(environment, read = readSettings) {
+  try {
+    read(environment);
+    return [];
+  } catch (error) {
+    return error.problems;
+  }
+}
+const namesIn = (problems) => problems.map((problem) => problem.split(' ')[0]);
+
+test('three settings are enough, and a blank one counts as unset', () => {
+  expect(readSettings({ ...least, TRUEUP_BRANCH: ' ', TRUEUP_WEBHOOK_SECRET: '' })).toEqual({
+    ...least,
+    TRUEUP_BRANCH: 'main',
+    TRUEUP_PATH: '.',
+    TRUEUP_NAME: 'trueup',
+    TRUEUP_MODE: 'apply',
+    TRUEUP_SCHEDULE: '0 */5 * * * *',
+    TRUEUP_CLOUD: 'AzureCloud',
+  });
+});
+
+test('all that is missing is named at once', () => {
+  expect(namesIn(problemsOf({}))).toEqual(['TRUEUP_REPO', 'AzureWebJobsStorage', 'AZURE_SUBSCRIPTION_ID']);
+  expect(namesIn(problemsOf({}, readClientSettings))).toEqual(['TRUEUP_URL', 'TRUEUP_FUNCTION_KEY']);
+  expect(problemsOf({}, readAzureSettings)).toEqual([]);
+});
+
+test.each([
+  ['TRUEUP_REPO', 'http://git.example/shop/infra'],
+  ['TRUEUP_REPO', 'https://ada:s3cret@git.example/shop/infra'],
+  ['TRUEUP_REPO', 'git@git.example:shop/infra.git'],
+  ['TRUEUP_REPO', '--upload-pack=x'],
+  ['TRUEUP_BRANCH', 'two words'],
+  ['TRUEUP_BRANCH', '-x'],
+  ['TRUEUP_PATH', 'envs/../../x'],
+  ['TRUEUP_NAME', 'shop--prod'],
+  ['TRUEUP_NAME', 'x'.repeat(41)],
+  ['TRUEUP_MODE', 'dry-run'],
+  ['TRUEUP_SCHEDULE', '*/5 * * * *'],
+  ['TRUEUP_SCHEDULE', '0 0 25 * * *'],
+  ['TRUEUP_SCOPES', 'shop-prod'],
+  ['TRUEUP_FORGE', 'gitlab'],
+  ['TRUEUP_CLOUD', 'Mars'],
+  ['TRUEUP_ARM_ENDPOINT', 'http://127.0.0.1.example'],
+  ['TRUEUP_KEY_VAULT_URL', 'my-vault'],
+  ['AZURE_SUBSCRIPTION_ID', 'Production'],
+  ['AzureWebJobsStorage', 's3cret'],
+])('%s=%s is refused by name, without repeating the value', (name, value) => {
+  const problems = problemsOf({ ...least, [name]: value });
+
+  expect(namesIn(problems)).toEqual([name]);
+  expect(problems[0]).not.toContain(value);
+});
+
+test.each([
+  ['TRUEUP_REPO', '../infra', '../infra'],
+  ['TRUEUP_REPO', 'http://localhost:3000/a/b', 'http://localhost:3000/a/b'],
+  ['TRUEUP_BRANCH', ' release/1.2\n', 'release/1.2'],
+  ['TRUEUP_PATH', './envs\\prod/', 'envs/prod'],
+  ['TRUEUP_PATH', '/', '.'],
+  ['TRUEUP_SCHEDULE', '0 0/5 * * * *', '0 0/5 * * * *'],
+  ['TRUEUP_ARM_ENDPOINT', 'http://127.0.0.1:8080/', 'http://127.0.0.1:8080'],
+  [
+    'TRUEUP_SCOPES',
+    `${ID}, /subscriptions/${ID}/resourceGroups/a/,`,
+    [`/subscriptions/${ID}`, `/subscriptions/${ID}/resourceGroups/a`],
+  ],
+])('%s=%j is understood', (name, value, expected) => {
+  expect(readSettings({ ...least, [name]: value })[name]).toEqual(expected);
+});
+
+test('scopes stand in for the subscription, and an account name for the connection string', () => {
+  const { TRUEUP_REPO } = least;
+  expect(problemsOf({ TRUEUP_REPO, TRUEUP_SCOPES: ID, AzureWebJobsStorage__accountName: 'state' })).toEqual(
+    [],
+  );
+});
+
+test('every setting is documented', () => {
+  const page = readFileSync(new URL('../../docs/settings.md', import.meta.url), 'utf8');
+  expect(SETTING_NAMES.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
+});

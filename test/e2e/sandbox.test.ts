@@ -1,0 +1,101 @@
+import { exec, execFileSync } from 'node:child_process';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { eventually, folderWith, runCli, runJson, startCli } from '../support/cli.ts';
+import { lab, network, NETWORK } from './manifests.ts';
+
+function processes() {
+  const listing = execFileSync('ps', ['-A', '-o', 'pid=,ppid='], { encoding: 'utf8' });
+  return [...listing.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => ({ pid: +pid, parent: +parent }));
+}
+
+test("every command of the sandbox's guide works, and Ctrl-C leaves no process or file behind", async () => {
+  const [TMPDIR, HOME] = [folderWith({}), folderWith({})];
+  const folder = folderWith({ ...lab, 'network.yaml': network('red') });
+  const sandbox = startCli(['sandbox', folder, '--schedule', '0 0 0 1 1 *'], { env: { TMPDIR, HOME } });
+  onTestFinished(() => sandbox.stop('SIGKILL'));
+  await sandbox.printed(/Ctrl-C stops/);
+
+  const guide = sandbox.output.stdout;
+  const [exports, ...commands] = guide.match(/(?<=^ {2})\S.*/gm);
+  const unused = new Set(commands);
+  async function paste(word) {
+    const command = commands.find((each) => each.includes(word));
+    unused.delete(command);
+    const env = { PATH: process.env.PATH, HOME };
+    return (await promisify(exec)(`${exports}\n${command}`, { env, cwd: HOME })).stdout;
+  }
+  const [, azure] = /TRUEUP_ARM_ENDPOINT=(\S+)/.exec(exports);
+  const team = async () => (await (await fetch(`${azure}${NETWORK}?api-version=1`)).json()).tags?.team;
+
+  writeFileSync(join(/Edit a file in (\S+),/.exec(guide)[1], 'network.yaml'), network('blue'));
+  expect(await paste(' plan ')).toMatch(/tags\.team: "?red"? → "?blue/);
+  await paste(' push');
+  await sandbox.printed(/apply success[^]*apply success/);
+  expect(await team()).toBe('blue');
+
+  await paste('PATCH');
+  expect(await team()).toBeUndefined();
+  await paste(' resync');
+  await eventually(async () => (await team()) === 'blue');
+  await eventually(async () => /^Commit \w{7}: success$/m.test(await paste(' status')));
+  expect(await paste('/_emulator/requests')).toContain(NETWORK);
+  expect([...unused]).toEqual([]);
+
+  const children = processes().filter(({ parent }) => parent === sandbox.pid);
+  expect(children).not.toEqual([]);
+  expect((await sandbox.stop('SIGINT')).exitCode).toBe(0);
+  expect(processes().filter(({ pid }) => children.some((child) => child.pid === pid))).toEqual([]);
+  expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test('the example turns green through latency, throttling and a fault, whatever the shell has set', async () => {
+  const fault = JSON.stringify({ method: 'PUT', path: 'publicIPAddresses', reply: { status: 503 } });
+  const switches = ['--latency', '5', '--throttle', '--log-requests', '--fault', fault];
+  const env = { TRUEUP_MODE: 'observe', TRUEUP_BRANCH: 'other' };
+  const { exitCode, json, stderr } = await runJson(['sandbox', '--once', ...switches], { env });
+
+  expect([exitCode, json.state]).toEqual([0, 'success']);
+  expect(stderr).toMatch(/PUT .*shop-ingress 503[^]*PUT .*shop-ingress 201/);
+  expect(stderr).toMatch(/GET .* 200/);
+});
+
+test('without legacy products, one of them turns the commit red and --once exits 1', async () => {
+  const address = `apiVersion: trueup/v1
+kind: PublicIPAddress
+metadata: { name: old }
+spec: { sku: { name: Basic }, properties: { publicIPAllocationMethod: Static } }
+`;
+  const folder = folderWith({ ...lab, 'address.yaml': address });
+  const { exitCode, stdout, stderr } = await runCli(['sandbox', folder, '--once', '--no-legacy']);
+
+  expect([exitCode, stdout]).toEqual([1, expect.stringMatching(/^Commit \w{7}: failure\n$/)]);
+  expect(stderr).toMatch(/failed +PublicIPAddress\/old/);
+});
+
+test('a folder that includes its neighbour converges', async () => {
+  const root = folderWith({
+    'base/group.yaml': lab['group.yaml'],
+    'prod/trueup.yaml': `${lab['trueup.yaml']}include: [../base]\n`,
+    'prod/network.yaml': network(),
+  });
+  const { exitCode, json } = await runJson(['sandbox', join(root, 'prod'), '--once']);
+
+  expect([exitCode, json.resources.map(({ name }) => name)]).toEqual([0, ['lab', 'hub']]);
+});
+
+test.each([
+  [['--fault', '{"method":"PUT"}'], '--fault was refused'],
+  [['--fault', 'nonsense'], 'Give JSON'],
+  [['--latency', 'slow'], 'whole number'],
+  [['--schedule', 'often'], '--schedule'],
+  [['nowhere'], 'no files at nowhere'],
+])('sandbox %j says what is wrong and leaves nothing behind', async (args, words) => {
+  const TMPDIR = folderWith({});
+  const { exitCode, stderr } = await runCli(['sandbox', '--once', ...args], { env: { TMPDIR } });
+
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining(words)]);
+  expect(readdirSync(TMPDIR)).toEqual([]);
+});
