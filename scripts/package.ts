@@ -28,7 +28,8 @@ async function zip(directory: string): Promise<Uint8Array> {
   const entries = await readdir(directory, { recursive: true, withFileTypes: true });
   const paths = entries.filter((entry) => entry.isFile()).map((file) => join(file.parentPath, file.name));
   const files: Record<string, Uint8Array> = {};
-  for (const path of paths.sort()) files[relative(directory, path).replaceAll(sep, '/')] = await readFile(path);
+  for (const path of paths.sort())
+    files[relative(directory, path).replaceAll(sep, '/')] = await readFile(path);
   return zipSync(files, ENTRY);
 }
 
