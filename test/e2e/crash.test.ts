@@ -3,26 +3,24 @@ import { startApp } from '../support/app.ts';
 import { eventually } from '../support/cli.ts';
 import { lab, server, serverId } from './manifests.ts';
 
-let app;
+const HOUR = 3_600_000;
+let app, onAccepted;
+let skipped = 0;
+
+/** A server takes an hour by Azure's clock, so it is finished only when the test says so. */
+const finishCreation = () => (skipped += HOUR);
+
+function operationMs({ type }) {
+  if (!type.endsWith('flexibleServers')) return 0;
+  onAccepted?.();
+  return HOUR;
+}
 
 beforeAll(async () => {
-  app = await startApp({ files: lab });
+  app = await startApp({ files: lab, azure: { operationMs, now: () => Date.now() + skipped } });
   await app.settled();
 });
 afterAll(() => app?.close());
-
-const HOUR = 3_600_000;
-
-/** Makes a server's creation last until `finish` is called. `onAccepted` runs before Azure answers the PUT. */
-function holdCreation(onAccepted = () => undefined) {
-  const { settings } = app.azure;
-  const { now, operationMs } = settings;
-  settings.operationMs = () => {
-    onAccepted();
-    return HOUR;
-  };
-  return () => Object.assign(settings, { operationMs, now: () => now() + HOUR });
-}
 
 async function expectOneCreation(name, commit) {
   const { azure } = app;
@@ -36,7 +34,8 @@ async function expectOneCreation(name, commit) {
 
 test("a host killed before it hears Azure's answer finishes the server with one PUT and one password", async () => {
   let killed;
-  const finish = holdCreation(() => (killed = app.kill()));
+  // Azure has taken the PUT by then, and has not answered it.
+  onAccepted = () => (killed ??= app.kill());
   const commit = await app.github.commit({ 'first.yaml': server('unheard') });
   await eventually(() => killed);
 
@@ -46,13 +45,12 @@ test("a host killed before it hears Azure's answer finishes the server with one 
   await eventually(() =>
     app.azure.requests.slice(before).some(({ path, status }) => path.endsWith('/unheard') && status === 404),
   );
-  finish();
+  finishCreation();
 
   await expectOneCreation('unheard', commit);
 });
 
 test('a host killed while it follows the operation finishes the server with one PUT and one password', async () => {
-  const finish = holdCreation();
   const commit = await app.github.commit({ 'second.yaml': server('followed') });
   await eventually(() => {
     const { requests } = app.azure;
@@ -63,7 +61,7 @@ test('a host killed while it follows the operation finishes the server with one 
   await app.kill();
   expect(app.azure.get(serverId('followed'))).toBeUndefined();
   await app.start();
-  finish();
+  finishCreation();
 
   await expectOneCreation('followed', commit);
 });

@@ -30,7 +30,7 @@ export function guide(
     [
       `Push a change. Edit a file in ${folder}, then:`,
       `${trueup} plan ${folder}`,
-      `${git} commit -am "Change something" && ${git} push`,
+      `${git} add -A && ${git} commit -m "Change something" && ${git} push`,
     ],
     ...driftSection(azure.url, resources),
     ['Resync, and see how things stand:', `${trueup} resync`, `${trueup} status`],

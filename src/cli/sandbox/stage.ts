@@ -8,6 +8,7 @@ import { subscriptionOf } from '../../core/id.ts';
 import { startAzure, type ServerOptions } from '../../sandbox/azure/index.ts';
 import { startAzurite } from '../../sandbox/azurite.ts';
 import { startGitHub } from '../../sandbox/github/index.ts';
+import { author } from '../../sandbox/github/repository.ts';
 import type { Log } from '../../sandbox/host/index.ts';
 import { randomKey, startApp } from '../local-host.ts';
 import { seedAzure, seedRepository } from './seed.ts';
@@ -40,7 +41,10 @@ export async function setStage(options: StageOptions, keep: Keep) {
   seedAzure(azure, options.estate, options.say);
   const path = await seedRepository(github, options.folder, options.estate);
   const checkout = join(directory, 'infra');
-  await promisify(execFile)('git', ['clone', '--quiet', '--', github.repoUrl, checkout]);
+  // So that committing works on a machine where Git was never set up, and asks for no signing key.
+  const config = [`user.name=${author.name}`, `user.email=${author.email}`, 'commit.gpgSign=false'];
+  const flags = config.map((setting) => `--config=${setting}`);
+  await promisify(execFile)('git', ['clone', '--quiet', ...flags, '--', github.repoUrl, checkout]);
 
   const [functionKey, approvalKey, webhookSecret] = [randomKey(), randomKey(), randomKey()];
   const subscriptions = [
