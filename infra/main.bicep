@@ -172,8 +172,8 @@ module app 'modules/app.bicep' = {
       TRUEUP_CLOUD: environment().name
       AZURE_SUBSCRIPTION_ID: split(scopeIds[0], '/')[2]
 
-      // Flex Consumption does not provide this, and the app needs it to keep out of its own group.
-      WEBSITE_RESOURCE_GROUP: group.name
+      // So that the app keeps out of its own group.
+      TRUEUP_OWN_GROUP: group.id
 
       // @azure/identity reads this for ARM and Key Vault. Storage has its own client id below.
       AZURE_CLIENT_ID: identity.outputs.clientId

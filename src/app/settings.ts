@@ -23,6 +23,7 @@ export const CLOUDS = {
 
 const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SCOPE = /^\/subscriptions\/[\da-f-]{36}(\/resourceGroups\/[^/]+)?$/i;
+const GROUP = /^\/subscriptions\/[\da-f-]{36}\/resourceGroups\/[^/]+$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 function isSafeUrl(text: string): boolean {
@@ -51,6 +52,14 @@ const url = z
   .transform((text) => text.replace(/\/+$/, ''));
 const oneOf = <const T extends readonly [string, ...string[]]>(values: T) =>
   z.enum(values, `must be one of ${values.join(', ')}`);
+// Azure hands over a reference that it could not resolve as it is, and its text is no secret.
+const secret = z
+  .string()
+  .refine(
+    (text) => !/^@Microsoft\.KeyVault\(/i.test(text),
+    "is a Key Vault reference that Azure could not resolve. Check the secret, and the app's right to read it",
+  )
+  .optional();
 const toScope = (text: string) => (GUID.test(text) ? `/subscriptions/${text}` : text.replace(/\/+$/, ''));
 
 /** What reading Azure takes, for the CLI as for the app. */
@@ -106,9 +115,11 @@ const appSettings = azureSettings.extend({
     .default('0 */5 * * * *'),
   TRUEUP_FORGE: oneOf(['github', 'gitea', 'none']).optional(),
   TRUEUP_FORGE_API: url.optional(),
-  TRUEUP_FORGE_TOKEN: z.string().optional(),
-  TRUEUP_WEBHOOK_SECRET: z.string().optional(),
-  TRUEUP_APPROVAL_KEY: z.string().optional(),
+  TRUEUP_FORGE_TOKEN: secret,
+  TRUEUP_GITHUB_APP_ID: z.string().optional(),
+  TRUEUP_GITHUB_APP_KEY: secret,
+  TRUEUP_WEBHOOK_SECRET: secret,
+  TRUEUP_APPROVAL_KEY: secret,
   TRUEUP_KEY_VAULT_URL: url.optional(),
   AzureWebJobsStorage: z
     .string()
@@ -119,9 +130,7 @@ const appSettings = azureSettings.extend({
   AzureWebJobsStorage__queueServiceUri: url.optional(),
   AzureWebJobsStorage__tableServiceUri: url.optional(),
   AzureWebJobsStorage__clientId: z.string().optional(),
-  // Azure sets these two, and they name the group that the app runs in.
-  WEBSITE_OWNER_NAME: z.string().optional(),
-  WEBSITE_RESOURCE_GROUP: z.string().optional(),
+  TRUEUP_OWN_GROUP: z.string().regex(GROUP, 'must be the id of a resource group').optional(),
 });
 
 /** What the CLI needs to call a running app. */

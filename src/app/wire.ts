@@ -20,7 +20,7 @@ const LONGEST_TAG_VALUE = 256;
 /** The one place where adapters meet ports. Each invocation adds its own log. */
 export function wire(settings: Settings, queue: Queue): Omit<Context, 'log'> {
   const { TRUEUP_REPO: repo, TRUEUP_KEY_VAULT_URL: vaultUrl } = settings;
-  const bounds = { mayWrite: settings.TRUEUP_MODE === 'apply', ownGroup: ownGroupOf(settings) };
+  const bounds = { mayWrite: settings.TRUEUP_MODE === 'apply', ownGroup: settings.TRUEUP_OWN_GROUP };
   const { access, arm, advisor } = connectToAzure(settings, bounds);
   const { forge, gitToken } = connectToForge(settings);
   return {
@@ -77,12 +77,4 @@ function scratchDirectory(): string {
   const directory = mkdtempSync(join(tmpdir(), 'trueup-git-'));
   process.once('exit', () => rmSync(directory, { recursive: true, force: true }));
   return directory;
-}
-
-function ownGroupOf({
-  WEBSITE_OWNER_NAME: owner,
-  WEBSITE_RESOURCE_GROUP: group,
-}: Settings): string | undefined {
-  const subscription = owner?.split('+')[0];
-  return subscription && group && `/subscriptions/${subscription}/resourceGroups/${group}`;
 }

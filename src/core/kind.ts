@@ -32,6 +32,8 @@ export interface Kind {
   /** The parent's kind. */
   readonly parent?: string;
   readonly inline?: Inline;
+  /** A child that is no part of how its parent serves others, so it can go while the parent is needed. */
+  readonly standsAlone?: boolean;
   /** Planning needs the parent's live body: it may be stopped, or a rule reads it. */
   readonly readsParent?: boolean;
   /** PUT sends the whole merged body; PATCH only what differs. */

@@ -1,5 +1,6 @@
-import { asObject, asText, type JsonObject } from './json.ts';
+import { asObject, asText, sameText, type JsonObject } from './json.ts';
 import type { Kind } from './kind.ts';
+import type { Resource } from './resource.ts';
 
 /** Names the deployment that made or last wrote a resource, so that it is known again if the state is lost. */
 export const OWNER_TAG = 'trueup-owner';
@@ -11,6 +12,18 @@ const isOwnerTag = ([name]: [string, unknown]) => name.toLowerCase() === OWNER_T
 export function ownerOf(body: JsonObject | undefined): string | undefined {
   const tag = Object.entries(asObject(body?.tags)).find(isOwnerTag);
   return tag && asText(tag[1]);
+}
+
+/** `lender` is the live body of the resource that `borrowedUnless` names. */
+export function tenureOf(
+  { borrowedUnless }: Resource,
+  lender: JsonObject | undefined,
+): 'own' | 'inherited' | 'borrowed' {
+  if (!borrowedUnless || !lender) return 'own';
+  const tags = Object.entries(asObject(lender.tags));
+  if (tags.some(([name, value]) => sameText(name, borrowedUnless.tag) && value === borrowedUnless.value))
+    return 'inherited';
+  return ownerOf(lender) === undefined ? 'borrowed' : 'own';
 }
 
 export function withOwner(kind: Kind, body: JsonObject, owner: string | undefined): JsonObject {

@@ -1,5 +1,5 @@
 import { groupByIds, indexById, orderByDependency } from './graph.ts';
-import { containerOf, containersOf, groupOf, idKey, labelOf, sameId } from './id.ts';
+import { containerOf, containersOf, groupOf, idKey, isAtOrBelow, labelOf, sameId } from './id.ts';
 import type { Kind } from './kind.ts';
 import type { Resource } from './resource.ts';
 import { idsIn } from './shape.ts';
@@ -22,72 +22,98 @@ export interface Departures {
 export function decideFates(departures: Departures): Map<string, Fate> {
   const fates = new Map<string, Fate>();
   if (departures.leaving.length === 0) return fates;
-  spareOrphans(departures, fates);
-  spareWhatGitNeeds(departures, fates);
-  orderDeletes(departures, fates);
+  const needs = leavingNeeds(departures);
+  const spare = sparing(departures, needs, fates);
+  spare(orphansOf(departures));
+  spare(stillNeededByGit(departures));
+  orderDeletes(departures, needs, fates);
   return fates;
 }
 
-/** What a resource cannot do without: its containers, and all that its body points at. */
-function needsOf(resource: Resource, kind: Kind): string[] {
+type Needs = (resource: Resource) => Resource[];
+type Spared = readonly [Resource, Exclude<Fate, { fate: 'delete' }>];
+
+/** Ids that a resource cannot do without: its containers, and all that it points at. */
+function neededIds(resource: Resource, kind: Kind): string[] {
   const targets = idsIn(kind.shape, resource.body).map(({ value }) => value);
   return [resource.id, ...targets, ...resource.dependsOn]
     .flatMap((id) => [id, ...containersOf(id)])
     .filter((id) => !sameId(id, resource.id));
 }
 
-function spareOrphans({ leaving, orphaned, kindOf }: Departures, fates: Map<string, Fate>): void {
+const parentsOf = ({ id }: Resource) => containersOf(id).filter((outer) => outer !== groupOf(id));
+
+/** What a resource needs among those that are leaving. A firewall is needed with its rules, a zone with its links. */
+function leavingNeeds({ leaving, kindOf }: Departures): Needs {
   const byId = indexById(leaving);
-  const childrenOf = groupByIds(leaving, ({ id }) =>
-    containersOf(id).filter((outer) => outer !== groupOf(id)),
-  );
-  const spared: Resource[] = [];
-  const spare = (resource: Resource, fate: 'orphan' | 'blocked', reason: string) => {
-    if (fates.has(idKey(resource.id))) return;
-    fates.set(idKey(resource.id), { fate, reason });
-    spared.push(resource);
-  };
-
-  const byChoice = leaving.filter(({ lifecycle }) => lifecycle.deletion === 'orphan');
-  const earlier = leaving.filter(({ id }) => orphaned.has(idKey(id)));
-  for (const resource of [...byChoice, ...earlier])
-    spare(resource, 'orphan', 'It has left Git and stays in Azure.');
-  for (const parent of byChoice.filter(({ id }) => !orphaned.has(idKey(id)))) {
-    for (const child of childrenOf.get(idKey(parent.id)) ?? []) {
-      if (!kindOf(child).holdsData) spare(child, 'orphan', `It stays in Azure with ${labelOf(parent)}.`);
-    }
-  }
-
-  // The list grows as it is walked, so needs are followed to any depth.
-  for (const resource of spared) {
-    const { fate } = fates.get(idKey(resource.id)) ?? {};
-    const needed = needsOf(resource, kindOf(resource)).map((id) => byId.get(idKey(id)));
-    for (const need of needed.filter((other) => other !== undefined)) {
-      // Somebody asked for this delete in so many words, so it must not pass for done.
-      if (fate === 'blocked' || (kindOf(need).holdsData && !need.partial)) {
-        const wayOut = 'Restore both manifests and give them the same lifecycle.deletion.';
-        spare(need, 'blocked', `It cannot be deleted while ${labelOf(resource)} stays in Azure. ${wayOut}`);
-      } else {
-        spare(need, 'orphan', `It stays in Azure because ${labelOf(resource)} does, and needs it.`);
-      }
-    }
-  }
-}
-
-function spareWhatGitNeeds({ leaving, staying, kindOf }: Departures, fates: Map<string, Fate>): void {
-  const usersOf = groupByIds(staying, (resource) => needsOf(resource, kindOf(resource)));
-  for (const { id, partial } of leaving) {
-    const [user] = usersOf.get(idKey(id)) ?? [];
-    if (!user || partial || fates.has(idKey(id))) continue;
-    const wayOut = 'Restore its manifest; to let go of it, first set lifecycle.deletion: orphan.';
-    fates.set(idKey(id), {
-      fate: 'blocked',
-      reason: `It has left Git, but ${labelOf(user)} still needs it. ${wayOut}`,
+  const workingsOf = groupByIds(leaving, (child) => (kindOf(child).standsAlone ? [] : parentsOf(child)));
+  return (resource) =>
+    neededIds(resource, kindOf(resource)).flatMap((id) => {
+      const need = byId.get(idKey(id));
+      if (!need) return [];
+      return isAtOrBelow(resource.id, id) ? [need] : [need, ...(workingsOf.get(idKey(id)) ?? [])];
     });
-  }
 }
 
-function orderDeletes({ leaving, kindOf }: Departures, fates: Map<string, Fate>): void {
+function orphansOf({ leaving, orphaned, kindOf }: Departures): Spared[] {
+  const orphan = (resource: Resource, reason: string): Spared => [resource, { fate: 'orphan', reason }];
+  const isEarlier = ({ id }: Resource) => orphaned.has(idKey(id));
+  const orphans = leaving.filter(
+    (resource) => resource.lifecycle.deletion === 'orphan' || isEarlier(resource),
+  );
+  const childrenOf = groupByIds(leaving, (child) => (kindOf(child).holdsData ? [] : parentsOf(child)));
+  const contents = orphans
+    .filter((parent) => !isEarlier(parent))
+    .flatMap((parent) =>
+      (childrenOf.get(idKey(parent.id)) ?? []).map((child) =>
+        orphan(child, `It stays in Azure with ${labelOf(parent)}.`),
+      ),
+    );
+  return [...orphans.map((resource) => orphan(resource, 'It has left Git and stays in Azure.')), ...contents];
+}
+
+function stillNeededByGit({ leaving, staying, kindOf }: Departures): Spared[] {
+  const usersOf = groupByIds(staying, (resource) => neededIds(resource, kindOf(resource)));
+  const wayOut = 'Restore its manifest; to let go of it, first set lifecycle.deletion: orphan.';
+  return leaving.flatMap((resource): Spared[] => {
+    const [user] = usersOf.get(idKey(resource.id)) ?? [];
+    if (!user || resource.partial) return [];
+    return [
+      [
+        resource,
+        { fate: 'blocked', reason: `It has left Git, but ${labelOf(user)} still needs it. ${wayOut}` },
+      ],
+    ];
+  });
+}
+
+/** Spares the resources given, and whatever they need, to any depth. The first reason found stands. */
+function sparing({ kindOf }: Departures, needs: Needs, fates: Map<string, Fate>) {
+  const because = (user: Resource, { fate }: Fate, need: Resource): Spared => {
+    // Somebody asked in so many words for data to be deleted, so that must not pass for done.
+    if (fate === 'blocked' || (kindOf(need).holdsData && !need.partial)) {
+      const wayOut = 'Restore both manifests and give them the same lifecycle.deletion.';
+      return [
+        need,
+        { fate: 'blocked', reason: `It cannot be deleted while ${labelOf(user)} stays in Azure. ${wayOut}` },
+      ];
+    }
+    return [
+      need,
+      { fate: 'orphan', reason: `It stays in Azure because ${labelOf(user)} does, and needs it.` },
+    ];
+  };
+  return (first: readonly Spared[]) => {
+    const queue = [...first];
+    for (const [resource, fate] of queue) {
+      if (fates.has(idKey(resource.id))) continue;
+      fates.set(idKey(resource.id), fate);
+      queue.push(...needs(resource).map((need) => because(resource, fate, need)));
+    }
+  };
+}
+
+function orderDeletes({ leaving, kindOf }: Departures, needs: Needs, fates: Map<string, Fate>): void {
   const byId = indexById(leaving.filter(({ id }) => fates.get(idKey(id))?.fate !== 'orphan'));
 
   // Stripping a parent that then survives (its delete held, or refused) would cut traffic or lock people out.
@@ -102,10 +128,9 @@ function orderDeletes({ leaving, kindOf }: Departures, fates: Map<string, Fate>)
   for (const resource of byId.values()) {
     const carrier = carrierOf(resource);
     if (carrier) after.get(resource)?.add(carrier.id);
-    for (const id of needsOf(resource, kindOf(resource))) {
-      const need = byId.get(idKey(id));
-      const deleted = need && (carrierOf(need) ?? need);
-      if (deleted && deleted !== resource && deleted !== carrier) after.get(deleted)?.add(resource.id);
+    for (const need of needs(resource)) {
+      const deleted = carrierOf(need) ?? need;
+      if (deleted !== resource && deleted !== carrier) after.get(deleted)?.add(resource.id);
     }
   }
 

@@ -42,4 +42,6 @@ export interface Resource extends Declaration {
   readonly dependsOn: readonly string[];
   readonly lifecycle: Lifecycle;
   readonly connectionSecret?: string;
+  /** While the resource `id` exists without this tag or ours, it is somebody else's, and so is this one. */
+  readonly borrowedUnless?: { readonly id: string; readonly tag: string; readonly value: string };
 }

@@ -26,13 +26,15 @@ const FINGERPRINT_LENGTH = 16;
 
 /** The same before and after a merge, as long as the change is. */
 export function fingerprintOf({ id, action, fields }: Change): string {
-  const values = fields.map(({ path, from, to }) => digestOf([path, from, to])).sort();
+  // Harmless drift comes and goes between an approval and its use.
+  const asked = fields.filter(({ drift, risk }) => !drift || risk !== 'safe');
+  const values = asked.map(({ path, from, to }) => digestOf([path, from, to])).sort();
   return digestOf([idKey(id), action, values]).slice(0, FINGERPRINT_LENGTH);
 }
 
 /** Whose a live resource is. Children belong to whoever owns their parent. */
 function originOf(
-  { live, resource, isStray }: Planned,
+  { live, resource, isStray, isInherited }: Planned,
   memory: Memory | undefined,
   parent: Origin,
   owner: string,
@@ -46,7 +48,8 @@ function originOf(
   // A tagged kind shows whether it was our create that went through.
   const isOurCreate = remembered === 'creating' && (tag === undefined || tag === owner);
   const isOurs = isOurCreate || tag === owner || (kind.parent !== undefined && parent === 'created');
-  return isOurs ? 'created' : undefined;
+  if (isOurs) return 'created';
+  return isInherited ? 'adopted' : undefined;
 }
 
 function reasonToHold(planned: Planned, origin: Origin, policy: Policy, owner: string): string | undefined {

@@ -112,9 +112,9 @@ describe('its settings', () => {
     expect(plain.AzureWebJobsStorage__clientId).toBe(plain.AZURE_CLIENT_ID);
   });
 
-  it("tell the app its cloud and its own group, which Flex Consumption doesn't", () => {
+  it('tell the app its cloud and its own group', () => {
     expect(plain.TRUEUP_CLOUD).toBe('[environment().name]');
-    expect(plain.WEBSITE_RESOURCE_GROUP).toBe(template.resources.group.name);
+    expect(plain.TRUEUP_OWN_GROUP).toMatch(/resourceGroups.*group/i);
   });
 
   it('keep credentials in a vault that manifests cannot name', () => {

@@ -16,6 +16,7 @@ export const subnet: KindDefinition = {
   type: 'Microsoft.Network/virtualNetworks/subnets',
   sdk: { package: '@azure/arm-network', models: ['Subnet'] },
   parent: 'VirtualNetwork',
+  standsAlone: true,
   inline: { list: 'properties.subnets' },
   fields: {
     'properties.addressPrefix': { ignoresCase: true, whenOmitted: 'kept' },

@@ -21,17 +21,21 @@ function meaningOf(value: Json, dataType: string): string {
     .join();
 }
 
+const RESET = { properties: { source: 'system-default' } };
+const isDefault = (live: JsonObject) => !sameText(valueAt(live, 'properties.source'), 'user-override');
+
 export const serverParameter: Partial<KindDefinition> = {
-  reset: {
-    body: { properties: { source: 'system-default' } },
-    isDone: (live) => !sameText(valueAt(live, 'properties.source'), 'user-override'),
-  },
+  reset: { body: RESET, isDone: isDefault },
   restart: {
     isNeeded: flagIs(false, 'isDynamicConfig'),
     isPending: flagIs(true, 'isConfigPendingRestart'),
   },
   fields: {
-    'properties.source': { ownedByAzure: () => 'it follows from the value' },
+    'properties.source': {
+      whenOmitted: 'kept',
+      ownedByAzure: ({ desired }) =>
+        desired('properties.value') === undefined ? undefined : 'it follows from the value',
+    },
     'properties.value': {
       whenOmitted: 'kept',
       satisfiedBy(desired, live, neighbours) {
@@ -44,6 +48,10 @@ export const serverParameter: Partial<KindDefinition> = {
           : undefined,
     },
   },
-  // Under any other source Azure discards the value.
-  prepare: (request) => withValue(request, 'properties.source', 'user-override'),
+  prepare(request, live) {
+    const isReset =
+      sameText(valueAt(request, 'properties.source'), 'system-default') && !isDefault(live ?? {});
+    // Under any other source Azure discards the value.
+    return isReset ? RESET : withValue(request, 'properties.source', 'user-override');
+  },
 };

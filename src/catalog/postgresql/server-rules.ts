@@ -22,9 +22,8 @@ export const serverConnection = (
 /** Whether auto-grow has taken the size at `size` past what Git declares. */
 export const hasGrown =
   (size: string, autoGrow: string) =>
-  ({ desired, live }: Neighbours): boolean =>
-    Number(live(size)) > Number(desired(size)) &&
-    [desired, live].some((side) => sameText(side(autoGrow), 'Enabled'));
+  ({ desired, live, effective }: Neighbours): boolean =>
+    Number(live(size)) > Number(desired(size)) && sameText(effective(autoGrow), 'Enabled');
 
 export function storageSizeRule(size: string, autoGrow: string): FieldRule {
   return {

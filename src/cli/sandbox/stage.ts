@@ -85,7 +85,7 @@ async function injectFault(url: string, fault: unknown): Promise<void> {
 /** A setting from the user's shell must not point the sandbox at anything real. */
 function useOnly(settings: Record<string, string>): void {
   const inherited = Object.keys(process.env).filter((name) =>
-    /^(TRUEUP_|AZURE|WEBSITE_)|^(https?|all)_proxy$/i.test(name),
+    /^(TRUEUP_|AZURE)|^(https?|all)_proxy$/i.test(name),
   );
   for (const name of inherited) Reflect.deleteProperty(process.env, name);
   Object.assign(process.env, settings);

@@ -1,4 +1,4 @@
-import { containerOf, idKey } from '../../core/id.ts';
+import { containerOf, idKey, sameId } from '../../core/id.ts';
 import type { Reading } from '../../core/reading.ts';
 import { kindOf } from '../../catalog/index.ts';
 import type { Policy } from '../../core/policy.ts';
@@ -41,7 +41,8 @@ export async function look(
   declared: Resource | undefined,
   live: Reading,
 ): Promise<Look> {
-  const sources = declared ? lookupIdsOf(declared).map((id) => snapshot.find(keyOf(id))) : [];
+  const ids = declared ? [...lookupIdsOf(declared), declared.borrowedUnless?.id ?? record.id] : [];
+  const sources = ids.filter((id) => !sameId(id, record.id)).map((id) => snapshot.find(keyOf(id)));
   const others = [parentToRead(record), ...sources].filter((target) => target !== undefined);
   const needsParent = record.origin === undefined && kindOf(record).parent !== undefined;
   const [secrets, parentRow, readings] = await Promise.all([

@@ -1,9 +1,13 @@
+import type { Diagnostic } from '../../core/diagnostic.ts';
+
 export interface CommitStatus {
   readonly context: string;
   readonly state: 'pending' | 'success' | 'failure';
   /** Of any length: the adapter shortens it to what the host takes. */
   readonly description: string;
   readonly link?: string;
+  /** For a host that can show more than a line: Markdown, and problems to mark in the files. */
+  readonly details?: { readonly summary: string; readonly annotations: readonly Diagnostic[] };
 }
 
 /** `refused` is final and must not be tried again. */
@@ -12,7 +16,57 @@ export type Delivery =
   | { readonly outcome: 'refused'; readonly reason: string }
   | { readonly outcome: 'deferred'; readonly reason: string; readonly retryAfterSeconds?: number };
 
-/** The Git host. */
+export interface PullRequest {
+  readonly number: number;
+  readonly state: 'open' | 'closed' | 'merged';
+  readonly author: string;
+  /** The branch that it is to be merged into. */
+  readonly base: string;
+  readonly head: string;
+  /** Where the base repository offers the head, also that of a fork. */
+  readonly headRef: string;
+  readonly isFork: boolean;
+  /** Once it is merged. */
+  readonly mergeCommit?: string;
+}
+
+export interface Comment {
+  /** Rises with time. */
+  readonly id: number;
+  readonly author: string;
+  readonly body: string;
+  /** Written by the identity that we post as. */
+  readonly isOurs: boolean;
+  /** Others can edit a comment, so an edited one may not be its author's word. */
+  readonly isEdited: boolean;
+  /** Milliseconds since the epoch. */
+  readonly createdAt: number;
+}
+
+/** Thrown by the calls that read. Its message holds no credential. */
+export class ForgeError extends Error {
+  constructor(
+    message: string,
+    readonly retryAfterSeconds?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** The Git host. No call waits or retries. */
 export interface Forge {
   setStatus(commit: string, status: CommitStatus): Promise<Delivery>;
+  /** Edits the comment `id`, or else adds one. */
+  writeComment(pull: number, body: string, id?: number): Promise<Delivery>;
+
+  openPulls(base: string): Promise<PullRequest[]>;
+  pull(number: number): Promise<PullRequest | undefined>;
+  /** Oldest first. */
+  comments(pull: number): Promise<Comment[]>;
+  /** The newest commit that the pull request's head shares with `baseCommit`. */
+  mergeBase(pull: PullRequest, baseCommit: string): Promise<string>;
+  canWrite(login: string): Promise<boolean>;
+
+  /** Where a person can see a line of a file. */
+  lineUrl(commit: string, file: string, line: number): string;
 }

@@ -3,6 +3,7 @@ import type { Change } from '../../core/change.ts';
 import type { Finding } from '../../core/diagnostic.ts';
 import { idKey, nameOf } from '../../core/id.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { tenureOf } from '../../core/ownership.ts';
 import { outcome, plan, planRemoval, type PlanContext } from '../../core/plan.ts';
 import { ABSENT, bodyOf, type Reading } from '../../core/reading.ts';
 import { resolveLookups } from '../../core/resolve.ts';
@@ -31,6 +32,8 @@ export interface Planned {
   readonly goesWithParent?: boolean;
   /** It was never in Git, and goes because its parent is exclusive. */
   readonly isStray?: boolean;
+  /** The tool that made it has handed it over with its manifest. */
+  readonly isInherited?: boolean;
 }
 
 export interface Evidence {
@@ -55,8 +58,39 @@ function contextFor(resource: Resource, memory: Memory | undefined, evidence: Ev
   };
 }
 
-/** Gathers what the pure plan needs for one resource in Git. */
 export function planDeclared(declared: Resource, memory: Memory | undefined, evidence: Evidence): Planned {
+  const lender = declared.borrowedUnless ? readingOf(evidence, declared.borrowedUnless.id) : ABSENT;
+  if (lender.status === 'unknown') {
+    return {
+      resource: declared,
+      live: lender,
+      isLeaving: false,
+      change: outcome(declared, 'unknown', { reason: lender.reason }),
+    };
+  }
+  const tenure = tenureOf(declared, bodyOf(lender));
+  if (tenure === 'borrowed') return planBorrowed(declared, readingOf(evidence, declared.id));
+  return { ...planOwned(declared, memory, evidence), isInherited: tenure === 'inherited' };
+}
+
+/** Used as it is. Only a child that is missing matters: the rest was to serve something that is not ours. */
+function planBorrowed(declared: Resource, live: Reading): Planned {
+  const resource = { ...declared, body: {}, lifecycle: { ...declared.lifecycle, observe: true } };
+  const lender = nameOf(declared.borrowedUnless?.id ?? '');
+  const isMissing = live.status === 'absent' && kindOf(declared).parent !== undefined;
+  const change =
+    live.status === 'unknown'
+      ? outcome(resource, 'unknown', { reason: live.reason })
+      : isMissing
+        ? outcome(resource, 'blocked', {
+            reason: `It does not exist, and ${lender} is not ours to change. Have its owner create it.`,
+          })
+        : outcome(resource, 'none', { notes: [`left as it is, because ${lender} is not ours`] });
+  return { change, resource, live, isLeaving: false };
+}
+
+/** Gathers what the pure plan needs. */
+function planOwned(declared: Resource, memory: Memory | undefined, evidence: Evidence): Planned {
   const kind = kindOf(declared);
   const own = readingOf(evidence, declared.id);
   const lookUp = evidence.lookUp ?? ((id: string) => bodyOf(readingOf(evidence, id)));

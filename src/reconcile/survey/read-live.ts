@@ -31,7 +31,7 @@ export function parentToRead(target: Target): Target | undefined {
 export async function readLive(arm: Arm, wanted: readonly Target[]): Promise<Readings> {
   const parents = wanted.map(parentToRead).filter((parent) => parent !== undefined);
   const targets = [...new Map([...parents, ...wanted].map((target) => [idKey(target.id), target])).values()];
-  const reader = createReader(arm);
+  const reader = createReader(arm, new Set(wanted.map(({ id }) => idKey(id))));
   const depthOf = (kind: Kind) => (kind.type === GROUP_TYPE ? 0 : kind.parent === undefined ? 1 : 2);
   for (const depth of [0, 1, 2]) {
     const open = targets.filter((target) => depthOf(kindOf(target)) === depth && !reader.infer(target));
@@ -51,7 +51,7 @@ function batches(targets: readonly Target[], scopeOf: (target: Target) => string
 
 const found = (body: JsonObject): Reading => ({ status: 'found', body });
 
-function createReader(arm: Arm) {
+function createReader(arm: Arm, wanted: ReadonlySet<string>) {
   const readings = new Map<string, Reading>();
   const limit = pLimit(CONCURRENT_READS);
   const inlineChildren = new Map<string, Map<string, JsonObject>>();
@@ -63,11 +63,14 @@ function createReader(arm: Arm) {
     const kind = kindOf(target);
     const containerKey = idKey(containerOf(target.id) ?? '');
     const container = readings.get(containerKey) ?? readings.get(idKey(groupOf(target.id)));
+    const parent = bodyOf(readings.get(containerKey));
+    if (kind.parent !== undefined && parent && !kind.inline)
+      return whileStopped(kindOf({ kind: kind.parent }), parent);
+    // A parent that was read only for its rules does not speak for its children.
+    if (readings.has(containerKey) && !wanted.has(containerKey)) return undefined;
     if (container?.status === 'absent') return ABSENT;
     if (kind.parent === undefined || !readings.has(containerKey)) return undefined;
-    const parent = bodyOf(container);
-    if (!parent) return container;
-    if (!kind.inline) return whileStopped(kindOf({ kind: kind.parent }), parent);
+    if (!parent || !kind.inline) return container;
 
     const listKey = `${target.kind} ${containerKey}`;
     const children =

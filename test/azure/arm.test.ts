@@ -1,0 +1,126 @@
+import { describe, expect, it } from 'vitest';
+import { createArm } from '../../src/azure/arm.ts';
+import { guardArm } from '../../src/azure/guard.ts';
+import { accessTo } from '../support/in-process.ts';
+import { idOf, SUBSCRIPTION } from '../support/manifests.ts';
+
+const ID = idOf('VirtualNetwork', 'net');
+
+function armWith(answer, now) {
+  const asked = [];
+  return {
+    asked,
+    arm: createArm(
+      accessTo((request) => answer(asked.push(request), request)),
+      now,
+    ),
+  };
+}
+
+describe('the ARM adapter', () => {
+  it('follows an empty page that has a next link', async () => {
+    const pages = [
+      { value: [], nextLink: 'http://127.0.0.1:1/next' },
+      { value: [{ id: 'a' }], nextLink: null },
+    ];
+    const { arm } = armWith((turn) => ({ status: 200, body: pages[turn - 1] }));
+    expect(await arm.list('/things', 'v')).toEqual({ status: 'listed', items: [{ id: 'a' }] });
+  });
+
+  it('never follows a link to another host', async () => {
+    const { arm, asked } = armWith(() => ({
+      status: 200,
+      body: { value: [], nextLink: 'http://127.0.0.1:2/next' },
+    }));
+    expect(await arm.list('/things', 'v')).toMatchObject({ status: 'unknown' });
+    expect(await arm.poll({ url: 'http://127.0.0.1:2/operation', style: 'status' })).toMatchObject({
+      status: 'uncertain',
+    });
+    expect(asked).toHaveLength(1);
+  });
+
+  it.each([
+    ["a proxy's own 404", { status: 404, body: '<html>Not found</html>' }],
+    ['an unknown subscription', { status: 404, body: { error: { code: 'SubscriptionNotFound' } } }],
+    ['a 200 that is no resource', { status: 200, body: '<html>Sign in</html>' }],
+    ['a refusal', { status: 403, body: { error: { code: 'AuthorizationFailed' } } }],
+  ])('does not take %s for absence', async (_what, reply) => {
+    expect((await armWith(() => reply).arm.get(ID, 'v')).status).toBe('unknown');
+  });
+
+  it('stays quiet for as long as it is throttled, but still writes when only reads are', async () => {
+    let time = 0;
+    const throttled = {
+      status: 429,
+      headers: { 'retry-after': '30' },
+      body: { error: { code: 'SubscriptionRequestsThrottled' } },
+    };
+    const { arm, asked } = armWith(
+      (turn) => (turn === 1 ? throttled : { status: 200, body: {} }),
+      () => time,
+    );
+    await arm.get(ID, 'v');
+    time = 10_000;
+    expect(await arm.get(`${ID}2`, 'v')).toMatchObject({
+      status: 'unknown',
+      transient: true,
+      retryAfterSeconds: 20,
+    });
+    expect(await arm.send(ID, 'v', { method: 'PUT', body: {} })).toEqual({ status: 'done' });
+    time = 30_000;
+    expect((await arm.get(ID, 'v')).status).toBe('found');
+    expect(asked.map(({ method }) => method)).toEqual(['GET', 'PUT', 'GET']);
+  });
+
+  it.each([
+    [429, 'Throttled', 'throttled'],
+    [409, 'ScopeLocked', 'final'],
+    [409, 'ServiceBusy', 'busy'],
+    [412, 'PreconditionFailed', 'busy'],
+    [400, 'InUseSubnetCannotBeUpdated', 'final'],
+    [400, 'PropertyChangeNotAllowed', 'final'],
+    [403, 'RequestDisallowedByPolicy', 'final'],
+  ])('classes %s %s as %s', async (status, code, expected) => {
+    const { arm } = armWith(() => ({ status, body: { error: { code, message: 'No.' } } }));
+    expect((await arm.send(ID, 'v', { method: 'PUT' })).failure.class).toBe(expected);
+  });
+
+  it('keeps a name from changing the URL', async () => {
+    const { arm, asked } = armWith(() => ({ status: 200, body: {} }));
+    await arm.get(`${ID}?x=1#y`, 'v');
+    expect(asked[0].url).toMatch(/\/net%3Fx%3D1%23y\?api-version=v$/);
+  });
+});
+
+describe('the guard', () => {
+  const group = `/subscriptions/${SUBSCRIPTION}/resourceGroups/rg`;
+
+  async function attempt(bounds, id) {
+    const { arm, asked } = armWith(() => ({ status: 200, body: { value: [] } }));
+    const guarded = guardArm(arm, { scopes: [group], mayWrite: true, ...bounds });
+    await Promise.all([
+      guarded.get(id, 'v'),
+      guarded.list(id, 'v'),
+      guarded.send(id, 'v', { method: 'PUT' }),
+      guarded.restart(id, 'v'),
+    ]);
+    return asked.map(({ method }) => method).sort();
+  }
+
+  it('lets through what is within scope, in any case', async () => {
+    expect(await attempt({}, ID.toUpperCase())).toEqual(['GET', 'GET', 'POST', 'PUT']);
+  });
+
+  it.each([
+    ['another group', {}, idOf('VirtualNetwork', 'net', 'other')],
+    ['a group whose name only starts alike', {}, idOf('VirtualNetwork', 'net', 'rg2')],
+    ['a path that climbs out', {}, `${group}/../other`],
+    ["the app's own group", { ownGroup: group }, ID],
+  ])('sends nothing to %s', async (_where, bounds, id) => {
+    expect(await attempt(bounds, id)).toEqual([]);
+  });
+
+  it('makes a write impossible where only reading is allowed', async () => {
+    expect(await attempt({ mayWrite: false }, ID)).toEqual(['GET', 'GET']);
+  });
+});

@@ -1,0 +1,180 @@
+import { createAdvisor } from '../../src/azure/advisor.ts';
+import { createArm } from '../../src/azure/arm.ts';
+import { guardArm } from '../../src/azure/guard.ts';
+import { createVault } from '../../src/azure/vault.ts';
+import { labelOf } from '../../src/core/id.ts';
+import { loadEstate } from '../../src/manifest/index.ts';
+import { step } from '../../src/reconcile/apply/step.ts';
+import { approve } from '../../src/reconcile/approvals.ts';
+import { digestOf } from '../../src/reconcile/digest.ts';
+import { review } from '../../src/reconcile/review.ts';
+import { openState } from '../../src/reconcile/state.ts';
+import { readStatus } from '../../src/reconcile/summary.ts';
+import { survey } from '../../src/reconcile/survey/index.ts';
+import { sync } from '../../src/reconcile/sync.ts';
+import { createAzure } from '../../src/sandbox/azure/index.ts';
+import { accessTo } from './in-process.ts';
+import { filesOf, SUBSCRIPTION } from './manifests.ts';
+import { createMemoryStore } from './memory-store.ts';
+import { treeOf } from './tree.ts';
+
+export const MINUTE = 60_000;
+const MOST_MESSAGES = 50_000;
+
+export function seededRandom(seed) {
+  let state = seed;
+  return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
+}
+
+export function handle(context, message) {
+  if (message.type === 'sync') return sync(context, message);
+  return message.type === 'step' ? step(context, message.key) : review(context);
+}
+
+/** The real engine and the real Azure adapters against the emulator, on a virtual clock and without sockets. */
+export function createWorld({
+  azure: azureOptions,
+  mode = 'apply',
+  scopes,
+  owner = 'trueup@example/infra',
+} = {}) {
+  let time = Date.UTC(2027, 0, 1);
+  const now = () => time;
+  const azure = createAzure({ now, ...azureOptions });
+  const access = accessTo((request) => world.onRequest?.(request) ?? azure.handle(request));
+  const store = createMemoryStore();
+  const messages = [];
+  const git = { commit: undefined, files: {}, error: undefined, fetches: 0 };
+  const forge = { statuses: [], isDown: false };
+  const logs = [];
+
+  const reachGit = () => {
+    if (git.error) throw new Error(git.error);
+  };
+  const context = {
+    deployment: {
+      name: 'trueup',
+      owner,
+      mode,
+      branch: 'main',
+      path: '.',
+      subscription: SUBSCRIPTION,
+      basis: 'test',
+    },
+    arm: guardArm(createArm(access, now), { scopes, mayWrite: mode === 'apply' }),
+    advisor: createAdvisor(access),
+    vault: createVault(access),
+    source: {
+      tip: async () => (reachGit(), git.commit),
+      fetch: async () => (reachGit(), git.fetches++, { commit: git.commit, ...treeOf(git.files) }),
+    },
+    forge: {
+      async setStatus(commit, status) {
+        if (forge.isDown) return { outcome: 'deferred', reason: 'down', retryAfterSeconds: 60 };
+        forge.statuses.push({ commit, ...status });
+        return { outcome: 'delivered' };
+      },
+    },
+    state: openState(store),
+    queue: { send: async (message, delay = 0) => void messages.push({ message, at: time + delay * 1000 }) },
+    log: (level, message) => logs.push(`${level} ${message}`),
+    now,
+    random: seededRandom(1),
+  };
+
+  /** Handles messages until none is due within `horizon`, or until `isEnough` says so. */
+  async function run({ horizon = 4 * MINUTE, isEnough } = {}) {
+    const end = time + horizon;
+    for (let handled = 0; handled < MOST_MESSAGES; handled++) {
+      messages.sort((a, b) => a.at - b.at);
+      if (messages.length === 0 || messages[0].at > end || isEnough?.()) return;
+      const { message, at } = messages.shift();
+      time = Math.max(time, at) + 1;
+      await handle(context, message);
+    }
+    throw new Error('The engine does not come to rest.');
+  }
+
+  /** Runs a sync to its end. Returns the status, with the writes that Azure got on the way. */
+  async function request(message, options) {
+    const before = azure.writes().length;
+    await context.queue.send({ type: 'sync', ...message });
+    await run(options);
+    const requests = azure.writes().slice(before);
+    const writes = requests.map(
+      ({ method, path }) =>
+        `${method} ${path.replace(/^.*\/providers\/[^/]+\/|^\/subscriptions\/[^/]+\//, '')}`,
+    );
+    return { ...(await world.status()), writes, requests };
+  }
+
+  const asFiles = (manifests, settings) =>
+    Array.isArray(manifests) ? filesOf(manifests, settings) : manifests;
+
+  const world = {
+    azure,
+    store,
+    context,
+    messages,
+    git,
+    forge,
+    logs,
+    run,
+    /** May answer a request in Azure's place, or just act before it. */
+    onRequest: undefined,
+    wait: (milliseconds) => void (time += milliseconds),
+    commit(manifests, settings) {
+      git.files = asFiles(manifests, settings);
+      return (git.commit = `${digestOf([git.commit, git.files])}00000000`);
+    },
+    push: (manifests, settings, options) => (
+      world.commit(manifests, settings),
+      request({ cause: 'webhook' }, options)
+    ),
+    resync: (body, options) => request({ cause: 'resync', ...body }, options),
+    tick: (options) => (world.wait(5 * MINUTE), request({ cause: 'timer' }, options)),
+    /** Lets the timer run so many times, and returns all the writes. */
+    async ticks(count, before = () => {}) {
+      const writes = [];
+      for (let turn = 0; turn < count; turn++) writes.push(...(before(), await world.tick()).writes);
+      return writes;
+    },
+    async approve(fingerprint) {
+      if (!(await approve(context, fingerprint, 'a maintainer')))
+        throw new Error(`Nothing is held as ${fingerprint}.`);
+      return request({ cause: 'resync' });
+    },
+    async status() {
+      const status = await readStatus(context);
+      const byLabel = Object.fromEntries(status.resources.map((resource) => [labelOf(resource), resource]));
+      const unsynced = Object.entries(byLabel).filter(([, { phase }]) => phase !== 'synced');
+      return {
+        ...status,
+        of: byLabel,
+        unsynced: Object.fromEntries(unsynced.map(([label, { phase }]) => [label, phase])),
+      };
+    },
+    /** Pushes, and insists on green. */
+    async converge(manifests, settings) {
+      const result = await world.push(manifests, settings);
+      if (result.state === 'success') return result;
+      const problems = [...result.diagnostics, ...result.resources.filter(({ phase }) => phase !== 'synced')];
+      throw new Error(`Not converged: ${JSON.stringify(problems, undefined, 2)}`);
+    },
+    /** What `trueup plan` would say, by label. */
+    async plan(manifests, settings) {
+      const estate = await loadEstate(treeOf(asFiles(manifests, settings)), { path: '.' });
+      const errors = estate.diagnostics.filter(({ severity }) => severity === 'error');
+      if (errors.length > 0) throw new Error(errors.map(({ message }) => message).join('\n'));
+      const planned = await survey(context, { resources: estate.resources, memories: new Map() });
+      return Object.fromEntries(
+        planned.map(({ change, findings }) => [labelOf(change), { ...change, findings }]),
+      );
+    },
+    statusesOf: (commit, name = 'apply') =>
+      forge.statuses
+        .filter((status) => status.commit === commit && status.context === `trueup/${name}`)
+        .map(({ state }) => state),
+  };
+  return world;
+}
