@@ -72,7 +72,7 @@ async function treeOnDisk(root: string, paths: readonly string[]): Promise<FileT
  */
 export async function loadFolder(
   dir: string,
-  options: Pick<LoadOptions, 'subscription' | 'previousFiles'> = {},
+  options: Pick<LoadOptions, 'subscription' | 'previousFiles' | 'precedents'> = {},
 ): Promise<Estate> {
   const folder = (await realpath(dir).catch(unlessAbsent)) ?? resolve(dir);
   const root = repositoryAround(folder) ?? dirname(folder);

@@ -1,6 +1,7 @@
 import { checkEstate } from '../catalog/checks/index.ts';
 import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
 import type { FileTree } from '../core/file-tree.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { Path } from '../core/path.ts';
 import type { Policy } from '../core/policy.ts';
 import type { Resource } from '../core/resource.ts';
@@ -29,6 +30,8 @@ export interface LoadOptions {
   readonly subscription?: string;
   /** `files` of the last good estate. One of them that still exists but holds no manifest is an error. */
   readonly previousFiles?: readonly string[];
+  /** `precedents` of the estate that this one replaces. An edit that they forbid is an error. */
+  readonly precedents?: JsonObject;
   /** What the estate calls the file at a path of the tree. That path, unless given. */
   readonly nameOf?: (path: string) => string;
 }
@@ -41,6 +44,8 @@ export interface Estate {
   /** Those that hold resources. */
   readonly files: string[];
   readonly skipped: Skipped[];
+  /** What a dialect's rules on update need to know of this estate when they judge the next. */
+  readonly precedents: JsonObject;
   /** Where the value at a path of a body was written, or else the nearest one above it. `[]` is the resource's name. */
   readonly locate: (id: string, path: Path) => Location;
   readonly explain: (finding: Finding) => Diagnostic;
@@ -82,7 +87,13 @@ export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<
   if (manifests.length === 0 && report.errorCount === 0)
     report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
 
-  const { resources, sources } = assemble(manifests, settings, doubt, report);
+  const { resources, sources, precedents } = assemble(
+    manifests,
+    settings,
+    options.precedents ?? {},
+    doubt,
+    report,
+  );
   const tracer = tracerOf(sources, doubt.exists);
   const placeOf = (id: string, path: Path) => tracer.placeOf(id, path) ?? top;
   const trace = ({ id, path, severity, code, message }: Finding): Problem => ({
@@ -100,6 +111,7 @@ export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<
     diagnostics: inOrder(report.problems.map(present)),
     files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
     skipped: collection.skipped,
+    precedents,
     locate: (id, path) => locationOf(placeOf(id, path)),
     explain: (finding) => present(trace(finding)),
   };

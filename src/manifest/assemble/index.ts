@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../core/json.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft, Manifest } from '../dialects/dialect.ts';
@@ -16,17 +17,19 @@ export interface Assembly {
   readonly resources: Resource[];
   /** The same resources, with the place of every value. */
   readonly sources: readonly Merged[];
+  readonly precedents: JsonObject;
 }
 
 /** From manifests in any dialect to resources in dependency order. */
 export function assemble(
   manifests: readonly Manifest[],
   settings: Settings,
+  earlier: JsonObject,
   doubt: Doubt,
   report: Report,
 ): Assembly {
   const split = (draft: Draft) => splitChildren(draft, doubt, report);
-  const { drafts, late } = translateAll(manifests, settings, doubt, report);
+  const { drafts, late } = translateAll(manifests, settings, earlier, doubt, report);
   const early = drafts.flatMap(split);
   const directory = directoryOf(early, doubt, report);
   const parts = late.flatMap((finish) => finish(idReader(directory, report)) ?? []).flatMap(split);
@@ -38,5 +41,6 @@ export function assemble(
     checkLocation(source, settings.defaults, report);
   }
   checkSecrets(sources, report);
-  return { resources: link(sources, settings.policy, report), sources };
+  const precedents = Object.fromEntries(drafts.flatMap(({ precedents = {} }) => Object.entries(precedents)));
+  return { resources: link(sources, settings.policy, report), sources, precedents };
 }

@@ -91,7 +91,7 @@ export function link(merged: readonly Merged[], policy: Policy, report: Report):
   const reasons = new Map<string, ReadonlyMap<string, Place>>();
 
   const resources = sorted.map((source): Resource => {
-    const { id, kind, part, anchors, connectionSecret } = source;
+    const { id, kind, part, anchors, connectionSecret, borrowedUnless } = source;
     const { body, initial, mentions } = withChildren(source, byContainer.get(idKey(id)) ?? []);
     const dependencies = dependenciesOf(source, mentions, byId);
     reasons.set(id, dependencies);
@@ -105,6 +105,7 @@ export function link(merged: readonly Merged[], policy: Policy, report: Report):
       dependsOn: [...dependencies.keys()].sort(),
       lifecycle: lifecycleOf(source, policy, report),
       ...(connectionSecret && { connectionSecret: connectionSecret.text }),
+      ...(borrowedUnless && { borrowedUnless }),
     };
   });
 

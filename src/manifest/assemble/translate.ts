@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../core/json.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Context, Draft, LateDraft, Manifest, Selection, Translation } from '../dialects/dialect.ts';
 import type { Settings } from '../settings.ts';
@@ -58,6 +59,7 @@ function selector(manifests: readonly Manifest[]): Context['select'] {
 export function translateAll(
   written: readonly Manifest[],
   { variables, defaults }: Settings,
+  precedents: JsonObject,
   doubt: Doubt,
   report: Report,
 ): Translated {
@@ -75,6 +77,7 @@ export function translateAll(
   const context: Context = {
     report,
     defaults,
+    precedents,
     select: selector(manifests),
     idOf: (manifest) => translationOf(manifest).find(isDraft)?.id,
     isInDoubt: (word) => doubt.covers(word),

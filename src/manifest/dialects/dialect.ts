@@ -1,6 +1,7 @@
 import type { CatalogKind } from '../../catalog/index.ts';
+import type { JsonObject } from '../../core/json.ts';
 import type { Path } from '../../core/path.ts';
-import type { Lifecycle } from '../../core/resource.ts';
+import type { Lifecycle, Resource } from '../../core/resource.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Defaults } from '../settings.ts';
 import type { Mapping, Node, Text } from '../source/node.ts';
@@ -34,6 +35,9 @@ export interface Draft {
   /** Each `Kind/name`, or an id. */
   readonly dependsOn?: readonly Text[];
   readonly connectionSecret?: Text;
+  readonly borrowedUnless?: Resource['borrowedUnless'];
+  /** Handed back in `Context.precedents` when the next commit is read. Keys begin with the manifest's kind. */
+  readonly precedents?: JsonObject;
   /** Present when this is only a part of the resource. */
   readonly part?: Part;
   /** The manifest has errors, so that what seems to be missing may not be. */
@@ -63,6 +67,8 @@ export type Selection = { readonly namespace?: string } & (
 export interface Context {
   readonly report: Report;
   readonly defaults: Defaults;
+  /** Those of the drafts of the estate that this one replaces, if that is known. */
+  readonly precedents: JsonObject;
   /** The manifests that declare a resource of this catalog kind, as seen from `from`. */
   readonly select: (kind: string, selection: Selection, from: Manifest) => readonly Manifest[];
   /** The id of the resource that a manifest declares. Nothing if that manifest has errors of its own. */
