@@ -16,7 +16,11 @@ export async function loadEstates(folder: string, baseFolder?: string): Promise<
   const { AZURE_SUBSCRIPTION_ID } = process.env;
   const subscription = readAzureSettings({ AZURE_SUBSCRIPTION_ID }).AZURE_SUBSCRIPTION_ID;
   const base = baseFolder === undefined ? undefined : await loadFolder(baseFolder, { subscription });
-  const head = await loadFolder(folder, { subscription, previousFiles: base?.files });
+  const head = await loadFolder(folder, {
+    subscription,
+    previousFiles: base?.files,
+    precedents: base?.precedents,
+  });
   const inBase = (base?.diagnostics ?? []).filter(isError).map((error) => ({
     ...error,
     file: join(relative(folder, baseFolder ?? ''), error.file),
