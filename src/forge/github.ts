@@ -1,74 +1,54 @@
-import type { Octokit } from '@octokit/rest';
-import type { Delivery, Forge } from '../reconcile/ports/forge.ts';
-import { classifyFailure } from './github-failure.ts';
-import type { Repository } from './repository.ts';
+import { z } from 'zod';
+import type { Forge } from '../reconcile/ports/forge.ts';
+import { createClient } from './client.ts';
+import { commonCalls, loginOfToken, postStatus } from './common.ts';
+import { deliver } from './failure.ts';
+import { appHost, type Installation } from './github-app.ts';
+import { writeCheckRun } from './github-check-run.ts';
+import { remember } from './remember.ts';
+import { linePath, type Repository } from './repository.ts';
 
 export interface GitHubOptions extends Repository {
-  /** A function is asked before every call, so that a short-lived token can be renewed. */
-  readonly token?: string | (() => Promise<string | undefined>);
-  /** For each call. Twenty seconds unless given. */
+  readonly token?: string;
+  /** Takes the token's place. */
+  readonly installation?: Installation;
   readonly timeoutMs?: number;
 }
 
-const maxDescriptionLength = 140;
-const maxContextLength = 255;
+const tokenHost = {
+  name: 'GitHub',
+  accessHint:
+    'Check that TRUEUP_FORGE_TOKEN is valid and may write commit statuses and pull requests in this repository.',
+};
 
-export function createGitHubForge(options: GitHubOptions): Forge {
-  const { owner, repo } = options;
-  return {
-    setStatus: (commit, { context, state, description, link }) =>
-      deliver(options, (github) =>
-        github.rest.repos.createCommitStatus({
-          owner,
-          repo,
-          sha: commit,
-          state,
-          // Contexts of one deployment differ in how they end.
-          context: plainLine(context).slice(-maxContextLength),
-          description: shorten(plainLine(description), maxDescriptionLength),
-          target_url: link,
-        }),
-      ),
-  };
-}
+const comparison = z.object({ merge_base_commit: z.object({ sha: z.string() }) });
 
-/** Makes one call and never throws. It does not wait or retry either: that is the caller's to schedule. */
-async function deliver(
-  options: GitHubOptions,
-  call: (github: Octokit) => Promise<unknown>,
-): Promise<Delivery> {
-  let token: string | undefined;
-  try {
-    token = (typeof options.token === 'function' ? await options.token() : options.token)?.trim();
-    await call(await connect(options, token));
-    return { outcome: 'delivered' };
-  } catch (error) {
-    const failure = classifyFailure(error, Date.now());
-    return token ? { ...failure, reason: failure.reason.replaceAll(token, '***') } : failure;
-  }
-}
-
-async function connect({ apiUrl, timeoutMs = 20_000 }: GitHubOptions, token?: string): Promise<Octokit> {
-  // Most invocations post nothing, and need not pay for loading it.
-  const { Octokit } = await import('@octokit/rest');
-  const ignore = () => undefined;
-  return new Octokit({
-    baseUrl: apiUrl.replace(/\/+$/, ''),
-    auth: token,
-    userAgent: 'trueup',
-    request: { signal: AbortSignal.timeout(timeoutMs) },
-    log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+export function createGitHubForge({ token, installation, timeoutMs, ...repository }: GitHubOptions): Forge {
+  const client = createClient({
+    host: installation ? appHost : tokenHost,
+    credential: installation ?? { token: () => Promise.resolve(token) },
+    repository,
+    timeoutMs,
   });
-}
+  const ourLogin = remember(async () => {
+    if (installation) return installation.login();
+    return token ? loginOfToken(client) : undefined;
+  });
 
-/** GitHub refuses characters outside the Basic Multilingual Plane, which most emoji are. */
-function plainLine(text: string): string {
-  return text
-    .replace(/[\ud800-\udfff]/g, '')
-    .replace(/[\s\p{Cc}]+/gu, ' ')
-    .trim();
-}
+  return {
+    ...commonCalls(client, { pageSize: { per_page: 100 }, baseFilter: 'base', ourLogin }),
 
-function shorten(text: string, maxLength: number): string {
-  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1)}…`;
+    setStatus: (commit, status) =>
+      deliver(async () => {
+        await postStatus(client, commit, status);
+        if (await installation?.mayWriteChecks()) await writeCheckRun(client, commit, status);
+      }),
+
+    async mergeBase({ head }, base) {
+      const route = 'GET /repos/{owner}/{repo}/compare/{base}...{head}';
+      return (await client.call(route, { base, head, per_page: 1 }, comparison)).merge_base_commit.sha;
+    },
+
+    lineUrl: (commit, file, line) => `${repository.webUrl}/blob/${linePath(commit, file, line)}`,
+  };
 }

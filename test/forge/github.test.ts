@@ -21,8 +21,8 @@ const answering = (code, headers, message) => (_, response) =>
     .writeHead(code, { 'content-type': 'application/json', ...headers })
     .end(JSON.stringify({ message }));
 
-test.each([token, async () => token])('a status reaches its commit', async (given) => {
-  const { github, forge, sha } = await withCommit({ token: given });
+test('a status reaches its commit', async () => {
+  const { github, forge, sha } = await withCommit();
 
   const delivery = await forge.setStatus(sha, { ...status, link: 'https://example.invalid/report' });
 

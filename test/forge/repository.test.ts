@@ -7,7 +7,7 @@ test.each([
   ['https://acme.ghe.com/shop/infra.js.git', 'https://api.acme.ghe.com'],
   ['https://git.example.invalid:8443/shop/infra.js', 'https://git.example.invalid:8443/api/v3'],
 ])('%s has its API at %s', (url, apiUrl) => {
-  expect(locateRepository(url)).toEqual({ owner: 'shop', repo: 'infra.js', apiUrl });
+  expect(locateRepository(url)).toMatchObject({ owner: 'shop', repo: 'infra.js', apiUrl });
 });
 
 test.each([

@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import type { Comment, CommitStatus, Forge, PullRequest } from '../reconcile/ports/forge.ts';
+import { written, type Client } from './client.ts';
+import { deliver, unlessMissing } from './failure.ts';
+import { plainLine, shorten } from './text.ts';
+
+// What GitHub, Gitea and Forgejo do alike: the latter two follow GitHub's API for most of what trueup needs.
+
+/** Where they do not. */
+export interface Flavour {
+  /** Asks for the largest page. */
+  readonly pageSize: Readonly<Record<string, number>>;
+  /** The query parameter that selects pull requests by their base. */
+  readonly baseFilter: string;
+  /** The login that we post as, if any. */
+  ourLogin(): Promise<string | undefined>;
+}
+
+const maxDescriptionLength = 140;
+const maxContextLength = 255;
+/** Stands for a deleted account on all three, and cannot be registered. */
+const nobody = 'ghost';
+
+const user = z.object({ login: z.string() });
+const time = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
+const branch = z.object({
+  ref: z.string(),
+  sha: z.string(),
+  label: z.string().nullish(),
+  repo: z.object({ id: z.number() }).nullish(),
+});
+
+const pullReply = z.object({
+  number: z.number(),
+  state: z.enum(['open', 'closed']),
+  user: user.nullish(),
+  base: branch,
+  head: branch,
+  merged_at: z.string().nullish(),
+  merge_commit_sha: z.string().nullish(),
+});
+
+const commentReply = z.object({
+  id: z.number(),
+  user: user.nullish(),
+  original_author: z.string().optional(),
+  body: z.string().default(''),
+  created_at: time,
+  updated_at: time,
+});
+
+export function commonCalls(
+  client: Client,
+  flavour: Flavour,
+): Pick<Forge, 'writeComment' | 'openPulls' | 'pull' | 'comments' | 'canWrite'> {
+  const { pageSize, baseFilter } = flavour;
+  const pulls = '/repos/{owner}/{repo}/pulls';
+  const comments = '/repos/{owner}/{repo}/issues/{number}/comments';
+
+  return {
+    writeComment: (number, body, id) =>
+      deliver(async () => {
+        const edit = 'PATCH /repos/{owner}/{repo}/issues/comments/{id}';
+        // Someone may have deleted the comment since it was read.
+        const edited = id !== undefined && (await unlessMissing(client.call(edit, { id, body }, written)));
+        if (!edited) await client.call(`POST ${comments}`, { number, body }, written);
+      }),
+
+    async openPulls(base) {
+      const found = await client.list(
+        `GET ${pulls}`,
+        { state: 'open', [baseFilter]: base, ...pageSize },
+        pullReply,
+      );
+      // A host that does not know the filter ignores it.
+      return found
+        .map(toPullRequest)
+        .filter((pull) => pull.base === base)
+        .sort((a, b) => a.number - b.number);
+    },
+
+    async pull(number) {
+      const found = await unlessMissing(client.call(`GET ${pulls}/{number}`, { number }, pullReply));
+      if (found) return toPullRequest(found);
+      // A 404 is also how a host denies access. If that is what it was, this throws.
+      await client.call(`GET ${pulls}`, {}, z.array(z.unknown()));
+      return undefined;
+    },
+
+    async comments(number) {
+      const ourLogin = await flavour.ourLogin();
+      const found = await client.list(`GET ${comments}`, { number, ...pageSize }, commentReply);
+      return found.map((comment) => toComment(comment, ourLogin)).sort((a, b) => a.id - b.id);
+    },
+
+    async canWrite(login) {
+      const route = 'GET /repos/{owner}/{repo}/collaborators/{login}/permission';
+      const found = await unlessMissing(client.call(route, { login }, z.object({ permission: z.string() })));
+      return ['write', 'admin', 'owner'].includes(found?.permission ?? 'none');
+    },
+  };
+}
+
+export async function postStatus(client: Client, sha: string, status: CommitStatus): Promise<void> {
+  const body = {
+    state: status.state,
+    // Contexts of one deployment differ in how they end.
+    context: plainLine(status.context).slice(-maxContextLength),
+    description: shorten(plainLine(status.description), maxDescriptionLength),
+    target_url: status.link,
+  };
+  await client.call('POST /repos/{owner}/{repo}/statuses/{sha}', { sha, ...body }, written);
+}
+
+export async function loginOfToken(client: Client): Promise<string> {
+  return (await client.call('GET /user', {}, user)).login;
+}
+
+function toPullRequest(pull: z.infer<typeof pullReply>): PullRequest {
+  const { number, base, head, merged_at: mergedAt, merge_commit_sha: mergeCommit } = pull;
+  // On Gitea anyone who may read can push to refs/for/main. That head is in the base repository, on no branch.
+  const isOnOurBranch = !!head.repo && head.repo.id === base.repo?.id && !!head.label;
+  return {
+    number,
+    state: mergedAt ? 'merged' : pull.state,
+    author: pull.user?.login ?? nobody,
+    base: base.ref,
+    head: head.sha,
+    headRef: `refs/pull/${number}/head`,
+    isFork: !isOnOurBranch,
+    // Until the merge, GitHub gives a trial merge here.
+    ...(mergedAt && mergeCommit && { mergeCommit }),
+  };
+}
+
+function toComment(comment: z.infer<typeof commentReply>, ourLogin: string | undefined): Comment {
+  // Gitea files an imported comment under whoever ran the import.
+  const login = comment.original_author ? undefined : comment.user?.login;
+  return {
+    id: comment.id,
+    author: login ?? nobody,
+    body: comment.body,
+    isOurs: login !== undefined && login.toLowerCase() === ourLogin?.toLowerCase(),
+    isEdited: comment.updated_at !== comment.created_at,
+    createdAt: comment.created_at,
+  };
+}

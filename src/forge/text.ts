@@ -1,0 +1,18 @@
+/** GitHub refuses characters outside the Basic Multilingual Plane, which most emoji are. */
+export function plainLine(text: string): string {
+  return text
+    .replace(/[\ud800-\udfff]/g, '')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+}
+
+export function shorten(text: string, maxLength: number): string {
+  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1)}…`;
+}
+
+/** Never cuts a character in two. */
+export function shortenToBytes(text: string, maxBytes: number): string {
+  if (Buffer.byteLength(text) <= maxBytes) return text;
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(maxBytes - Buffer.byteLength('…')));
+  return `${text.slice(0, read)}…`;
+}
