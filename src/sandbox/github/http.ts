@@ -1,7 +1,18 @@
 import type { IncomingHttpHeaders } from 'node:http';
+import type { z } from 'zod';
+
+/** `app` is an App as itself, with its JWT. `installation` is an App at work in the repository. */
+export type Caller =
+  | { readonly type: 'user' | 'app'; readonly login: string }
+  | {
+      readonly type: 'installation';
+      readonly login: string;
+      readonly permissions: Readonly<Record<string, string>>;
+    };
 
 export interface Call {
   readonly url: URL;
+  readonly caller: Caller;
   readonly headers: IncomingHttpHeaders;
   /** The named groups of the route's path, decoded. */
   readonly params: Readonly<Record<string, string | undefined>>;
@@ -18,6 +29,10 @@ export interface Route {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Matched against what follows the repository's own path. */
   readonly path: RegExp;
+  /** Unless given, it is for users and installations. */
+  readonly only?: Caller['type'];
+  /** The permission that an installation must hold with write access. */
+  readonly writes?: string;
   handle(call: Call): Reply | Promise<Reply>;
 }
 
@@ -26,6 +41,16 @@ export interface FieldError {
   readonly code: 'custom';
   readonly field?: string;
   readonly message: string;
+}
+
+/** Thrown to answer with an error of the API's. The stand-in's own methods throw it too. */
+export class Refusal extends Error {
+  readonly reply: Reply;
+
+  constructor(status: number, message: string, errors?: readonly FieldError[]) {
+    super([message, ...(errors ?? []).map((each) => each.message)].join(': '));
+    this.reply = apiError(status, message, errors);
+  }
 }
 
 export function json(status: number, value: unknown, headers?: Reply['headers']): Reply {
@@ -38,11 +63,25 @@ export function apiError(status: number, message: string, errors?: readonly Fiel
   return json(status, { message, errors, documentation_url: documentation, status: String(status) });
 }
 
-export function jsonBody({ body }: Call): unknown {
+export function bodyOf<T>(call: Call, resource: string, schema: z.ZodType<T>): T {
+  return validated(jsonBody(call), resource, schema);
+}
+
+export function validated<T>(value: unknown, resource: string, schema: z.ZodType<T>): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const errors = parsed.error.issues.map(({ path, message }) => {
+    const field = path.join('.');
+    return { resource, code: 'custom', field, message: `${field} ${message}` } as const;
+  });
+  throw new Refusal(422, 'Validation Failed', errors);
+}
+
+function jsonBody({ body }: Call): unknown {
   try {
-    return JSON.parse(String(body));
+    return JSON.parse(String(body) || '{}');
   } catch {
-    return undefined;
+    throw new Refusal(400, 'Problems parsing JSON');
   }
 }
 

@@ -1,125 +1,146 @@
-import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
-import { apiError } from './http.ts';
+import { createAccess } from './access.ts';
+import { createCheckRuns } from './check-runs.ts';
+import { createComments } from './comments.ts';
+import { compareRoute } from './history.ts';
+import { pullRoutes, pullWebhook } from './pull-api.ts';
+import { createPulls, type PullEvent } from './pulls.ts';
 import { pushEvent } from './push-event.ts';
 import { fullName, openRepository, readDirectory } from './repository.ts';
 import type { CommitOptions, Files, RefUpdate } from './repository.ts';
-import { apiPath, route, type Routes } from './router.ts';
+import { startServer } from './server.ts';
+import { apiPath } from './shapes.ts';
 import { smartHttpRoutes } from './smart-http.ts';
-import { createStatuses, type Status } from './statuses.ts';
-import { deliver, type Webhook, type WebhookDelivery } from './webhooks.ts';
+import { createStatuses } from './statuses.ts';
+import type { GitHub, GitHubOptions } from './types.ts';
+import { deliver, type Webhook, type WebhookDelivery, type WebhookEvent } from './webhooks.ts';
 
-export type { CommitOptions, Files, Status, Webhook, WebhookDelivery };
-
-export interface GitHubOptions {
-  /** The bare repository is made under it, or found there from an earlier run. */
-  readonly directory: string;
-  /** If given, every request must carry it. */
-  readonly token?: string;
-  readonly port?: number;
-}
-
-export interface LoggedRequest {
-  readonly method: string;
-  /** With its query. */
-  readonly path: string;
-  readonly status: number;
-}
-
-export interface GitHub {
-  readonly repoUrl: string;
-  readonly apiUrl: string;
-  /** The bare repository. A change made there directly sends no webhook. */
-  readonly gitDirectory: string;
-  readonly requests: readonly LoggedRequest[];
-  readonly deliveries: readonly WebhookDelivery[];
-  setWebhook(webhook: Webhook | undefined): void;
-  /** Resolves to the new commit once its webhook has been answered, or has failed. */
-  commit(files: Files, options?: CommitOptions): Promise<string>;
-  /** Commits a tree that holds exactly what the directory does. */
-  commitDirectory(directory: string, options?: CommitOptions): Promise<string>;
-  /** Oldest first. */
-  statuses(sha: string): Status[];
-  /** Returns the way to stop listening. */
-  onStatus(listener: (status: Status) => void): () => void;
-  /** While down, it answers every request with 503. */
-  setDown(down: boolean): void;
-  close(): Promise<void>;
-}
+export type { CheckRun } from './check-runs.ts';
+export type { Comment } from './comments.ts';
+export type { Status } from './statuses.ts';
+export type { Exchange, LoggedRequest } from './types.ts';
+export type { CommitOptions, Files, GitHub, GitHubOptions, Webhook, WebhookDelivery };
 
 /** Starts a stand-in for GitHub, with the one repository sandbox/infra, on 127.0.0.1. */
-export async function startGitHub({ directory, token, port = 0 }: GitHubOptions): Promise<GitHub> {
-  const repository = await openRepository(resolve(directory, `${fullName}.git`));
-  const server = createServer().listen(port, '127.0.0.1');
-  await once(server, 'listening');
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
+  const repository = await openRepository(resolve(options.directory, `${fullName}.git`));
+  const pullEvents: PullEvent[] = [];
+  const pulls = await createPulls(repository, (event) => pullEvents.push(event));
+  const server = await startServer(options.port ?? 0);
+  const { origin } = server;
   const repoUrl = `${origin}/${fullName}.git`;
 
-  const requests: LoggedRequest[] = [];
   const deliveries: WebhookDelivery[] = [];
-  const unfinished = new Set<Promise<unknown>>();
   let webhook: Webhook | undefined;
-  let isDown = false;
+  let allSent = Promise.resolve();
 
-  /** For work that no caller awaits, so that `close` can. */
-  function inBackground(work: Promise<unknown>): void {
-    const settled: Promise<unknown> = Promise.allSettled([work]).then(() => unfinished.delete(settled));
-    unfinished.add(settled);
+  /** Webhooks go out in order, and no request waits for them. */
+  function send(event: WebhookEvent): void {
+    const target = webhook;
+    if (!target) return;
+    allSent = allSent.then(async () => void deliveries.push(await deliver(target, event)));
+    server.inBackground(allSent);
   }
 
   async function announce(updates: readonly RefUpdate[]): Promise<void> {
     for (const update of updates) {
-      if (webhook)
-        deliveries.push(await deliver(webhook, 'push', await pushEvent(repository, repoUrl, update)));
+      if (!webhook || update.ref.startsWith('refs/pull/')) continue;
+      send({ name: 'push', payload: await pushEvent(repository, repoUrl, update) });
     }
   }
 
-  async function commit(files: Files, options: CommitOptions = {}): Promise<string> {
-    const { result, updates } = await repository.commit(files, options);
+  /** Changes refs or pull requests, lets the pull requests catch up, and sends the webhooks. */
+  async function change<T>(work: () => T | Promise<T>): Promise<T> {
+    const { result, updates } = await repository.update(async () => {
+      const value = await work();
+      await pulls.followRefs();
+      return { value, events: pullEvents.splice(0) };
+    });
     await announce(updates);
-    return result;
+    for (const event of result.events) send(pullWebhook(origin, event));
+    return result.value;
   }
 
+  async function answered<T>(work: () => T | Promise<T>): Promise<T> {
+    const value = await work();
+    await allSent;
+    return value;
+  }
+  const act = <T>(work: () => T | Promise<T>) => answered(() => change(work));
+
+  async function onPush(updates: readonly RefUpdate[]): Promise<void> {
+    await announce(updates);
+    const branches = updates.flatMap(({ ref }) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
+    await change(async () => {
+      for (const branch of options.autoPull ? branches : []) await pulls.offer(branch);
+    });
+  }
+
+  const access = createAccess(options.token, options.app);
   const statuses = createStatuses(repository);
-  const routes: Routes = {
-    git: smartHttpRoutes(repository, (updates) => inBackground(announce(updates))),
-    api: [...statuses.routes],
+  const checkRuns = createCheckRuns(repository);
+  const comments = createComments(origin, pulls, send);
+  const routes = {
+    git: smartHttpRoutes(repository, onPush),
+    root: access.rootRoutes,
+    repository: [
+      ...access.repositoryRoutes,
+      ...statuses.routes,
+      ...checkRuns.routes,
+      ...comments.routes,
+      ...pullRoutes(pulls, {
+        canWrite: access.canWrite,
+        merge: (number, method) => change(() => pulls.merge(number, method)),
+      }),
+      compareRoute(repository),
+    ],
   };
+  server.serve(routes, access.identify);
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const { method = 'GET', url: path = '/' } = request;
-    const respond = async () =>
-      isDown ? apiError(503, 'Service Unavailable') : route(routes, request, new URL(origin + path), token);
-    const { status, headers, body } = await respond().catch((error: unknown) => apiError(500, String(error)));
-    requests.push({ method, path, status });
-    response.writeHead(status, headers).end(body);
-  }
-  server.on('request', (request, response) => inBackground(answer(request, response)));
+  const commit = (files: Files, how: CommitOptions = {}) => act(() => repository.commit(files, how));
 
   return {
     repoUrl,
     apiUrl: origin + apiPath,
     gitDirectory: repository.directory,
-    requests,
+    requests: server.requests,
     deliveries,
     setWebhook(value) {
       webhook = value;
     },
+
     commit,
-    commitDirectory: async (path, options) =>
-      commit(await readDirectory(path), { ...options, replaceTree: true }),
+    commitDirectory: async (path, how) => commit(await readDirectory(path), { ...how, replaceTree: true }),
+
+    openPull: (pull) => act(() => pulls.create(pull)),
+    pull: pulls.get,
+    pushToPull: (number, files, how) => act(() => pulls.push(number, files, how)),
+    updatePull: (number) => act(() => pulls.mergeBaseIn(number)),
+    retarget: (number, base) => act(() => pulls.retarget(number, base)),
+    enqueue: (number) => act(() => pulls.enqueue(number)),
+    merge: (number, how) => act(() => pulls.merge(number, how?.method)),
+    closePull: (number) => act(() => pulls.close(number)),
+    reopenPull: (number) => act(() => pulls.reopen(number)),
+
+    comment: (number, author, body) => answered(() => comments.add(number, author, body).id),
+    editComment: (id, body) => answered(() => void comments.edit(id, body)),
+    deleteComment: (id) => answered(() => comments.remove(id)),
+    comments: comments.of,
     statuses: (sha) => statuses.of(sha),
+    checkRuns: checkRuns.of,
+
+    onComment: comments.listen,
     onStatus: (listener) => statuses.listen(listener),
+    onExchange: server.listen,
+
+    setPermission: (login, level) => access.setPermission(login, level),
+    reinstallApp: () => access.reinstallApp(),
+    setRateLimited(seconds) {
+      server.faults.rateLimitedUntil = Date.now() + seconds * 1000;
+    },
     setDown(down) {
-      isDown = down;
+      server.faults.isDown = down;
     },
-    async close() {
-      const closed = new Promise((resolve) => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
-      while (unfinished.size > 0) await Promise.all(unfinished);
-    },
+    close: server.close,
   };
 }

@@ -38,7 +38,8 @@ export interface Repository {
   resolve(revision: string): Promise<string | undefined>;
   /** Runs one change at a time, and tells which refs it moved. */
   update<T>(change: () => Promise<T>): Promise<{ result: T; updates: RefUpdate[] }>;
-  commit(files: Files, options: CommitOptions): Promise<{ result: string; updates: RefUpdate[] }>;
+  /** To be called within `update`. It writes to `ref`, if given, in place of a branch. */
+  commit(files: Files, options: CommitOptions, ref?: string): Promise<string>;
 }
 
 /** Creates a bare repository, or opens the one that is there. */
@@ -77,9 +78,9 @@ export async function openRepository(gitDirectory: string): Promise<Repository> 
       return { result, updates };
     });
 
-  async function writeCommit(files: Files, options: CommitOptions): Promise<string> {
+  async function writeCommit(files: Files, options: CommitOptions, target?: string): Promise<string> {
     const { message = 'Change the manifests', branch = defaultBranch, amend, replaceTree } = options;
-    const ref = `refs/heads/${branch}`;
+    const ref = target ?? `refs/heads/${branch}`;
     const tip = (await lookUp(ref, 'commit')) ?? (await lookUp(`refs/heads/${defaultBranch}`, 'commit'));
     const parent = tip && amend ? await lookUp(`${tip}^`, 'commit') : tip;
     const tree = tip && !replaceTree ? await lookUp(tip, 'tree') : undefined;
@@ -102,7 +103,7 @@ export async function openRepository(gitDirectory: string): Promise<Repository> 
     git,
     resolve: (revision) => lookUp(revision, 'commit'),
     update,
-    commit: (files, options) => update(() => writeCommit(files, options)),
+    commit: writeCommit,
   };
 }
 

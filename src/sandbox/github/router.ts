@@ -1,56 +1,73 @@
-import type { IncomingMessage } from 'node:http';
-import { buffer } from 'node:stream/consumers';
-import { apiError, type Reply, type Route } from './http.ts';
+import { apiError, Refusal, type Call, type Caller, type Reply, type Route } from './http.ts';
 import { fullName } from './repository.ts';
+import { apiPath } from './shapes.ts';
 
 export interface Routes {
   /** Below the clone URL. */
   readonly git: readonly Route[];
   /** Below `/api/v3/repos/{owner}/{repo}`. */
-  readonly api: readonly Route[];
+  readonly repository: readonly Route[];
+  /** Below `/api/v3`. */
+  readonly root: readonly Route[];
 }
 
-export const apiPath = '/api/v3';
+export interface Request extends Pick<Call, 'url' | 'headers' | 'body'> {
+  readonly method: string;
+  /** Absent if the credential is missing or wrong. */
+  readonly caller: Caller | undefined;
+}
 
 const gitPrefix = new RegExp(`^/${fullName}(\\.git)?(?=/)`, 'i');
-const apiPrefix = new RegExp(`^${apiPath}/repos/${fullName}(?=/|$)`, 'i');
+const repositoryPrefix = new RegExp(`^${apiPath}/repos/${fullName}(?=/|$)`, 'i');
+const rootPrefix = new RegExp(`^${apiPath}`);
 
-/** Checks the caller's token, as for a private repository, and hands the request to its route. */
-export async function route(
-  routes: Routes,
-  request: IncomingMessage,
-  url: URL,
-  token?: string,
-): Promise<Reply> {
-  const offered = tokenOf(request);
-  const isAllowed = token === undefined || offered === token;
+export const isForApi = ({ url }: Request) => url.pathname.startsWith(`${apiPath}/`);
 
-  if (url.pathname.startsWith(`${apiPath}/`)) {
+/** Turns strangers away, as a private repository does, and hands the request to its route. */
+export async function route(routes: Routes, request: Request): Promise<Reply> {
+  const { caller, headers } = request;
+
+  if (isForApi(request)) {
     // To a caller with no token, a private repository does not exist.
-    if (!isAllowed) return offered ? apiError(401, 'Bad credentials') : apiError(404, 'Not Found');
-    return (await dispatch(routes.api, apiPrefix, request, url)) ?? apiError(404, 'Not Found');
+    if (!caller) return headers.authorization ? apiError(401, 'Bad credentials') : apiError(404, 'Not Found');
+    return (
+      (await dispatch(routes.repository, repositoryPrefix, request, caller)) ??
+      (await dispatch(routes.root, rootPrefix, request, caller)) ??
+      apiError(404, 'Not Found')
+    );
   }
 
-  if (!isAllowed) {
-    const headers = { 'www-authenticate': 'Basic realm="GitHub"' };
-    return { status: 401, headers, body: 'Invalid username or token.\n' };
+  if (!caller) {
+    const challenge = { 'www-authenticate': 'Basic realm="GitHub"' };
+    return { status: 401, headers: challenge, body: 'Invalid username or token.\n' };
   }
-  return (
-    (await dispatch(routes.git, gitPrefix, request, url)) ?? { status: 404, body: 'Repository not found.\n' }
-  );
+  const notFound = { status: 404, body: 'Repository not found.\n' };
+  return (await dispatch(routes.git, gitPrefix, request, caller)) ?? notFound;
 }
 
-async function dispatch(routes: readonly Route[], prefix: RegExp, request: IncomingMessage, url: URL) {
-  if (!prefix.test(url.pathname)) return undefined;
-  const path = decodeURIComponent(url.pathname.replace(prefix, ''));
+async function dispatch(routes: readonly Route[], prefix: RegExp, request: Request, caller: Caller) {
+  if (!prefix.test(request.url.pathname)) return undefined;
+  const path = decodeURIComponent(request.url.pathname.replace(prefix, ''));
   const found = routes.find((each) => each.method === request.method && each.path.test(path));
-  const params = found?.path.exec(path)?.groups ?? {};
-  return found?.handle({ url, headers: request.headers, params, body: await buffer(request) });
+  if (!found) return undefined;
+  try {
+    assertAllowed(caller, found);
+    return await found.handle({ ...request, caller, params: found.path.exec(path)?.groups ?? {} });
+  } catch (error) {
+    if (error instanceof Refusal) return error.reply;
+    throw error;
+  }
 }
 
-function tokenOf({ headers }: IncomingMessage): string | undefined {
-  const [scheme = '', value] = headers.authorization?.split(' ') ?? [];
-  if (scheme.toLowerCase() !== 'basic') return value;
-  const userAndPassword = Buffer.from(value ?? '', 'base64').toString();
-  return userAndPassword.slice(userAndPassword.indexOf(':') + 1);
+function assertAllowed(caller: Caller, { only, writes }: Route): void {
+  if ((only === 'app') !== (caller.type === 'app')) throw new Refusal(401, 'Bad credentials');
+  if (caller.type === 'user' && only === 'installation') {
+    throw new Refusal(403, 'You must authenticate via a GitHub App.');
+  }
+  if (
+    caller.type === 'installation' &&
+    (only === 'user' || (writes && caller.permissions[writes] !== 'write'))
+  ) {
+    throw new Refusal(403, 'Resource not accessible by integration');
+  }
 }

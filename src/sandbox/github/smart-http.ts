@@ -7,7 +7,10 @@ import type { RefUpdate, Repository } from './repository.ts';
 type Service = 'upload-pack' | 'receive-pack';
 
 /** Git's smart HTTP protocol. The real git speaks it; these routes carry the bytes. */
-export function smartHttpRoutes(repository: Repository, onPush: (updates: RefUpdate[]) => void): Route[] {
+export function smartHttpRoutes(
+  repository: Repository,
+  onPush: (updates: RefUpdate[]) => Promise<void>,
+): Route[] {
   async function run(service: Service, call: Call, ...flags: string[]): Promise<Buffer> {
     const input =
       call.headers['content-encoding'] === 'gzip' ? await promisify(gunzip)(call.body) : call.body;
@@ -39,14 +42,14 @@ export function smartHttpRoutes(repository: Repository, onPush: (updates: RefUpd
 
   async function push(call: Call): Promise<Reply> {
     const { result, updates } = await repository.update(() => run('receive-pack', call));
-    onPush(updates);
+    await onPush(updates);
     return reply('receive-pack-result', result);
   }
 
   return [
     { method: 'GET', path: /^\/info\/refs$/, handle: advertise },
     { method: 'POST', path: /^\/git-upload-pack$/, handle: fetch },
-    { method: 'POST', path: /^\/git-receive-pack$/, handle: push },
+    { method: 'POST', path: /^\/git-receive-pack$/, writes: 'contents', handle: push },
   ];
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { apiError, json, jsonBody, paginate, type Call, type Reply, type Route } from './http.ts';
+import { apiError, bodyOf, json, paginate, type Call, type Reply, type Route } from './http.ts';
 import type { Repository } from './repository.ts';
+import { identity, repositoryApi, repositoryJson, timestamp } from './shapes.ts';
 
 /** As GitHub's API gives it, and with its commit. */
 export interface Status {
@@ -47,12 +48,9 @@ export function createStatuses(repository: Repository): Statuses {
 
   async function create(call: Call): Promise<Reply> {
     const { sha = '' } = call.params;
-    const body = jsonBody(call);
-    if (body === undefined) return apiError(400, 'Problems parsing JSON');
     if ((await repository.resolve(sha)) !== sha) return apiError(422, `No commit found for SHA: ${sha}`);
 
-    const { data, error } = newStatus.safeParse(body);
-    if (error) return apiError(422, 'Validation Failed', error.issues.map(fieldError));
+    const data = bodyOf(call, 'Status', newStatus);
     if (
       of(sha).filter(({ context }) => sameContext(context, data.context)).length >= maxPerCommitAndContext
     ) {
@@ -60,11 +58,11 @@ export function createStatuses(repository: Repository): Statuses {
       return apiError(422, 'Validation Failed', [{ resource: 'Status', code: 'custom', message }]);
     }
 
-    const now = new Date().toISOString().replace(/\.\d+/, '');
+    const now = timestamp();
     const status = { id: all.length + 1, sha, ...data, created_at: now, updated_at: now };
     all.push(status);
     for (const listener of listeners) listener(status);
-    return json(201, status);
+    return json(201, statusJson(call.url, status));
   }
 
   /** A route that reads the statuses of a commit, branch or tag, newest first. */
@@ -76,7 +74,7 @@ export function createStatuses(repository: Repository): Statuses {
 
   return {
     routes: [
-      { method: 'POST', path: /^\/statuses\/(?<sha>[^/]+)$/, handle: create },
+      { method: 'POST', path: /^\/statuses\/(?<sha>[^/]+)$/, writes: 'statuses', handle: create },
       { method: 'GET', path: /^\/statuses\/(?<ref>.+)$/, handle: reading(list) },
       { method: 'GET', path: /^\/commits\/(?<ref>.+)\/statuses$/, handle: reading(list) },
       { method: 'GET', path: /^\/commits\/(?<ref>.+)\/status$/, handle: reading(combine) },
@@ -91,7 +89,11 @@ export function createStatuses(repository: Repository): Statuses {
 
 function list(_sha: string, newestFirst: Status[], url: URL): Reply {
   const { page, headers } = paginate(newestFirst, url);
-  return json(200, page, headers);
+  return json(
+    200,
+    page.map((status) => statusJson(url, status)),
+    headers,
+  );
 }
 
 function combine(sha: string, newestFirst: Status[], url: URL): Reply {
@@ -99,11 +101,22 @@ function combine(sha: string, newestFirst: Status[], url: URL): Reply {
     (status) => newestFirst.find(({ context }) => sameContext(context, status.context)) === status,
   );
   const { page, headers } = paginate(latest, url);
-  return json(
-    200,
-    { state: combinedState(latest), sha, total_count: latest.length, statuses: page },
-    headers,
-  );
+  const commitUrl = `${repositoryApi(url.origin)}/commits/${sha}`;
+  const combined = {
+    state: combinedState(latest),
+    sha,
+    total_count: latest.length,
+    statuses: page.map((status) => statusJson(url, status)),
+    repository: repositoryJson(url.origin),
+    commit_url: commitUrl,
+    url: `${commitUrl}/status`,
+  };
+  return json(200, combined, headers);
+}
+
+function statusJson({ origin }: URL, { sha, ...status }: Status) {
+  const url = `${repositoryApi(origin)}/statuses/${sha}`;
+  return { ...status, ...identity('Status', status.id), url, avatar_url: null, creator: null };
 }
 
 function combinedState(latest: readonly Status[]): Status['state'] {
@@ -113,9 +126,4 @@ function combinedState(latest: readonly Status[]): Status['state'] {
 
 function sameContext(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
-}
-
-function fieldError({ path, message }: z.core.$ZodIssue) {
-  const field = path.join('.');
-  return { resource: 'Status', code: 'custom', field, message: `${field} ${message}` } as const;
 }

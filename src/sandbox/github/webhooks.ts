@@ -8,6 +8,11 @@ export interface Webhook {
   readonly contentType?: 'json' | 'form';
 }
 
+export interface WebhookEvent {
+  readonly name: string;
+  readonly payload: object;
+}
+
 export interface WebhookDelivery {
   readonly event: string;
   /** Absent if the receiver gave no answer in time. */
@@ -17,7 +22,10 @@ export interface WebhookDelivery {
 const answerWithinMs = 10_000;
 
 /** Sends one event, once: GitHub does not repeat a delivery that failed. */
-export async function deliver(webhook: Webhook, event: string, payload: object): Promise<WebhookDelivery> {
+export async function deliver(
+  webhook: Webhook,
+  { name: event, payload }: WebhookEvent,
+): Promise<WebhookDelivery> {
   const isForm = webhook.contentType === 'form';
   const json = JSON.stringify(payload);
   const body = isForm ? new URLSearchParams({ payload: json }).toString() : json;

@@ -76,9 +76,10 @@ test('an unknown commit and a wrong token are refused as GitHub refuses them', a
 
 test('a commit takes 1,000 statuses in one context', async () => {
   const { routes } = createStatuses({ resolve: async (sha) => sha });
+  const url = new URL('http://127.0.0.1');
   const create = routes.find(({ method }) => method === 'POST');
   const post = async (context) =>
-    (await create.handle({ params: { sha: 'a' }, body: JSON.stringify({ state: 'pending', context }) }))
+    (await create.handle({ url, params: { sha: 'a' }, body: JSON.stringify({ state: 'pending', context }) }))
       .status;
 
   for (let count = 0; count < 1000; count++) expect(await post('busy')).toBe(201);

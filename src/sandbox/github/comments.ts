@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { bodyOf, json, paginate, Refusal, validated, type Call, type Reply, type Route } from './http.ts';
+import { stateOf } from './pull-api.ts';
+import type { Pulls } from './pulls.ts';
+import { fullName } from './repository.ts';
+import { identity, repositoryApi, repositoryJson, timestamp, userJson } from './shapes.ts';
+import type { WebhookEvent } from './webhooks.ts';
+
+export interface Comment {
+  readonly id: number;
+  readonly pull: number;
+  readonly author: string;
+  readonly body: string;
+  readonly createdAt: number;
+  readonly editedAt?: number;
+}
+
+const maxLength = 65_536;
+const content = z.object({
+  body: z
+    .string()
+    .min(1, 'cannot be blank')
+    .max(maxLength, `is too long (maximum is ${maxLength} characters)`),
+});
+
+export function createComments(origin: string, pulls: Pulls, emit: (event: WebhookEvent) => void) {
+  const comments = new Map<number, Comment>();
+  const listeners = new Set<(comment: Comment) => void>();
+  let lastId = 0;
+
+  const of = (pull: number) => [...comments.values()].filter((comment) => comment.pull === pull);
+
+  function get(id: number): Comment {
+    const comment = comments.get(id);
+    if (!comment) throw new Refusal(404, 'Not Found');
+    return comment;
+  }
+
+  function announce(action: 'created' | 'edited' | 'deleted', comment: Comment): void {
+    const pull = pulls.get(comment.pull);
+    const issue = {
+      number: pull.number,
+      state: stateOf(pull),
+      user: userJson(origin, pull.author),
+      pull_request: { url: `${repositoryApi(origin)}/pulls/${pull.number}` },
+    };
+    const common = { action, repository: repositoryJson(origin), sender: userJson(origin, comment.author) };
+    emit({ name: 'issue_comment', payload: { ...common, issue, comment: commentJson(origin, comment) } });
+  }
+
+  function save(action: 'created' | 'edited', comment: Comment): Comment {
+    validated(comment, 'IssueComment', content);
+    comments.set(comment.id, comment);
+    announce(action, comment);
+    for (const listener of listeners) listener(comment);
+    return comment;
+  }
+
+  const add = (pull: number, author: string, body: string) =>
+    save('created', { id: ++lastId, pull: pulls.get(pull).number, author, body, createdAt: Date.now() });
+
+  // Times are told in whole seconds, and an edit shows only if it falls in another.
+  const edit = (id: number, body: string) =>
+    save('edited', { ...get(id), body, editedAt: Math.max(Date.now(), get(id).createdAt + 1000) });
+
+  function remove(id: number): void {
+    announce('deleted', get(id));
+    comments.delete(id);
+  }
+
+  function list({ params, url }: Call): Reply {
+    const { page, headers } = paginate(of(pulls.get(Number(params.number)).number), url);
+    return json(
+      200,
+      page.map((comment) => commentJson(origin, comment)),
+      headers,
+    );
+  }
+
+  function post(call: Call): Reply {
+    const { body } = bodyOf(call, 'IssueComment', content);
+    return json(201, commentJson(origin, add(Number(call.params.number), call.caller.login, body)));
+  }
+
+  function patch(call: Call): Reply {
+    const { body } = bodyOf(call, 'IssueComment', content);
+    return json(200, commentJson(origin, edit(Number(call.params.id), body)));
+  }
+
+  const routes: Route[] = [
+    { method: 'GET', path: /^\/issues\/(?<number>\d+)\/comments$/, handle: list },
+    { method: 'POST', path: /^\/issues\/(?<number>\d+)\/comments$/, writes: 'pull_requests', handle: post },
+    { method: 'PATCH', path: /^\/issues\/comments\/(?<id>\d+)$/, writes: 'pull_requests', handle: patch },
+  ];
+
+  function listen(listener: (comment: Comment) => void): () => void {
+    listeners.add(listener);
+    return () => void listeners.delete(listener);
+  }
+
+  return { routes, of, add, edit, remove, listen };
+}
+
+function commentJson(origin: string, { id, pull, author, body, createdAt, editedAt }: Comment) {
+  return {
+    ...identity('IssueComment', id),
+    user: userJson(origin, author),
+    body,
+    created_at: timestamp(createdAt),
+    updated_at: timestamp(editedAt ?? createdAt),
+    url: `${repositoryApi(origin)}/issues/comments/${id}`,
+    issue_url: `${repositoryApi(origin)}/issues/${pull}`,
+    html_url: `${origin}/${fullName}/pull/${pull}#issuecomment-${id}`,
+  };
+}

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { apiError, bodyOf, json, paginate, type Call, type Reply, type Route } from './http.ts';
+import type { MergeMethod, Pull, PullEvent, Pulls } from './pulls.ts';
+import { fullName, owner } from './repository.ts';
+import { all, identity, links, repositoryApi, repositoryJson, timestamp, userJson } from './shapes.ts';
+import type { WebhookEvent } from './webhooks.ts';
+
+interface Acts {
+  readonly canWrite: (login: string) => boolean;
+  readonly merge: (number: number, method?: MergeMethod) => Promise<string>;
+}
+
+const mergeRequest = z.object({ merge_method: z.enum(['merge', 'squash']).optional() });
+
+export function pullRoutes(pulls: Pulls, { canWrite, merge }: Acts): Route[] {
+  function list({ url }: Call): Reply {
+    const state = url.searchParams.get('state') ?? 'open';
+    const base = url.searchParams.get('base');
+    const wanted = pulls
+      .all()
+      .filter((pull) => [stateOf(pull), 'all'].includes(state) && (!base || pull.base === base));
+    const { page, headers } = paginate(wanted.reverse(), url);
+    return json(
+      200,
+      page.map((pull) => pullJson(url.origin, pull)),
+      headers,
+    );
+  }
+
+  function get({ url, params }: Call): Reply {
+    return json(200, pullJson(url.origin, pulls.get(Number(params.number))));
+  }
+
+  async function put(call: Call): Promise<Reply> {
+    if (!canWrite(call.caller.login)) return apiError(403, 'Must have push access to merge.');
+    const sha = await merge(
+      Number(call.params.number),
+      bodyOf(call, 'PullRequest', mergeRequest).merge_method,
+    );
+    return json(200, { sha, merged: true, message: 'Pull Request successfully merged' });
+  }
+
+  return [
+    { method: 'GET', path: /^\/pulls$/, handle: list },
+    { method: 'GET', path: /^\/pulls\/(?<number>\d+)$/, handle: get },
+    { method: 'PUT', path: /^\/pulls\/(?<number>\d+)\/merge$/, writes: 'contents', handle: put },
+  ];
+}
+
+export function pullWebhook(origin: string, event: PullEvent): WebhookEvent {
+  const { action, pull } = event;
+  const common = { action, repository: repositoryJson(origin), sender: userJson(origin, pull.author) };
+  if (event.action !== 'checks_requested') {
+    const payload = { ...common, number: pull.number, pull_request: pullJson(origin, pull) };
+    return { name: 'pull_request', payload };
+  }
+  const { sha, ref, baseSha } = event.group;
+  const group = { head_sha: sha, head_ref: ref, base_sha: baseSha, base_ref: `refs/heads/${pull.base}` };
+  return { name: 'merge_group', payload: { ...common, merge_group: group } };
+}
+
+export const stateOf = (pull: Pull) => (pull.closedAt === undefined ? 'open' : 'closed');
+
+function pullJson(origin: string, pull: Pull) {
+  const { number, author, mergeCommit } = pull;
+  const url = `${repositoryApi(origin)}/pulls/${number}`;
+  const closedAt = pull.closedAt === undefined ? null : timestamp(pull.closedAt);
+  const side = (login: string, ref: string, sha: string) => ({
+    label: `${login}:${ref}`,
+    ref,
+    sha,
+    user: userJson(origin, login),
+    repo: repositoryJson(origin, login),
+  });
+  return {
+    ...identity('PullRequest', number),
+    number,
+    title: pull.branch,
+    state: stateOf(pull),
+    user: userJson(origin, author),
+    author_association: pull.isFork ? 'NONE' : 'COLLABORATOR',
+    base: side(owner, pull.base, pull.baseSha),
+    head: side(pull.isFork ? author : owner, pull.branch, pull.head),
+    created_at: timestamp(pull.createdAt),
+    updated_at: closedAt ?? timestamp(pull.createdAt),
+    closed_at: closedAt,
+    merged: mergeCommit !== undefined,
+    merged_at: mergeCommit ? closedAt : null,
+    merge_commit_sha: mergeCommit ?? null,
+    mergeable_state: 'unknown',
+    labels: [],
+    url,
+    html_url: `${origin}/${fullName}/pull/${number}`,
+    ...links(url, 'comments commits diff issue patch review_comment review_comments statuses'),
+    _links: all('comments commits html issue review_comment review_comments self statuses', { href: url }),
+    ...all('assignee auto_merge body mergeable merged_by milestone', null),
+    ...all('draft locked maintainer_can_modify', false),
+    ...all('additions changed_files comments commits deletions review_comments', 0),
+  };
+}
