@@ -5,6 +5,7 @@ import type { JsonObject } from '../core/json.ts';
 import type { Path } from '../core/path.ts';
 import type { Policy } from '../core/policy.ts';
 import type { Resource } from '../core/resource.ts';
+import { companionFinder } from './assemble/companions.ts';
 import { Doubt } from './assemble/doubt.ts';
 import { assemble } from './assemble/index.ts';
 import { tracerOf } from './assemble/trace.ts';
@@ -87,13 +88,11 @@ export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<
   if (manifests.length === 0 && report.errorCount === 0)
     report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
 
-  const { resources, sources, precedents } = assemble(
-    manifests,
-    settings,
-    options.precedents ?? {},
-    doubt,
-    report,
-  );
+  const surroundings = {
+    precedents: options.precedents ?? {},
+    companion: companionFinder(collection.foreign, settings.variables),
+  };
+  const { resources, sources, precedents } = assemble(manifests, settings, surroundings, doubt, report);
   const tracer = tracerOf(sources, doubt.exists);
   const placeOf = (id: string, path: Path) => tracer.placeOf(id, path) ?? top;
   const trace = ({ id, path, severity, code, message }: Finding): Problem => ({

@@ -3,6 +3,7 @@ import type { Resource } from '../../core/resource.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft, Manifest } from '../dialects/dialect.ts';
 import type { Settings } from '../settings.ts';
+import { withoutBorrowed } from './borrowed.ts';
 import { splitChildren } from './children.ts';
 import { checkLocation, checkRequired, withDefaults } from './complete.ts';
 import { declare, idReader } from './declare.ts';
@@ -11,7 +12,7 @@ import type { Doubt } from './doubt.ts';
 import { link } from './link.ts';
 import { mergeById, type Merged } from './merge.ts';
 import { checkSecrets } from './secrets.ts';
-import { translateAll } from './translate.ts';
+import { translateAll, type Surroundings } from './translate.ts';
 
 export interface Assembly {
   readonly resources: Resource[];
@@ -24,13 +25,13 @@ export interface Assembly {
 export function assemble(
   manifests: readonly Manifest[],
   settings: Settings,
-  earlier: JsonObject,
+  surroundings: Surroundings,
   doubt: Doubt,
   report: Report,
 ): Assembly {
   const split = (draft: Draft) => splitChildren(draft, doubt, report);
-  const { drafts, late } = translateAll(manifests, settings, earlier, doubt, report);
-  const early = drafts.flatMap(split);
+  const { drafts, late } = translateAll(manifests, settings, surroundings, doubt, report);
+  const early = withoutBorrowed(drafts.flatMap(split), report);
   const directory = directoryOf(early, doubt, report);
   const parts = late.flatMap((finish) => finish(idReader(directory, report)) ?? []).flatMap(split);
 

@@ -1,10 +1,12 @@
-import type { JsonObject } from '../../core/json.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Context, Draft, LateDraft, Manifest, Selection, Translation } from '../dialects/dialect.ts';
 import type { Settings } from '../settings.ts';
 import { child, entriesOf, textIn } from '../source/node.ts';
 import { substituter } from '../source/variables.ts';
 import type { Doubt } from './doubt.ts';
+
+/** What a dialect may consult besides the manifests. */
+export type Surroundings = Pick<Context, 'precedents' | 'companion'>;
 
 export interface Translated {
   readonly drafts: readonly Draft[];
@@ -59,7 +61,7 @@ function selector(manifests: readonly Manifest[]): Context['select'] {
 export function translateAll(
   written: readonly Manifest[],
   { variables, defaults }: Settings,
-  precedents: JsonObject,
+  surroundings: Surroundings,
   doubt: Doubt,
   report: Report,
 ): Translated {
@@ -77,7 +79,7 @@ export function translateAll(
   const context: Context = {
     report,
     defaults,
-    precedents,
+    ...surroundings,
     select: selector(manifests),
     idOf: (manifest) => translationOf(manifest).find(isDraft)?.id,
     isInDoubt: (word) => doubt.covers(word),

@@ -64,6 +64,17 @@ export type Selection = { readonly namespace?: string } & (
   { readonly name: string } | { readonly labels: readonly (readonly [string, string])[] }
 );
 
+/** A Kubernetes document that declares nothing in Azure, but bears on a manifest that does. */
+export interface Companion {
+  /** Its API group, unless that is Kubernetes' own. */
+  readonly group?: string;
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name: string;
+  /** The dotted path at which it has that name. `metadata.name`, unless given. */
+  readonly nameAt?: string;
+}
+
 export interface Context {
   readonly report: Report;
   readonly defaults: Defaults;
@@ -73,6 +84,8 @@ export interface Context {
   readonly select: (kind: string, selection: Selection, from: Manifest) => readonly Manifest[];
   /** The id of the resource that a manifest declares. Nothing if that manifest has errors of its own. */
   readonly idOf: (manifest: Manifest) => string | undefined;
+  /** With its variables replaced. */
+  readonly companion: (wanted: Companion) => Node | undefined;
   /** Whether something that could not be read mentions this word, so that its absence proves nothing. */
   readonly isInDoubt: (word: string) => boolean;
 }
@@ -81,6 +94,8 @@ export interface KindReader {
   /** The catalog kind of its first draft, if other manifests can refer to that. */
   readonly declares?: string;
   readonly apiVersions: readonly string[];
+  /** Any version of this form is read in the groups of `apiVersions`. In other groups, the name is another kind's. */
+  readonly anyVersion?: RegExp;
   readonly translate: (manifest: Manifest, context: Context) => readonly Translation[];
 }
 
@@ -92,6 +107,8 @@ export interface Dialect {
   readonly kinds: Readonly<Record<string, KindReader>>;
   /** Kinds that only configure the other tool. */
   readonly skips?: readonly string[];
+  /** Kinds that describe machines, which are skipped with a warning. */
+  readonly machines?: readonly string[];
   /** Whether names resolve within `metadata.namespace`. */
   readonly isNamespaced?: (apiVersion: string) => boolean;
   /** Names of its fields that hold no secret, which a code frame may therefore show. */

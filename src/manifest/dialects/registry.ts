@@ -1,7 +1,8 @@
+import { clusterApi } from './cluster-api/index.ts';
 import { crossplane } from './crossplane/index.ts';
 import type { Dialect } from './dialect.ts';
 import { native } from './native/index.ts';
-import { clusterApi, serviceOperator } from './unread.ts';
+import { serviceOperator } from './service-operator/index.ts';
 import { upbound } from './upbound/index.ts';
 
 export const DIALECTS: readonly Dialect[] = [native, crossplane, upbound, clusterApi, serviceOperator];

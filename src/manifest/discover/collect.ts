@@ -14,6 +14,8 @@ export interface Collection {
   readonly manifests: Manifest[];
   /** Documents that are not ours, though some may act on ours. */
   readonly foreign: Mapping[];
+  /** Those among them that describe Azure machines. */
+  readonly machines: Mapping[];
   readonly skipped: Skipped[];
   /** The text of documents that were meant for us and could not be read. */
   readonly unread: Set<string>;
@@ -23,9 +25,11 @@ type Outcome = (Verdict & { readonly root?: Mapping }) | { readonly is: 'unparsa
 
 const UNPARSABLE = 'does not parse';
 const TEMPLATE = /^[^#\n]*?(?<!\$)\{\{-?\s*(\.|\$|\/\*|[a-z]\w*[\s}])/m;
+/** The braces in what boots a machine are for cloud-init. */
+const BOOTS_MACHINES = /^apiVersion: *["']?(bootstrap|controlplane)\.cluster\.x-k8s\.io\//m;
 
 function templateIn(file: SourceFile, { text, offset }: Document): Fault | undefined {
-  const match = text.includes('{{') ? TEMPLATE.exec(text) : null;
+  const match = text.includes('{{') && !BOOTS_MACHINES.test(text) ? TEMPLATE.exec(text) : null;
   if (!match) return undefined;
   const message =
     'Helm templates are not rendered. Commit the output of "helm template", or use ${VARIABLES} from trueup.yaml.';
@@ -49,10 +53,20 @@ export function collect(
   previousFiles: readonly string[],
   report: Report,
 ): Collection {
-  const collection: Collection = { manifests: [], foreign: [], skipped: [], unread: new Set() };
+  const collection: Collection = { manifests: [], foreign: [], machines: [], skipped: [], unread: new Set() };
   const heldResources = new Set(previousFiles);
   for (const parsed of files) collectFile(parsed, heldResources.has(parsed.file.name), collection, report);
+  reportMachines(collection.machines, report);
   return collection;
+}
+
+function reportMachines(machines: readonly Mapping[], report: Report): void {
+  const place = child(machines[0], 'kind')?.place;
+  if (!place) return;
+  const documents =
+    machines.length === 1 ? 'this document is' : `this document and ${machines.length - 1} more are`;
+  const message = `trueup makes no machines, so ${documents} skipped. Leave the machines to Cluster API, in a file listed under exclude in trueup.yaml.`;
+  report.warn('machines-skipped', place, message);
 }
 
 /** The verdict on each thing that a document holds. `isMeantForUs` decides for one that does not parse. */
@@ -102,6 +116,7 @@ function collectFile(
           break;
         case 'foreign':
           if (outcome.root) collection.foreign.push(outcome.root);
+          if (outcome.root && outcome.isMachine) collection.machines.push(outcome.root);
           reasons.add(outcome.reason);
           break;
         case 'unparsable': {

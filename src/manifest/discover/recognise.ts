@@ -3,19 +3,18 @@ import { own } from '../../core/json.ts';
 import type { Fault } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/secrecy.ts';
 import { closest, didYouMean, listOf } from '../diagnostics/suggest.ts';
-import type { Dialect, Manifest } from '../dialects/dialect.ts';
+import type { Dialect, KindReader, Manifest } from '../dialects/dialect.ts';
 import { native, NATIVE_API_VERSION } from '../dialects/native/index.ts';
 import { DIALECTS } from '../dialects/registry.ts';
 import { child, entriesOf, textIn, type Mapping } from '../source/node.ts';
 
 export type Verdict =
   | { readonly is: 'ours'; readonly manifest: Manifest }
-  | { readonly is: 'foreign'; readonly reason: string }
+  | { readonly is: 'foreign'; readonly reason: string; readonly isMachine?: boolean }
   | { readonly is: 'faulty'; readonly fault: Fault };
 
 const READERS = DIALECTS.flatMap(({ kinds }) => Object.entries(kinds));
 const OUR_KINDS = new Set(READERS.map(([kind]) => kind.toLowerCase()));
-const OUR_VERSIONS = [...new Set(READERS.flatMap(([, { apiVersions }]) => apiVersions))];
 
 const SLIPS = 2;
 
@@ -23,14 +22,34 @@ export const isOurKind = (kind: string): boolean => OUR_KINDS.has(kind.toLowerCa
 
 const ownerOf = (apiVersion: string, kind: string) => DIALECTS.find(({ owns }) => owns(apiVersion, kind));
 
-function intendedVersion(apiVersion: string): string | undefined {
+/** Those that are ours whatever the kind. Cluster API's is every cloud's. */
+const OUR_VERSIONS = [...new Set(READERS.flatMap(([, { apiVersions }]) => apiVersions))].filter((version) =>
+  ownerOf(version, ''),
+);
+
+const groupIn = (apiVersion: string) => apiVersion.replace(/\/.*/s, '');
+
+const inNearGroup = ({ apiVersions }: KindReader, apiVersion: string) =>
+  apiVersions.find((known) => distance(groupIn(known), groupIn(apiVersion).toLowerCase()) <= SLIPS);
+
+function reads({ apiVersions, anyVersion }: KindReader, apiVersion: string): boolean {
+  const group = groupIn(apiVersion);
+  if (!anyVersion) return apiVersions.includes(apiVersion);
+  return apiVersions.map(groupIn).includes(group) && anyVersion.test(apiVersion.slice(group.length + 1));
+}
+
+function intendedVersion(apiVersion: string, kind: string): string | undefined {
   const written = apiVersion.toLowerCase();
   if (/^\W*true-?up\b[^/]*(\/v?\d[^/]*)?$/.test(written)) return NATIVE_API_VERSION;
-  return OUR_VERSIONS.find((known) => distance(written, known) <= SLIPS);
+  const ofKind = DIALECTS.flatMap(({ kinds }) => own(kinds, kind) ?? []);
+  return (
+    OUR_VERSIONS.find((known) => distance(written, known) <= SLIPS) ??
+    ofKind.map((reader) => inNearGroup(reader, written)).find((known) => known?.includes('.'))
+  );
 }
 
 const isOurVersion = (apiVersion: string, kind: string) =>
-  ownerOf(apiVersion, kind) !== undefined || intendedVersion(apiVersion) !== undefined;
+  ownerOf(apiVersion, kind) !== undefined || intendedVersion(apiVersion, kind) !== undefined;
 
 const valuesOf = (key: string, text: string) =>
   Array.from(
@@ -64,21 +83,23 @@ export function recognise(root: Mapping): Verdict {
 function recogniseKind(root: Mapping, dialect: Dialect, apiVersion: string, kind: string): Verdict {
   const at = (key: string) => (child(root, key) ?? root).place;
   const reader = own(dialect.kinds, kind);
-  if (reader?.apiVersions.includes(apiVersion))
+  if (reader && reads(reader, apiVersion))
     return { is: 'ours', manifest: { dialect, reader, apiVersion, root } };
-  if (reader) {
+  if (reader && (!reader.anyVersion || inNearGroup(reader, apiVersion))) {
     const message = `${kind} is not read under this apiVersion. Did you mean ${reader.apiVersions.join(' or ')}?`;
     return faulty({ code: 'near-miss', place: at('apiVersion'), message });
   }
   if (dialect.skips?.includes(kind))
     return { is: 'foreign', reason: `${kind} only configures ${dialect.name}` };
+  if (dialect.machines?.includes(kind))
+    return { is: 'foreign', reason: `${kind} describes machines`, isMachine: true };
   if (kind === '') {
     const misspelt = entriesOf(root).find(([key]) => key !== 'kind' && closest(key, ['kind']));
     const message = `This manifest has no kind. ${misspelt ? 'Did you mean kind?' : 'Add one.'}`;
     return faulty({ code: 'near-miss', place: misspelt?.[1].place ?? at('kind'), message });
   }
 
-  const hint = didYouMean(kind, Object.keys(dialect.kinds));
+  const hint = reader ? '' : didYouMean(kind, Object.keys(dialect.kinds));
   if (dialect === native) {
     const message = `${quote(kind)} is no kind of trueup.${hint || ` The kinds are ${listOf(Object.keys(dialect.kinds))}.`}`;
     return faulty({ code: 'unknown-kind', place: at('kind'), message });
@@ -102,7 +123,7 @@ function nearMiss(root: Mapping, apiVersion: string): Fault | undefined {
   if (written) {
     // Others have a Route or a Subnet too, but always in a group with a dot in it.
     const isOursByKind = isOurKind(kind) && !/\.[a-z].*\//i.test(apiVersion);
-    const intended = intendedVersion(apiVersion) ?? (isOursByKind ? NATIVE_API_VERSION : undefined);
+    const intended = intendedVersion(apiVersion, kind) ?? (isOursByKind ? NATIVE_API_VERSION : undefined);
     return intended === undefined
       ? undefined
       : miss(written, `This apiVersion is not known. Did you mean ${intended}?`);
