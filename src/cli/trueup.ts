@@ -1,6 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { isSchedule, SettingsError } from '../app/settings.ts';
+import type { ImportOptions } from './commands/import.ts';
 import type { SandboxOptions } from './commands/sandbox.ts';
 import { failure, print, type Result } from './output.ts';
 
@@ -33,6 +34,11 @@ function schedule(text: string): string {
   throw new InvalidArgumentError('Give six cron fields, seconds first, such as "0 */5 * * * *".');
 }
 
+function collectGroup(name: string, earlier: readonly string[] = []): string[] {
+  if (/^[\p{L}\p{N}_().-]+$/u.test(name)) return [...earlier, name];
+  throw new InvalidArgumentError('Give the plain name of one resource group, not its id.');
+}
+
 function collectJson(text: string, earlier: readonly unknown[]): unknown[] {
   try {
     return [...earlier, JSON.parse(text)];
@@ -60,6 +66,13 @@ command('plan [dir]', 'show what would change in Azure, reading it with your own
     run(async (dir: string | undefined, options: { base?: string; check?: boolean }) =>
       (await import('./commands/plan.ts')).plan(dir ?? '.', options),
     ),
+  );
+
+command('import', 'write manifests for what exists in Azure, reading it with your own login')
+  .option('--resource-group <name>', 'may be repeated (default: the whole subscription)', collectGroup)
+  .requiredOption('--out <dir>', 'where to write; no file is ever overwritten')
+  .action(
+    run(async (options: ImportOptions) => (await import('./commands/import.ts')).importEstate(options)),
   );
 
 command('status', 'show how the app at TRUEUP_URL stands').action(
@@ -112,6 +125,7 @@ const EMPTY_RESULTS: Readonly<Record<string, object>> = {
   validate: { skipped: [] },
   render: { resources: [] },
   plan: { changes: [] },
+  import: { resources: [], files: [], secrets: [], skipped: [] },
 };
 
 const fail = (code: string, messages: readonly string[]) =>

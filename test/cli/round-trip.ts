@@ -1,0 +1,28 @@
+import { exportEstate } from '../../src/manifest/export/index.ts';
+import { loadEstate, ZERO_SUBSCRIPTION } from '../../src/manifest/index.ts';
+import { discover } from '../../src/reconcile/import/discover.ts';
+import { survey } from '../../src/reconcile/survey/index.ts';
+import { treeOf } from '../support/tree.ts';
+
+/** Imports a subscription, loads what was written and plans it. `problems` is empty if all that went well. */
+export async function roundTrip({ arm, advisor }, subscription = ZERO_SUBSCRIPTION) {
+  const { found, skipped, unread } = await discover(arm, { subscription, groups: [] });
+  const { secrets, omissions, ...exported } = exportEstate(found);
+  const files = Object.fromEntries(exported.files);
+  const { resources, diagnostics } = await loadEstate(treeOf(files), { path: '.' });
+  const errors = diagnostics.filter(({ severity, code }) => severity === 'error' || code === 'read-only');
+  const planned = errors.length > 0 ? [] : await survey({ arm, advisor }, { resources, memories: new Map() });
+  const changes = planned.map(({ change }) => change).filter(({ action }) => action !== 'none');
+  return {
+    files,
+    secrets,
+    ids: resources.map(({ id }) => id.toLowerCase()),
+    skipped: [...skipped, ...omissions],
+    warnings: diagnostics.filter(({ severity }) => severity === 'warning'),
+    problems: [
+      ...unread,
+      ...errors.map(({ file, path, message }) => `${file} ${path}: ${message}`),
+      ...changes.map(({ id, action, fields, reason }) => ({ id, action, fields, reason })),
+    ],
+  };
+}
