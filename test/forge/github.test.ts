@@ -1,6 +1,8 @@
+import { inspect } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createGitHubForge } from '../../src/forge/github.ts';
 import { locateRepository } from '../../src/forge/repository.ts';
+import { ForgeError } from '../../src/reconcile/ports/forge.ts';
 import { privateGitHub, serve, token } from '../sandbox/github/support.ts';
 
 const status = { context: 'trueup/apply', state: 'success', description: 'All in sync' };
@@ -92,4 +94,80 @@ test('the token is in no reason, even if the server repeats it', async () => {
   const { reason } = await postTo(answering(500, {}, `Cannot parse ${token}`));
 
   expect(reason).toBe('GitHub answered 500: Cannot parse ***');
+});
+
+test('after a rate limit no request is sent until it has passed', async () => {
+  const { github, forge, sha } = await withCommit();
+  vi.setSystemTime(2_000_000_000_000);
+  onTestFinished(() => void vi.useRealTimers());
+  github.setRateLimited(600);
+  await forge.setStatus(sha, status);
+
+  vi.setSystemTime(Date.now() + 599_000);
+  expect(await forge.writeComment(1, 'Plan')).toMatchObject({ outcome: 'deferred', retryAfterSeconds: 1 });
+  await expect(forge.openPulls('main')).rejects.toMatchObject({ retryAfterSeconds: 1 });
+  expect(github.requests).toHaveLength(1);
+
+  vi.setSystemTime(Date.now() + 1000);
+  expect(await forge.setStatus(sha, status)).toEqual({ outcome: 'delivered' });
+});
+
+test('the request that uses up the rate limit is the last', async () => {
+  const headers = { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '9000000000' };
+  const handler = vi.fn((_, response) =>
+    response.writeHead(200, { 'content-type': 'application/json', ...headers }).end('[]'),
+  );
+  const forge = createGitHubForge({ apiUrl: await serve(handler), owner: 'a', repo: 'b', token });
+
+  expect(await forge.openPulls('main')).toEqual([]);
+  await expect(forge.openPulls('main')).rejects.toThrow('rate limit');
+  expect(handler).toHaveBeenCalledOnce();
+});
+
+test.each([
+  ['a login page', (_, response) => response.end('<html>Sign in</html>'), 'TRUEUP_FORGE_API'],
+  ['a redirect', (_, response) => response.writeHead(301, { location: '/moved' }).end(), 'redirect'],
+])('%s does not pass for a delivery', async (_, handler, reason) => {
+  expect(await postTo(handler)).toEqual({ outcome: 'deferred', reason: expect.stringContaining(reason) });
+});
+
+test('a read that fails shows the token nowhere in its error', async () => {
+  const apiUrl = await serve(answering(500, {}, `Cannot parse ${token}`));
+
+  const error = await createGitHubForge({ apiUrl, owner: 'a', repo: 'b', token })
+    .pull(1)
+    .catch((e) => e);
+
+  expect(error).toBeInstanceOf(ForgeError);
+  expect(inspect(error, { depth: null })).not.toContain(token);
+});
+
+test('a comment that is too long is refused', async () => {
+  const { github, forge } = await withCommit();
+  const number = await github.openPull({ branch: 'topic', files: { b: 'b' } });
+
+  expect(await forge.writeComment(number, 'x'.repeat(65_536))).toEqual({ outcome: 'delivered' });
+  expect(await forge.writeComment(number, 'x'.repeat(65_537))).toMatchObject({ outcome: 'refused' });
+});
+
+test('pull requests are read page by page, and one whose fork is gone is still a fork', async () => {
+  const base = { ref: 'main', sha: 'a', label: 'main', repo: { id: 1 } };
+  const apiUrl = await serve((request, response) => {
+    const number = Number(new URL(request.url, 'http://127.0.0.1').searchParams.get('page'));
+    const link = number < 3 ? '<http://127.0.0.1/elsewhere>; rel="next"' : '';
+    const pull = {
+      number,
+      state: 'open',
+      user: null,
+      base,
+      head: { ...base, repo: null },
+      merge_commit_sha: 'b',
+    };
+    response.writeHead(200, { 'content-type': 'application/json', link }).end(JSON.stringify([pull]));
+  });
+
+  const pulls = await createGitHubForge({ apiUrl, owner: 'a', repo: 'b', token }).openPulls('main');
+
+  expect(pulls).toMatchObject([1, 2, 3].map((number) => ({ number, author: 'ghost', isFork: true })));
+  expect(pulls[0]).not.toHaveProperty('mergeCommit');
 });

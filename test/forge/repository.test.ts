@@ -18,3 +18,12 @@ test.each([
 ])('%s is not a repository on GitHub', (url) => {
   expect(locateRepository(url)).toBeUndefined();
 });
+
+test('Gitea may live under a sub-path', () => {
+  expect(locateRepository('https://example.invalid/tools/git/shop/infra.git', 'gitea')).toEqual({
+    owner: 'shop',
+    repo: 'infra',
+    apiUrl: 'https://example.invalid/tools/git/api/v1',
+    webUrl: 'https://example.invalid/tools/git/shop/infra',
+  });
+});

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { createRequire } from 'node:module';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { readWebhook } from '../../src/forge/webhook.ts';
@@ -68,4 +69,65 @@ test.each([
   ['a form without a payload', request('a=b', { 'content-type': 'application/x-www-form-urlencoded' })],
 ])('a signed webhook with %s is malformed', async (_, webhook) => {
   expect(await readWebhook(webhook, secret)).toEqual({ outcome: 'malformed', reason: expect.any(String) });
+});
+
+const definitions = createRequire(import.meta.url)('@octokit/webhooks-examples');
+const examplesOf = (name) => definitions.find((definition) => definition.name === name).examples;
+
+async function eventOf(name, payload) {
+  const webhook = await readWebhook(request(JSON.stringify(payload), { 'x-github-event': name }), secret);
+  return webhook.event ?? webhook;
+}
+
+test("each of GitHub's published examples is read as what it is", async () => {
+  const planned = ['opened', 'synchronize', 'reopened', 'closed', 'edited', 'ready_for_review'];
+  function expected(name, { action, ref, pull_request: pull, merge_group: group }) {
+    if (name === 'push') return { type: 'push', ref };
+    if (name === 'pull_request' && planned.includes(action)) return { type: 'pull', number: pull.number };
+    if (action !== 'checks_requested') return { type: 'other', name };
+    return { type: 'merge-group', commit: group.head_sha, ref: group.head_ref, baseRef: group.base_ref };
+  }
+  const types = new Set();
+
+  for (const { name, examples } of definitions) {
+    for (const example of examples) {
+      const event = await eventOf(name, example);
+      expect(event).toEqual(expected(name, example));
+      types.add(event.type);
+    }
+  }
+
+  expect(types).toEqual(new Set(['push', 'pull', 'merge-group', 'other']));
+});
+
+test.each([
+  ['pull', 'created', {}, '/trueup plan'],
+  ['pull', 'created', {}, 'Fine by me.\r\n  /trueup approve 1a2b'],
+  ['other', 'created', {}, 'Try /trueup plan'],
+  ['other', 'created', {}, '> /trueup plan'],
+  ['other', 'created', {}, '/trueupdate'],
+  ['other', 'edited', {}, '/trueup plan'],
+  ['other', 'created', undefined, '/trueup plan'],
+  ['other', 'created', null, '/trueup plan'],
+])('the event is %s for a comment %s with pull_request %j: %j', async (type, action, pull, body) => {
+  const [{ issue, comment, ...example }] = examplesOf('issue_comment');
+  const payload = {
+    ...example,
+    action,
+    issue: { ...issue, pull_request: pull },
+    comment: { ...comment, body },
+  };
+
+  expect((await eventOf('issue_comment', payload)).type).toBe(type);
+});
+
+test.each([
+  ['pull_request', { action: 'opened', number: -1 }, 'number'],
+  ['issue_comment', { action: 'created', issue: { number: 1 } }, 'comment'],
+  ['merge_group', { action: 'checks_requested', merge_group: { head_sha: 'main' } }, 'merge_group.head_sha'],
+])('a %s that lacks what is needed is malformed', async (name, payload, field) => {
+  expect(await eventOf(name, payload)).toEqual({
+    outcome: 'malformed',
+    reason: expect.stringContaining(field),
+  });
 });

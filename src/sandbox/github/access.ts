@@ -67,7 +67,6 @@ export function createAccess(token: string | undefined, app: App | undefined) {
       id: installationId,
       app_id: app?.id,
       app_slug: appSlug,
-      account: userJson(origin, owner),
       target_id: userJson(origin, owner).id,
       target_type: 'User',
       repository_selection: 'selected',
@@ -75,7 +74,7 @@ export function createAccess(token: string | undefined, app: App | undefined) {
       events: ['push', 'pull_request', 'issue_comment', 'merge_group'],
       ...links(`${origin}${apiPath}/app/installations/${installationId}`, 'access_tokens html repositories'),
       ...all('created_at updated_at', timestamp()),
-      ...all('single_file_name suspended_by suspended_at', null),
+      ...all('account single_file_name suspended_by suspended_at', null),
     });
   }
 

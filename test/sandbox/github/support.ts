@@ -17,8 +17,8 @@ export async function scratchDirectory() {
 }
 
 /** A stand-in that demands `token`, for the length of the test. */
-export async function privateGitHub() {
-  const github = await startGitHub({ directory: await scratchDirectory(), token });
+export async function privateGitHub(options = {}) {
+  const github = await startGitHub({ directory: await scratchDirectory(), token, ...options });
   onTestFinished(() => github.close());
   return github;
 }

@@ -1,0 +1,15 @@
+import { describe } from 'vitest';
+import { app, checkedGitHub } from '../sandbox/github/checked.ts';
+import { token } from '../sandbox/github/support.ts';
+import { forgeContract } from './contract.ts';
+
+describe.each([
+  ['with a token', { token }],
+  ['as an App', { app }],
+])('GitHub %s', (_, credential) => {
+  forgeContract(async () => {
+    const host = await checkedGitHub();
+    host.setPermission('outsider', 'triage');
+    return { host, options: { type: 'github', repoUrl: host.repoUrl, ...credential } };
+  });
+});

@@ -1,0 +1,243 @@
+import { buffer } from 'node:stream/consumers';
+import { expect, test, vi } from 'vitest';
+import { connectForge } from '../../src/forge/index.ts';
+import { readWebhook } from '../../src/forge/webhook.ts';
+import { createIsomorphicGitSource, createSimpleGitSource } from '../../src/git/index.ts';
+import { ForgeError } from '../../src/reconcile/ports/forge.ts';
+import { scratchDirectory, serve } from '../sandbox/github/support.ts';
+
+const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
+
+/**
+ * What every Forge must do. `start` gives `{ host, options }`: a Git host with the stand-in's acts, on which
+ * `maintainer` may write and `outsider` may read, and the options of `connectForge`. Tests may share a host.
+ */
+export function forgeContract(start) {
+  let count = 0;
+  const unique = (name) => `${name}-${++count}`;
+  const aFile = () => ({ [`${unique('file')}.yaml`]: 'kind: Subnet' });
+
+  async function connected() {
+    const { host, options } = await start();
+    const open = (pull) => host.openPull({ branch: unique('topic'), files: aFile(), ...pull });
+    return { host, options, open, ...connectForge(options) };
+  }
+
+  test('a status reaches its commit, shortened to fit', async () => {
+    const { host, forge } = await connected();
+    const sha = await host.commit(aFile());
+    const status = { context: 'trueup/plan', state: 'failure', link: 'https://example.invalid/report' };
+    const details = { summary: 'One error', annotations: [] };
+
+    const delivery = await forge.setStatus(sha, { ...status, description: 'x'.repeat(500), details });
+
+    expect(delivery).toEqual({ outcome: 'delivered' });
+    expect(await host.statuses(sha)).toMatchObject([
+      {
+        context: 'trueup/plan',
+        state: 'failure',
+        description: `${'x'.repeat(139)}…`,
+        target_url: status.link,
+      },
+    ]);
+  });
+
+  test('a pull request follows its branch', async () => {
+    const { host, forge, open } = await connected();
+    const number = await open();
+
+    const head = await host.pushToPull(number, aFile());
+
+    expect(await forge.pull(number)).toEqual({
+      number,
+      state: 'open',
+      author: 'maintainer',
+      base: 'main',
+      head,
+      headRef: `refs/pull/${number}/head`,
+      isFork: false,
+    });
+  });
+
+  test('a fork is known as one, even when its branch is called main', async () => {
+    const { host, forge, open } = await connected();
+    const number = await open({ branch: 'main', fork: true });
+
+    const head = await host.pushToPull(number, aFile());
+
+    const expected = { number, author: 'outsider', head, isFork: true };
+    expect(await forge.pull(number)).toMatchObject(expected);
+    expect(await forge.openPulls('main')).toContainEqual(expect.objectContaining(expected));
+  });
+
+  test.each(['merge', 'squash'])('a pull request that lands by %s names its commit', async (method) => {
+    const { host, forge, open } = await connected();
+    const number = await open();
+
+    const mergeCommit = await host.merge(number, { method });
+
+    expect(await forge.pull(number)).toMatchObject({ state: 'merged', mergeCommit, isFork: false });
+  });
+
+  test('only the open pull requests into a branch are listed', async () => {
+    const { host, forge, open } = await connected();
+    const base = unique('release');
+    await host.commit(aFile(), { branch: base });
+    const [kept, closed, moved] = [await open({ base }), await open({ base }), await open()];
+    await open();
+
+    await host.closePull(closed);
+    await host.retarget(moved, base);
+
+    expect(await forge.openPulls(base)).toEqual([await forge.pull(kept), await forge.pull(moved)]);
+    expect(await forge.pull(closed)).toMatchObject({ state: 'closed' });
+    expect(await forge.pull(closed)).not.toHaveProperty('mergeCommit');
+  });
+
+  test('a pull request that does not exist is absent, but one that cannot be seen is an error', async () => {
+    const { forge, options } = await connected();
+    const hidden = connectForge({ ...options, repoUrl: options.repoUrl.replace('infra', 'other') }).forge;
+
+    expect(await forge.pull(9999)).toBeUndefined();
+    await expect(hidden.pull(1)).rejects.toThrow(ForgeError);
+  });
+
+  test("our comment is told from another's with the same text, and is edited in place", async () => {
+    const { host, forge, open } = await connected();
+    const number = await open();
+    await host.comment(number, 'outsider', '<!-- trueup --> one');
+    await forge.writeComment(number, '<!-- trueup --> one');
+    const [, ours] = await forge.comments(number);
+
+    const delivery = await forge.writeComment(number, '<!-- trueup --> two 🎉', ours.id);
+
+    expect(delivery).toEqual({ outcome: 'delivered' });
+    expect(await forge.comments(number)).toMatchObject([
+      { author: 'outsider', body: '<!-- trueup --> one', isOurs: false, isEdited: false },
+      { id: ours.id, body: '<!-- trueup --> two 🎉', isOurs: true, createdAt: ours.createdAt },
+    ]);
+  });
+
+  test('a comment that was deleted is written anew', async () => {
+    const { host, forge, open } = await connected();
+    const number = await open();
+    await forge.writeComment(number, 'one');
+    const [{ id }] = await forge.comments(number);
+    await host.deleteComment(id);
+
+    await forge.writeComment(number, 'two', id);
+
+    expect(await host.comments(number)).toMatchObject([{ body: 'two' }]);
+  });
+
+  test('an edited comment is known as such', async () => {
+    const { host, forge, open } = await connected();
+    const number = await open();
+    const id = await host.comment(number, 'maintainer', 'Looks good');
+
+    // Hosts tell the time in whole seconds.
+    await eventually(async () => {
+      await host.editComment(id, unique('/trueup approve'));
+      expect(await forge.comments(number)).toMatchObject([{ id, author: 'maintainer', isEdited: true }]);
+    });
+  });
+
+  test('all of a long discussion is read, oldest first', async () => {
+    const { host, forge, open } = await connected();
+    const number = await open();
+    const bodies = Array.from({ length: 105 }, (_, index) => `Remark ${index}`);
+    for (const body of bodies) await host.comment(number, 'maintainer', body);
+
+    expect((await forge.comments(number)).map(({ body }) => body)).toEqual(bodies);
+  });
+
+  test('only someone with write access can write', async () => {
+    const { forge, options } = await connected();
+    const [, owner] = new URL(options.repoUrl).pathname.split('/');
+
+    const answers = await Promise.all([owner, 'maintainer', 'outsider', 'stranger'].map(forge.canWrite));
+
+    expect(answers).toEqual([true, true, false, false]);
+  });
+
+  test('the merge base stays when the base moves on, and moves when the head merges the base in', async () => {
+    const { host, forge, open } = await connected();
+    const start = await host.commit(aFile());
+    const number = await open();
+    const mergeBase = async (base) => forge.mergeBase(await forge.pull(number), base);
+    expect(await mergeBase(start)).toBe(start);
+
+    const second = await host.commit(aFile());
+    expect(await mergeBase(second)).toBe(start);
+
+    await host.updatePull(number);
+    const third = await host.commit(aFile());
+    expect([await mergeBase(third), await mergeBase(start)]).toEqual([second, start]);
+
+    await host.updatePull(number);
+    const head = await host.pushToPull(number, aFile());
+    expect(await mergeBase(await host.commit(aFile()))).toBe(third);
+    expect(await mergeBase(await host.merge(number))).toBe(head);
+  });
+
+  test.each([
+    ['git', createSimpleGitSource],
+    ['isomorphic-git', createIsomorphicGitSource],
+  ])("%s fetches a fork's head by its ref, and a merge base by its id", async (_, createSource) => {
+    const { host, forge, gitToken, open } = await connected();
+    const branch = unique('fork');
+    const number = await open({ branch, fork: true, files: { [branch]: 'from the fork' } });
+    await host.commit(aFile());
+    const tip = await host.commit(aFile());
+    const source = createSource({
+      repo: host.repoUrl,
+      cacheDirectory: await scratchDirectory(),
+      token: gitToken,
+    });
+    const pull = await forge.pull(number);
+
+    const head = await source.fetch(pull.headRef);
+    const base = await source.fetch(await forge.mergeBase(pull, tip));
+
+    const pathsOf = ({ entries }) => entries.map(({ path }) => path);
+    expect(head.commit).toBe(pull.head);
+    expect(pathsOf(head)).toEqual(expect.arrayContaining([...pathsOf(base), branch]));
+    expect(pathsOf(base)).toContain('README.md');
+    expect(pathsOf(base)).not.toContain(branch);
+  });
+
+  test('every act that can change a plan arrives as a signed event', async () => {
+    const { host, open } = await connected();
+    const secret = 'webhook-secret';
+    const base = unique('release');
+    await host.commit(aFile(), { branch: base });
+    const webhooks = [];
+    const url = await serve(async (request, response) => {
+      const body = await buffer(request);
+      webhooks.push(await readWebhook({ headers: new Headers(request.headers), body }, secret));
+      response.end();
+    });
+    await host.setWebhook({ url, secret });
+
+    async function arrives(event) {
+      await eventually(() => expect(webhooks).toContainEqual({ outcome: 'accepted', event }));
+      webhooks.length = 0;
+    }
+    const number = await open();
+    const pull = { type: 'pull', number };
+    await arrives(pull);
+    await host.pushToPull(number, aFile());
+    await arrives(pull);
+    await host.comment(number, 'outsider', 'Nice');
+    await arrives({ type: 'other', name: 'issue_comment' });
+    await host.comment(number, 'maintainer', 'Checked it.\r\n/trueup plan');
+    await arrives(pull);
+    await host.retarget(number, base);
+    await arrives(pull);
+    await host.closePull(number);
+    await arrives(pull);
+    await host.commit(aFile());
+    await arrives({ type: 'push', ref: 'refs/heads/main' });
+    await host.setWebhook(undefined);
+  });
+}
