@@ -23,3 +23,4 @@ install() {
 install opentofu opentofu=1.11 terraform-provider-azurerm=4.74 openssl
 install bicep bicep=0.29
 install node22 nodejs=22
+install gitea gitea=1.25

@@ -1,0 +1,65 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { connectForge } from '../../src/forge/index.ts';
+import { forgeContract } from '../forge/contract.ts';
+import { git, scratchDirectory } from '../sandbox/github/support.ts';
+import { startGitea } from './gitea-runner.ts';
+
+let gitea, options, forge;
+
+beforeAll(async () => {
+  gitea = await startGitea();
+  options = { type: 'gitea', repoUrl: gitea.repoUrl, token: gitea.token };
+  forge = connectForge(options).forge;
+});
+afterAll(() => gitea?.close());
+
+forgeContract(() => ({ host: gitea, options }));
+
+/** A clone of main, and git as that person would run it there. */
+async function cloneAs(login) {
+  const directory = await scratchDirectory();
+  const header = `http.extraHeader=Authorization: token ${gitea.tokenOf(login)}`;
+  const run = (...args) => git(directory, '-c', 'http.extraHeader=', '-c', header, ...args);
+  await run('clone', gitea.repoUrl, '.');
+  return run;
+}
+
+test('a pull request that a reader pushed to refs/for/main counts as a fork', async () => {
+  const run = await cloneAs('outsider');
+  await run('commit', '--allow-empty', '-m', 'No fork needed');
+  const head = await run('rev-parse', 'HEAD');
+
+  await run('push', 'origin', 'HEAD:refs/for/main/sideways');
+
+  const listed = (await forge.openPulls('main')).find((pull) => pull.head === head);
+  expect(listed).toMatchObject({ author: 'outsider', isFork: true });
+  expect(await forge.pull(listed.number)).toEqual(listed);
+});
+
+test('the merge base of a branch with more commits than a page holds is found', async () => {
+  const start = await gitea.commit({ before: 'long' });
+  const run = await cloneAs('maintainer');
+  for (let count = 0; count < 60; count++) await run('commit', '--allow-empty', '-m', `Step ${count}`);
+  await run('push', 'origin', 'HEAD:long');
+  const pull = await forge.pull(await gitea.openPull({ branch: 'long' }));
+
+  expect(await forge.mergeBase(pull, await gitea.commit({ after: 'long' }))).toBe(start);
+});
+
+test('a bot that is no administrator is told why it cannot check an approver', async () => {
+  await gitea.setPermission('bot', 'write');
+  onTestFinished(() => gitea.setPermission('bot', 'admin'));
+
+  await expect(forge.canWrite('maintainer')).rejects.toThrow('an administrator of this repository');
+});
+
+test('a link to a line leads to the file', async () => {
+  const file = 'net/größe (1).yaml';
+  const link = forge.lineUrl(await gitea.commit({ [file]: 'kind: Subnet' }), file, 1);
+
+  // Pages take no token, but the raw file is served from the same path.
+  const headers = { authorization: `token ${gitea.token}` };
+  const response = await fetch(link.replace('/src/commit/', '/raw/commit/'), { headers });
+
+  expect(await response.text()).toBe('kind: Subnet');
+});
