@@ -9,6 +9,7 @@ import { substituter, type Variables } from './source/variables.ts';
 import { readFields, reportWrongType } from './values/read.ts';
 import { fields, FLAG, LABELS, oneOf, TEXT, TEXTS } from './values/shapes.ts';
 import { asWritten, fieldOf, textsIn, type Value } from './values/value.ts';
+import { readWindows } from './windows.ts';
 
 export const SETTINGS_FILE = 'trueup.yaml';
 
@@ -45,6 +46,7 @@ export const SETTINGS_SHAPE = fields({
     approve: { type: 'array', items: oneOf(...RISKS) },
     approvers: TEXTS,
     allowAuthor: FLAG,
+    windows: { type: 'array', items: fields({ cron: TEXT, duration: TEXT, timeZone: TEXT }) },
   }),
 });
 
@@ -58,9 +60,8 @@ export const NO_SETTINGS: Settings = {
 
 export function readSettings(parsed: ParsedFile, report: Report): Settings {
   const errorsBefore = report.errorCount;
-  const written = rootOf(parsed, report);
+  const root = rootOf(parsed, report);
   const isUnread = report.errorCount > errorsBefore;
-  const root = withoutWindows(written, report);
   const declared = readFields(child(root, 'variables') ?? mapping(root.place), LABELS, { report });
   const values = new Map(Array.from(declared.below ?? [], ([name, { json }]) => [name, asText(json)]));
 
@@ -103,16 +104,6 @@ function rootOf({ file, documents }: ParsedFile, report: Report): Mapping {
   return found ?? mapping(startOf(file));
 }
 
-function withoutWindows(root: Mapping, report: Report): Mapping {
-  const windows = child(root, 'policy', 'windows');
-  if (windows) {
-    const message =
-      'Maintenance windows are not supported, so nothing would wait for one. Remove this, and hold restarts with approve: [restart].';
-    report.error('unsupported-field', windows.place, message);
-  }
-  return withNode(root, 'policy.windows', undefined);
-}
-
 function policyOf(policy: Value | undefined, report: Report): Policy {
   const maxDeletes = fieldOf(policy, 'maxDeletes');
   if (maxDeletes && Number(maxDeletes.json) < 0)
@@ -123,11 +114,13 @@ function policyOf(policy: Value | undefined, report: Report): Policy {
     );
   const approve = textsIn(fieldOf(policy, 'approve'));
   const approvers = fieldOf(policy, 'approvers');
+  const windows = readWindows(fieldOf(policy, 'windows'), report);
   return {
     drift: sameText(fieldOf(policy, 'drift')?.json, 'report') ? 'report' : DEFAULT_POLICY.drift,
     maxDeletes: Number(maxDeletes?.json ?? DEFAULT_POLICY.maxDeletes),
     approve: RISKS.filter((risk) => approve.some(({ text }) => sameText(text, risk))),
     ...(approvers && { approvers: textsIn(approvers).map(({ text }) => text) }),
+    ...(windows.length > 0 && { windows }),
     allowAuthor: (fieldOf(policy, 'allowAuthor')?.json ?? DEFAULT_POLICY.allowAuthor) === true,
   };
 }

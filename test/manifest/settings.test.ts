@@ -113,7 +113,7 @@ describe('trueup.yaml', () => {
   });
 
   it.each([
-    ['policy: { windows: [{ cron: "0 2 * * 6" }] }', 'unsupported-field'],
+    ['policy: { windows: [{ cron: "0 2 * * 6" }] }', 'bad-value'],
     ['policy: { maxDelete: 1 }', 'unknown-field'],
     ['policy: { maxDeletes: -1 }', 'bad-value'],
     ['policy: { approve: [everything] }', 'bad-value'],
