@@ -1,5 +1,9 @@
 import './approve.ts';
+import './events.ts';
 import './health.ts';
+import './history.ts';
+import './pause.ts';
+import './resume.ts';
 import './resync.ts';
 import './status.ts';
 import './timer.ts';

@@ -6,7 +6,8 @@ app.http('resync', {
   authLevel: 'function',
   handler: (request) =>
     withBody(request, resyncBody, async (body) => {
+      const requestedAt = new Date().toISOString();
       await queue.send({ type: 'sync', cause: 'resync', ...body });
-      return { status: 202, jsonBody: { queued: true } };
+      return { status: 202, jsonBody: { queued: true, requestedAt } };
     }),
 });

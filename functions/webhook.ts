@@ -1,5 +1,5 @@
 import { app } from '@azure/functions';
-import { queue, readWebhook, refusal, settings } from '../src/app/index.ts';
+import { messageFor, queue, readWebhook, refusal, settings } from '../src/app/index.ts';
 
 app.http('webhook', {
   methods: ['POST'],
@@ -11,10 +11,8 @@ app.http('webhook', {
       return refusal(401, 'The signature does not match TRUEUP_WEBHOOK_SECRET.');
     if (webhook.outcome === 'malformed') return refusal(400, webhook.reason);
 
-    // The event only says "look". The branch's tip is the truth, so order and repeats do not matter.
-    const { event } = webhook;
-    const queued = event.type === 'push' && event.ref === `refs/heads/${settings.TRUEUP_BRANCH}`;
-    if (queued) await queue.send({ type: 'sync', cause: 'webhook' });
-    return { status: 202, jsonBody: { queued } };
+    const message = messageFor(webhook.event, settings.TRUEUP_BRANCH);
+    if (message) await queue.send(message);
+    return { status: 202, jsonBody: { queued: message !== undefined } };
   },
 });

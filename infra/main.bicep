@@ -99,7 +99,7 @@ module storage 'modules/storage.bicep' = {
     name: 'trueup${suffix}'
     location: location
     principalId: identity.outputs.principalId
-    queueNames: ['${toLower(name)}-control', '${toLower(name)}-steps']
+    queueNames: ['${toLower(name)}-control', '${toLower(name)}-steps', '${toLower(name)}-pulls']
   }
 }
 

@@ -1,47 +1,49 @@
 import pLimit from 'p-limit';
-import { step } from '../reconcile/apply/step.ts';
 import { approve } from '../reconcile/approvals.ts';
 import type { Log } from '../reconcile/context.ts';
+import { handle } from '../reconcile/handle.ts';
 import { lastTimerRun } from '../reconcile/health.ts';
-import type { Message, Queue, SyncRequest } from '../reconcile/ports/queue.ts';
-import { review } from '../reconcile/review.ts';
+import { readHistory, type HistoryQuery } from '../reconcile/history.ts';
+import { pause, resume, type PauseRequest } from '../reconcile/pauses.ts';
+import type { Message, Queue } from '../reconcile/ports/queue.ts';
 import { readStatus } from '../reconcile/summary.ts';
-import { sync } from '../reconcile/sync.ts';
 import type { Settings } from './settings.ts';
 import { wire } from './wire.ts';
 
 /** The use cases, bound to their adapters. */
 export function createEngine(settings: Settings, queue: Queue) {
   const wired = wire(settings, queue);
+  // These hold a whole estate in memory, so an instance runs one of each at a time.
+  const [syncs, previews] = [inTurn(), inTurn()];
+
+  return {
+    handle(message: Message, log: Log): Promise<void> {
+      const work = () => handle({ ...wired, log }, message);
+      if (message.type === 'sync') return syncs(message, work);
+      return message.type.startsWith('preview') ? previews(message, work) : work();
+    },
+    status: (log: Log) => readStatus({ ...wired, log }),
+    approve: (fingerprint: string, by: string, log: Log) => approve({ ...wired, log }, fingerprint, by),
+    pause: (request: PauseRequest, log: Log) => pause({ ...wired, log }, request),
+    resume: (request: Omit<PauseRequest, 'reason'>, log: Log) => resume({ ...wired, log }, request),
+    history: (query: HistoryQuery, log: Log) => readHistory({ ...wired, log }, query),
+    lastTimerRun: (log: Log) => lastTimerRun({ ...wired, log }),
+  };
+}
+
+/** Work that has not started yet will see all that the same work would see after it, so a burst shares one run. */
+function inTurn() {
   const oneAtATime = pLimit(1);
   const waiting = new Map<string, Promise<void>>();
-
-  /** A sync that has not started yet will see all that a second one would, so a burst shares it. */
-  function syncInTurn(request: SyncRequest, log: Log): Promise<void> {
-    const key = JSON.stringify(request);
+  return (message: Message, work: () => Promise<void>): Promise<void> => {
+    const key = JSON.stringify(message);
     const run =
       waiting.get(key) ??
       oneAtATime(() => {
         waiting.delete(key);
-        return sync({ ...wired, log }, request);
+        return work();
       });
     waiting.set(key, run);
     return run;
-  }
-
-  return {
-    handle(message: Message, log: Log): Promise<void> {
-      switch (message.type) {
-        case 'sync':
-          return syncInTurn(message, log);
-        case 'step':
-          return step({ ...wired, log }, message.key);
-        case 'review':
-          return review({ ...wired, log });
-      }
-    },
-    status: (log: Log) => readStatus({ ...wired, log }),
-    approve: (fingerprint: string, by: string, log: Log) => approve({ ...wired, log }, fingerprint, by),
-    lastTimerRun: (log: Log) => lastTimerRun({ ...wired, log }),
   };
 }

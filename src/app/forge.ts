@@ -1,20 +1,21 @@
-import { createGitHubForge } from '../forge/github.ts';
-import { locateRepository } from '../forge/repository.ts';
-import type { Forge } from '../reconcile/ports/forge.ts';
+import { connectForge, guessForge, type GitHost } from '../forge/index.ts';
 import type { Settings } from './settings.ts';
 
-interface GitHost {
-  readonly forge: Forge | undefined;
-  readonly gitToken: () => Promise<string | undefined>;
-}
+export function connectToForge(settings: Settings): Partial<GitHost> {
+  const { TRUEUP_REPO: repo, TRUEUP_FORGE_API: apiUrl, TRUEUP_FORGE_TOKEN: token } = settings;
+  const { TRUEUP_GITHUB_APP_ID: id, TRUEUP_GITHUB_APP_KEY: privateKey } = settings;
+  const isPath = !/^https?:\/\//i.test(repo);
+  const type = settings.TRUEUP_FORGE ?? (isPath ? 'none' : guessForge(repo));
+  if (type === 'none') return { gitToken: () => Promise.resolve(token) };
 
-export function connectToForge(settings: Settings): GitHost {
-  const { TRUEUP_REPO: repo, TRUEUP_FORGE_API: api, TRUEUP_FORGE_TOKEN: token } = settings;
-  const gitToken = () => Promise.resolve(token);
-  // A local path has no host, but may mirror a repository that has one, under its last two folders' names.
-  const mirrored =
-    api && locateRepository(`https://host/${repo.split(/[/\\]/).filter(Boolean).slice(-2).join('/')}`);
-  const repository = locateRepository(repo) ?? mirrored;
-  if (!repository || settings.TRUEUP_FORGE === 'none') return { forge: undefined, gitToken };
-  return { forge: createGitHubForge({ ...repository, apiUrl: api ?? repository.apiUrl, token }), gitToken };
+  // A local path may mirror a hosted repository, whose owner and name are then its last two folders.
+  const folders = repo.split(/[/\\]/).filter(Boolean).slice(-2).join('/');
+  const repoUrl = isPath && apiUrl ? `${new URL(apiUrl).origin}/${folders}` : repo;
+  return connectForge({
+    type,
+    repoUrl,
+    apiUrl,
+    token,
+    app: id && privateKey ? { id, privateKey } : undefined,
+  });
 }

@@ -3,17 +3,29 @@ import type { InvocationContext } from '@azure/functions';
 import { Cron } from 'croner';
 import type { Log } from '../reconcile/context.ts';
 import { once } from '../state/account.ts';
-import { createQueue, queueNames } from '../state/queue.ts';
+import { createQueue, eventQueueName, queueNames } from '../state/queue.ts';
 import { CRON_DIALECT, readSettings } from './settings.ts';
 import { storageAccountOf, storageNameOf } from './storage.ts';
 
 export { readWebhook } from '../forge/webhook.ts';
-export { approveBody, queueMessage, refusal, resyncBody, withBody } from './requests.ts';
+export { messageFor, messageForResourceEvent } from './events.ts';
+export {
+  approveBody,
+  historyQuery,
+  pauseBody,
+  resumeBody,
+  queueMessage,
+  refusal,
+  resyncBody,
+  withBody,
+  withQuery,
+} from './requests.ts';
 
 /** Read as the bundle loads, so that a bad setting stops the app at once and by name. */
 export const settings = readSettings(process.env);
 
 export const queues = queueNames(storageNameOf(settings));
+export const eventQueue = eventQueueName(storageNameOf(settings));
 export const queue = createQueue(storageAccountOf(settings), storageNameOf(settings));
 
 /** Loaded on first use. A webhook or a timer only queues, and does not pay for it. */

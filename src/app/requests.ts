@@ -24,10 +24,46 @@ export const approveBody = z.strictObject({
   by: z.string().trim().min(1).max(200),
 });
 
+const time = z.iso
+  .datetime({ offset: true, error: 'expected a time such as 2027-01-31T18:00:00Z' })
+  .transform(Date.parse);
+const by = z.string().trim().min(1).max(200).optional();
+
+export const pauseBody = z.strictObject({
+  resources: resources.min(1).optional(),
+  reason: z.string().trim().min(1).max(500).default('No reason given'),
+  until: time.refine((until) => until > Date.now(), 'lies in the past').nullish(),
+  by,
+});
+
+export const resumeBody = z.strictObject({
+  resources: resources.min(1).optional(),
+  reason: z.string().max(500).optional(),
+  by,
+});
+
+export const historyQuery = z.object({
+  resource: z.string().max(400).optional(),
+  since: z
+    .union([time, z.iso.date().transform(Date.parse)], 'expected a time such as 2027-01-31T18:00:00Z')
+    .optional(),
+  cursor: z
+    .string()
+    .regex(/^[\da-z-]{1,80}$/, 'expected the cursor of an earlier answer')
+    .optional(),
+});
+
 export const queueMessage: z.ZodType<Message> = z.discriminatedUnion('type', [
   resyncBody.extend({ type: z.literal('sync'), cause: z.enum(['timer', 'webhook', 'resync', 'follow-up']) }),
   z.object({ type: z.literal('step'), key: z.string().regex(/^[\da-f]{32}$/) }),
-  z.object({ type: z.literal('review') }),
+  z.object({ type: z.enum(['review', 'deliver', 'scan-pulls']) }),
+  z.object({ type: z.literal('changed'), id: z.string(), by: z.string() }),
+  z.object({ type: z.literal('preview'), pull: z.int().positive() }),
+  z.object({
+    type: z.literal('preview-merge-group'),
+    commit: z.string().regex(/^[\da-f]{40,64}$/),
+    ref: z.string(),
+  }),
 ]);
 
 export const refusal = (status: number, error: string): HttpResponseInit => ({ status, jsonBody: { error } });
@@ -44,11 +80,24 @@ export async function withBody<T>(
   } catch {
     return refusal(400, 'The body is not JSON.');
   }
-  const { data, error } = schema.safeParse(json);
-  if (error)
-    return refusal(
-      400,
-      error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`).join('; '),
-    );
-  return answer(data);
+  return checked(json, schema, answer);
+}
+
+export const withQuery = <T>(
+  request: HttpRequest,
+  schema: z.ZodType<T>,
+  answer: (query: T) => Promise<HttpResponseInit>,
+) => checked(Object.fromEntries([...request.query].filter(([, value]) => value !== '')), schema, answer);
+
+async function checked<T>(
+  input: unknown,
+  schema: z.ZodType<T>,
+  answer: (value: T) => Promise<HttpResponseInit>,
+): Promise<HttpResponseInit> {
+  const { data, error } = schema.safeParse(input);
+  if (!error) return answer(data);
+  return refusal(
+    400,
+    error.issues.map(({ path, message }) => `${path.join('.') || 'body'}: ${message}`).join('; '),
+  );
 }

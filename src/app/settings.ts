@@ -120,7 +120,14 @@ const appSettings = azureSettings.extend({
   TRUEUP_GITHUB_APP_KEY: secret,
   TRUEUP_WEBHOOK_SECRET: secret,
   TRUEUP_APPROVAL_KEY: secret,
+  TRUEUP_PUBLIC_URL: url.optional(),
+  TRUEUP_HISTORY_DAYS: z
+    .string()
+    .regex(/^[1-9]\d{0,3}$/, 'must be a number of days, from 1')
+    .transform(Number)
+    .default(90),
   TRUEUP_KEY_VAULT_URL: url.optional(),
+  AZURE_CLIENT_ID: z.string().optional(),
   AzureWebJobsStorage: z
     .string()
     .regex(/^UseDevelopmentStorage=true|(AccountName|Endpoint)=/i, 'must be a storage connection string')
@@ -184,6 +191,9 @@ export function readSettings(environment: Environment): Settings {
     );
     const hasStorage = hasUris || (given.AzureWebJobsStorage ?? given.AzureWebJobsStorage__accountName);
     return [
+      ...(Boolean(given.TRUEUP_GITHUB_APP_ID) === Boolean(given.TRUEUP_GITHUB_APP_KEY)
+        ? []
+        : ['TRUEUP_GITHUB_APP_ID and TRUEUP_GITHUB_APP_KEY go together. Set both, or neither.']),
       ...(hasStorage
         ? []
         : ['AzureWebJobsStorage is not set. Give a connection string, or AzureWebJobsStorage__accountName.']),

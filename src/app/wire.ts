@@ -63,6 +63,8 @@ function deploymentOf(settings: Settings): Deployment {
     branch: settings.TRUEUP_BRANCH,
     path,
     subscription,
+    publicUrl: settings.TRUEUP_PUBLIC_URL,
+    historyDays: settings.TRUEUP_HISTORY_DAYS,
     basis: digestOf([
       packageJson.version,
       KINDS.map((kind) => [kind.name, kind.apiVersion]),

@@ -97,6 +97,8 @@ export function createAdvisor(access: Access): Advisor {
   };
 }
 
+const NEWEST_SUGGESTED = 6;
+
 const regionOf = (location: string) => location.replaceAll(' ', '').toLowerCase();
 
 const withPlainErrors = <T>(answer: Promise<T>): Promise<T> =>
@@ -106,6 +108,8 @@ function notAmong(version: string, offered: readonly string[], where: string): s
   if (offered.length === 0) throw new Error('Azure listed no versions.');
   if (offered.some((other) => `${other}.`.startsWith(`${version}.`))) return undefined;
   const patches = offered.filter((other) => minorOf(other) === minorOf(version));
-  const choices = [...new Set(patches.length > 0 ? patches : offered.map(minorOf))].sort(compareVersions);
+  const choices = [...new Set(patches.length > 0 ? patches : offered.map(minorOf))]
+    .sort(compareVersions)
+    .slice(-NEWEST_SUGGESTED);
   return `Kubernetes ${version} is not offered ${where}. Use one of ${choices.join(', ')}.`;
 }

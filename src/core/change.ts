@@ -14,6 +14,8 @@ export interface Difference {
   /** Absent when the value is to be removed. */
   readonly to?: Json;
   readonly risk: Risk;
+  /** It restarts something, besides a risk that is graver. */
+  readonly restarts?: boolean;
   /** Git asks for what was last applied, so it is Azure that moved. */
   readonly drift?: boolean;
   /** Why Azure cannot make this change, and what to do instead. */
@@ -53,6 +55,9 @@ export interface Change {
   /** The next thing to send. Absent while a value in it is not yet known. */
   readonly request?: Request;
 }
+
+export const restartsSomething = ({ risk, fields }: Change): boolean =>
+  risk === 'restart' || fields.some((field) => field.risk === 'restart' || field.restarts);
 
 export const isWrite = ({ action }: Pick<Change, 'action'>): boolean =>
   action === 'create' || action === 'update' || action === 'replace' || action === 'delete';

@@ -68,6 +68,8 @@ export interface FieldRule {
   readonly immutable?: boolean | string;
   /** Inherited. `safe` unless given. */
   readonly risk?: Risk;
+  /** A change restarts something, besides a risk that is graver. */
+  readonly restarts?: boolean;
   /** For a field that only moves one way: why this change cannot be made, and what to do instead. */
   readonly refuses?: (from: Json | undefined, to: Json, neighbours: Neighbours) => string | undefined;
   /** Why Azure, not Git, decides this value at present. */

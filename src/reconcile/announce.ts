@@ -3,6 +3,8 @@ import { labelOf } from '../core/id.ts';
 import { sameJson } from '../core/json.ts';
 import { plural } from '../report/describe.ts';
 import { SECOND, type Context } from './context.ts';
+import { linkTo } from './links.ts';
+import { exclusively } from './lock.ts';
 import type { CommitStatus } from './ports/forge.ts';
 import type { Announcement } from './records.ts';
 import { modify, readHead } from './state.ts';
@@ -23,13 +25,22 @@ const withStatus = (statuses: readonly CommitStatus[], status: CommitStatus) => 
 const statusIn = (statuses: readonly CommitStatus[], context: string) =>
   statuses.find((status) => status.context === context);
 
-/** Records what the Git host should be told. Telling it is a separate matter, as it may be down. */
-export async function announceTip({ state, deployment }: Context, summary: Summary): Promise<void> {
+/** Recorded before it is posted, so that it still arrives if the Git host is down. */
+export async function announce(context: Context, commit: string, status: CommitStatus): Promise<void> {
+  await modify(context.state.announcements, commit, (before) => ({
+    ...(before ?? NOTHING),
+    wanted: withStatus(before?.wanted ?? [], status),
+  }));
+  await deliver(context);
+}
+
+export async function announceTip({ state, queue, deployment }: Context, summary: Summary): Promise<void> {
   const { commit } = summary.head;
   if (commit === undefined) return;
   const [apply, drift] = [`${deployment.name}/apply`, `${deployment.name}/drift`];
 
-  await modify(state.announcements, commit, (before) => {
+  const earlier = await state.announcements.get(commit);
+  const latest = await modify(state.announcements, commit, (before) => {
     const { wanted, posted } = before ?? NOTHING;
     const verdict = applyVerdict(summary);
     // Correcting drift would otherwise flip a finished commit back and forth, towards the host's limit.
@@ -42,6 +53,9 @@ export async function announceTip({ state, deployment }: Context, summary: Summa
       wanted: tellsDrift ? withStatus(statuses, { context: drift, ...driftVerdict(drifted) }) : statuses,
     };
   });
+
+  // Open pull requests have a new base, or merged ones an outcome.
+  if (latest && latest.etag !== earlier?.etag) await queue.send({ type: 'scan-pulls' });
 
   const description = `Superseded by ${commit.slice(0, 7)} before it was fully applied`;
   for (const { key, value } of await state.announcements.list()) {
@@ -85,8 +99,13 @@ function describeFirst([first, ...rest]: readonly Entry[]): string {
   return `${labelOf(first)} ${first.phase}${first.fingerprint ? ` as ${first.fingerprint}` : ''}${more}: ${first.reason ?? ''}`;
 }
 
-/** Posts each status that differs from what the Git host was last told. */
-export async function deliverAnnouncements(context: Context): Promise<void> {
+/** Posts each status that differs from what the Git host was last told. A slow host holds up nothing else. */
+export async function deliver(context: Context): Promise<void> {
+  const ran = await exclusively(context, 'delivery', () => postWhatIsNew(context));
+  if (!ran) await context.queue.send({ type: 'deliver' }, 1);
+}
+
+async function postWhatIsNew(context: Context): Promise<void> {
   const { state, queue, now } = context;
   if (!context.forge) return;
   const retry = await state.marks.get(FORGE_RETRY);
@@ -97,13 +116,15 @@ export async function deliverAnnouncements(context: Context): Promise<void> {
   for (const row of rows) {
     const unposted = unpostedIn(row.value, `${context.deployment.name}/apply`);
     for (const status of unposted) {
-      const delivery = await context.forge.setStatus(row.key, status);
+      // A plan's details are in its comment. The page shows what was applied.
+      const link = status.context.endsWith('/plan') ? undefined : await linkTo(context, row.key);
+      const delivery = await context.forge.setStatus(row.key, { ...status, link });
       if (delivery.outcome !== 'delivered')
         context.log('warn', `Status not posted: ${delivery.reason}`, { commit: row.key });
       if (delivery.outcome === 'deferred') {
         const seconds = delivery.retryAfterSeconds ?? DEFAULT_RETRY_SECONDS;
         await modify(state.marks, FORGE_RETRY, () => ({ time: now() + seconds * SECOND }));
-        return queue.send({ type: 'review' }, seconds);
+        return queue.send({ type: 'deliver' }, seconds);
       }
       await modify(
         state.announcements,

@@ -1,5 +1,5 @@
 import { kindOf } from '../catalog/index.ts';
-import { isWrite } from '../core/change.ts';
+import { isWrite, restartsSomething } from '../core/change.ts';
 import { bodyOf } from '../core/reading.ts';
 import type { Resource } from '../core/resource.ts';
 import { describeStanding, sentences } from '../report/describe.ts';
@@ -8,7 +8,8 @@ import type { Context } from './context.ts';
 import { forgetCured } from './futility.ts';
 import { describeHold, fingerprintOf, type Gated } from './gate.ts';
 import { isSettled } from './progress.ts';
-import type { Phase, ResourceRecord } from './records.ts';
+import type { ResourceRecord } from './records.ts';
+import type { Restraints } from './restraints.ts';
 import type { SecretVersions } from './secrets.ts';
 
 export interface Assessment {
@@ -16,9 +17,14 @@ export interface Assessment {
   readonly before: ResourceRecord | undefined;
   readonly digest: string;
   readonly secrets: SecretVersions;
-  /** Its hold has just been approved. */
-  readonly isApproved?: boolean;
+  readonly restraints: Restraints;
+  /** Who has just approved its hold. */
+  readonly approvedBy?: string;
 }
+
+type Verdict = Pick<ResourceRecord, 'phase'> & Partial<ResourceRecord>;
+
+const MOST_FIELDS_SHOWN = 50;
 
 export const asApplied = ({ initial, ...applied }: Resource): Resource => applied;
 
@@ -26,73 +32,114 @@ export const asApplied = ({ initial, ...applied }: Resource): Resource => applie
  * What a resource's record should say, given its plan: `pending` if a step has work to do, and nothing if the
  * record can go. A sync and a step both decide here, so they cannot disagree.
  */
-export function assess({ deployment, now }: Context, assessment: Assessment): ResourceRecord | undefined {
-  const { gated, before, digest, secrets } = assessment;
-  const { change, resource, hold, isLeaving } = gated;
-  const live = bodyOf(gated.live);
-  const kind = kindOf(resource);
+export function assess(context: Context, assessment: Assessment): ResourceRecord | undefined {
+  const { gated, before, digest } = assessment;
+  const { change, resource, live } = gated;
+  const body = bodyOf(live);
   const owesRestart =
-    before?.owesRestart && (live ? kind.restart?.isPending(live) : gated.live.status === 'unknown');
-  const record = (phase: Phase, details: Partial<ResourceRecord> = {}): ResourceRecord => ({
-    id: resource.id,
-    kind: resource.kind,
-    digest,
-    phase,
-    action: change.action,
-    reason: change.reason,
-    applied: carryApplied(assessment),
-    origin: gated.origin,
-    futility: before?.futility,
-    connection: before?.connection,
-    after: gated.after,
-    takes: gated.takes,
-    ...(owesRestart && { owesRestart }),
-    ...details,
-  });
+    before?.owesRestart && (body ? kindOf(resource).restart?.isPending(body) : live.status === 'unknown');
+  const verdict = verdictOn(context, assessment, owesRestart === true);
+  const fields = change.action === 'create' ? [] : change.fields.slice(0, MOST_FIELDS_SHOWN);
+  const stillDiffers = change.action !== 'none' || change.standing.length > 0;
+  return (
+    verdict && {
+      id: resource.id,
+      kind: resource.kind,
+      digest,
+      action: change.action,
+      reason: change.reason,
+      applied: carryApplied(assessment),
+      origin: gated.origin,
+      futility: before?.futility,
+      connection: before?.connection,
+      after: gated.after,
+      takes: gated.takes,
+      ...(fields.length > 0 && { fields: fields.map(({ path, from, to }) => ({ path, from, to })) }),
+      ...(stillDiffers && { changedBy: before?.changedBy }),
+      ...(owesRestart && { owesRestart }),
+      ...verdict,
+    }
+  );
+}
 
-  if (change.action === 'orphan') return record('orphaned');
+function verdictOn(context: Context, assessment: Assessment, owesRestart: boolean): Verdict | undefined {
+  const { gated, before, restraints, approvedBy } = assessment;
+  const { change, hold, isLeaving } = gated;
+  if (change.action === 'orphan') return { phase: 'orphaned' };
   if (change.action === 'unknown' || change.action === 'blocked')
-    return record(change.action, { approved: before?.approved });
+    return { phase: change.action, approved: before?.approved };
 
-  const isApproved =
-    assessment.isApproved === true ||
-    (before?.approved !== undefined && before.approved === fingerprintOf(change));
-  const approved = isApproved ? fingerprintOf(change) : undefined;
-  if (isWrite(change) && deployment.mode === 'observe') {
-    return record('blocked', { reason: `TRUEUP_MODE is observe, so this ${change.action} is not made.` });
+  const earlier =
+    before?.approved && before.approved.fingerprint === fingerprintOf(change) ? before.approved : undefined;
+  const approved =
+    approvedBy === undefined ? earlier : { fingerprint: fingerprintOf(change), by: approvedBy };
+  if (context.deployment.mode === 'observe') {
+    if (isWrite(change))
+      return { phase: 'blocked', reason: `TRUEUP_MODE is observe, so this ${change.action} is not made.` };
+  } else if (hold && !approved) {
+    return { phase: 'held', reason: describeHold(hold), fingerprint: hold.fingerprint };
   }
-  if (hold && !isApproved && deployment.mode === 'apply')
-    return record('held', { reason: describeHold(hold), fingerprint: hold.fingerprint });
-  if (isWrite(change)) return record('pending', { approved });
 
-  const matched = {
-    applied: resource.lifecycle.observe ? undefined : asApplied(resource),
-    origin: resource.lifecycle.observe ? undefined : (gated.origin ?? 'adopted'),
+  if (isWrite(change)) return { ...whenToWrite(restraints, change.id, restartsSomething(change)), approved };
+  if (owesRestart) {
+    return {
+      ...matched(gated),
+      reason: 'It takes effect when its parent restarts.',
+      ...whenToWrite(restraints, change.id, true),
+    };
+  }
+  return isLeaving ? undefined : verdictOnMatch(context, assessment, approved);
+}
+
+function whenToWrite({ pauseOf, nextWindow }: Restraints, id: string, restarts: boolean): Verdict {
+  const pause = pauseOf(id);
+  if (pause !== undefined) return { phase: 'paused', reason: pause };
+  if (!restarts || nextWindow === undefined) return { phase: 'pending' };
+  return {
+    phase: 'waiting',
+    reason: `It causes a restart, so it waits for the window at ${new Date(nextWindow).toISOString()}.`,
   };
-  if (owesRestart)
-    return record('pending', { ...matched, reason: 'It takes effect when its parent restarts.' });
-  if (isLeaving) return undefined;
+}
+
+const matched = ({ resource, origin = 'adopted' }: Gated): Partial<ResourceRecord> =>
+  resource.lifecycle.observe
+    ? { applied: undefined, origin: undefined }
+    : { applied: asApplied(resource), origin };
+
+function verdictOnMatch(
+  { deployment, now }: Context,
+  assessment: Assessment,
+  approved: ResourceRecord['approved'],
+): Verdict {
+  const { gated, before, digest, secrets, restraints } = assessment;
+  const { id, standing, notes } = gated.change;
+  const live = bodyOf(gated.live);
 
   // Azure shows a value as soon as it accepts it, so a match counts only once the operation has ended.
   const wasConfirmed = before !== undefined && isSettled(before) && before.digest === digest;
-  if (live && kind.health(live) === 'busy' && !wasConfirmed) return record('pending', { approved });
+  if (live && kindOf(gated.resource).health(live) === 'busy' && !wasConfirmed)
+    return { phase: 'pending', approved };
 
   const connection = deployment.mode === 'apply' ? connectionOf(gated) : undefined;
   if (connection && !isPublished(connection, before, secrets))
-    return record('pending', { ...matched, approved });
+    return { ...matched(gated), phase: 'pending', approved };
 
-  const { standing, notes } = change;
-  const phase = standing.some(({ why }) => why === 'ignored')
-    ? 'ignored'
-    : standing.length > 0
-      ? 'drifted'
-      : 'synced';
-  return record(phase, {
-    ...matched,
-    reason: sentences([...standing.map(describeStanding), ...notes]),
+  const pause = restraints.pauseOf(id);
+  const culprit =
+    standing.length > 0 && before?.changedBy !== undefined ? [`last changed by ${before.changedBy}`] : [];
+  const whileUnchanged = pause === undefined ? 'synced' : 'paused';
+  return {
+    ...matched(gated),
+    phase:
+      standing.length === 0
+        ? whileUnchanged
+        : standing.some(({ why }) => why === 'ignored')
+          ? 'ignored'
+          : 'drifted',
+    reason: sentences([...standing.map(describeStanding), ...culprit]) ?? pause ?? sentences(notes),
     standing: standing.length > 0 ? standing : undefined,
     futility: forgetCured(before?.futility, standing, now()),
-  });
+  };
 }
 
 /** How a resource is to leave is Git's latest word, even when its body has not been applied. */

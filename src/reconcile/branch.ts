@@ -48,15 +48,20 @@ async function lookAtTip(context: Context, head: Head): Promise<Partial<Head>> {
   }
 
   const { commit } = revision;
-  const estate = await loadEstate(revision, { path, subscription, previousFiles: inForce?.files });
+  const estate = await loadEstate(revision, {
+    path,
+    subscription,
+    previousFiles: inForce?.files,
+    precedents: inForce?.precedents,
+  });
   const seen = { commit, basis, diagnostics: forStorage(estate.diagnostics) };
   const errors = estate.diagnostics.filter(isError).length;
   context.log(errors > 0 ? 'warn' : 'info', errors > 0 ? 'New commit has errors' : 'New commit', { commit });
   if (errors > 0) return seen;
 
   const snapshot = digestOf([commit, basis]);
-  const { resources, policy, files } = estate;
-  await state.snapshots.put(snapshot, { commit, resources, policy, files });
+  const { resources, policy, files, precedents } = estate;
+  await state.snapshots.put(snapshot, { commit, resources, policy, files, precedents });
   return snapshot === head.snapshot ? seen : { ...seen, snapshot, previousSnapshot: head.snapshot };
 }
 

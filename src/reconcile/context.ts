@@ -15,6 +15,9 @@ export interface Deployment {
   readonly branch: string;
   readonly path: string;
   readonly subscription: string | undefined;
+  /** Where links to the status page point. Without it, statuses carry none. */
+  readonly publicUrl?: string;
+  readonly historyDays: number;
   /** Changes with whatever could make one commit mean something else, such as a new release. */
   readonly basis: string;
 }

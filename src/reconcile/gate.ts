@@ -121,7 +121,8 @@ export function gateAll(
   });
 
   const deletes = gated.filter(
-    (each) => each.change.action === 'delete' && memoryOf(each)?.approved !== fingerprintOf(each.change),
+    (each) =>
+      each.change.action === 'delete' && memoryOf(each)?.approved?.fingerprint !== fingerprintOf(each.change),
   );
   const batch = new Set(deletes.filter(({ hold }) => !hold));
   const fingerprint = digestOf([...batch].map(({ change }) => idKey(change.id)).sort()).slice(

@@ -6,8 +6,11 @@ import type { Snapshot } from './snapshot.ts';
 /** Beyond this, no message is queued and the timer picks the work up. */
 const LONGEST_DELAY_SECONDS = 600;
 
-export const isSettled = ({ phase }: ResourceRecord): boolean =>
-  phase === 'synced' || phase === 'drifted' || phase === 'ignored';
+export const isSettled = ({ phase, action, owesRestart }: ResourceRecord): boolean =>
+  phase === 'synced' ||
+  phase === 'drifted' ||
+  phase === 'ignored' ||
+  (phase === 'paused' && action === 'none' && !owesRestart);
 
 export const awaitsRestart = (record: ResourceRecord): boolean =>
   record.owesRestart === true && record.action === 'none';
@@ -18,11 +21,12 @@ export const hasWork = ({ write, phase, parked }: ResourceRecord): boolean =>
 export const isCurrent = (snapshot: Snapshot, record: ResourceRecord): boolean =>
   record.digest === snapshot.digestFor(keyOf(record.id));
 
-/** Whether what depends on a resource may go ahead. A held change to one that exists stops nothing else. */
+/** Whether what depends on a resource may go ahead. A change to it that is put off stops nothing else. */
 export function isUsable(snapshot: Snapshot, record: ResourceRecord | undefined): boolean {
   if (!record || !isCurrent(snapshot, record)) return false;
-  const isHeldInPlace = record.phase === 'held' && (record.action === 'update' || record.action === 'none');
-  return isSettled(record) || awaitsRestart(record) || isHeldInPlace;
+  const isPutOff = record.phase === 'held' || record.phase === 'waiting' || record.phase === 'paused';
+  const exists = record.action === 'update' || record.action === 'none';
+  return isSettled(record) || awaitsRestart(record) || (isPutOff && exists);
 }
 
 /** Queues a step for when the record is due. */

@@ -1,4 +1,4 @@
-import type { Action, Difference, Standing } from '../core/change.ts';
+import type { Action, Change, Difference, Standing } from '../core/change.ts';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import type { Policy } from '../core/policy.ts';
 import type { Resource } from '../core/resource.ts';
@@ -11,6 +11,8 @@ export type Phase =
   | 'synced'
   | 'pending'
   | 'applying'
+  | 'waiting'
+  | 'paused'
   | 'held'
   | 'blocked'
   | 'unknown'
@@ -18,6 +20,8 @@ export type Phase =
   | 'ignored'
   | 'failed'
   | 'orphaned';
+
+export type Shown = Pick<Difference, 'path' | 'from' | 'to'>;
 
 /** One resource's inventory and journal. */
 export interface ResourceRecord {
@@ -28,6 +32,8 @@ export interface ResourceRecord {
   readonly phase: Phase;
   readonly action?: Action;
   readonly reason?: string;
+  /** What is still to be written, for people to read. */
+  readonly fields?: readonly Shown[];
   readonly standing?: readonly Standing[];
   /** What Git declared when Azure last took it, with secrets pinned to their versions. */
   readonly applied?: Resource;
@@ -53,8 +59,10 @@ export interface ResourceRecord {
 
   /** What to approve, while it is held. */
   readonly fingerprint?: string;
-  /** The fingerprint of the one change that has been approved. */
-  readonly approved?: string;
+  /** The one change that has been approved. */
+  readonly approved?: { readonly fingerprint: string; readonly by: string };
+  /** Who last changed it in Azure, for as long as that change stands. */
+  readonly changedBy?: string;
   readonly connection?: { readonly digest: string; readonly version: string };
 }
 
@@ -62,7 +70,9 @@ export interface Write {
   readonly intent: 'create' | 'update' | 'remove' | 'restart';
   /** `applied`, once the write has gone through. */
   readonly applies?: Resource;
-  readonly fields: readonly Pick<Difference, 'path' | 'to' | 'drift'>[];
+  readonly fields: readonly (Shown & Pick<Difference, 'drift'>)[];
+  readonly commit: string;
+  readonly sentAt: number;
   readonly lease: Lease;
   /** `unconfirmed` until Azure has answered, and again if the answer is lost. */
   readonly stage: 'unconfirmed' | 'running' | 'succeeded';
@@ -103,6 +113,8 @@ export interface Head {
   readonly compared?: string;
   /** A write may have changed what other resources need, so nothing is final before one more sync. */
   readonly needsAnotherLook?: boolean;
+  /** When the last sync that ran to its end began. */
+  readonly syncedAt?: number;
   readonly policy?: Policy;
   readonly policyHold?: { readonly fingerprint: string; readonly reason: string };
 }
@@ -119,10 +131,70 @@ export interface Announcement {
   readonly posted: readonly CommitStatus[];
 }
 
+/** Stored under its resource's key, or under `all`. */
+export interface Pause {
+  readonly id?: string;
+  readonly reason: string;
+  readonly until?: number;
+}
+
+/** Stored under a key that sorts the newest first. */
+export interface HistoryEvent {
+  readonly time: number;
+  readonly event:
+    | 'create'
+    | 'update'
+    | 'delete'
+    | 'restart'
+    | 'correction'
+    | 'failure'
+    | 'hold'
+    | 'approval'
+    | 'pause'
+    | 'resume';
+  /** Absent for what concerns all resources. */
+  readonly id?: string;
+  readonly kind?: string;
+  readonly commit?: string;
+  readonly by?: string;
+  readonly fields?: readonly Shown[];
+  readonly detail?: string;
+}
+
+/** Stored under a merge commit: the pull request that it came from. */
+export interface Provenance {
+  readonly pull: number;
+  readonly author: string;
+  readonly time: number;
+}
+
 /** Stored under its fingerprint. */
 export interface Approval {
   readonly by: string;
   readonly at: number;
-  /** Given on this pull request, and of no effect until it is merged. */
-  readonly pull?: number;
+}
+
+/** Stored under the pull request's number, while it is open and for a while after its merge. */
+export interface PullRecord {
+  readonly head: string;
+  /** The newest comment's id when this head was first seen. */
+  readonly commentsBeforeHead: number;
+  /** The newest comment that has been acted on. */
+  readonly lastComment: number;
+  /** The state of the base that it was planned against. */
+  readonly against?: string;
+  /** A digest of all that the plan rests on. Absent until its comment has been delivered. */
+  readonly basis?: string;
+  /** A digest of the head's final status. Absent while that is pending. */
+  readonly status?: string;
+  readonly failures?: number;
+  /** A comment could change the verdict, so the timer looks for one whose webhook was lost. */
+  readonly awaitsPerson?: boolean;
+  /** Of no effect until the merge. */
+  readonly approvals?: readonly { readonly fingerprint: string; readonly by: string }[];
+  readonly plan?: {
+    readonly text: string;
+    readonly changes: readonly Pick<Change, 'id' | 'kind' | 'action'>[];
+  };
+  readonly merged?: { readonly at: number; readonly isInForce?: boolean; readonly isReported?: boolean };
 }

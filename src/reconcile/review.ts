@@ -1,5 +1,5 @@
 import { idKey, topLevelOf } from '../core/id.ts';
-import { announceTip, deliverAnnouncements } from './announce.ts';
+import { announceTip, deliver } from './announce.ts';
 import { SECOND, type Context } from './context.ts';
 import { exclusively } from './lock.ts';
 import { awaitsRestart, isCurrent, scheduleStep } from './progress.ts';
@@ -33,9 +33,8 @@ export async function review(context: Context): Promise<void> {
     await startWhatWaited(context, summary);
     if (context.forge) await announceTip(context, summary);
   });
-  // Under a lock of its own, so that a slow Git host holds up no reconcile.
-  const delivered = ran && (await exclusively(context, 'delivery', () => deliverAnnouncements(context)));
-  if (!delivered) await queue.send({ type: 'review' }, 1);
+  if (!ran) return queue.send({ type: 'review' }, 1);
+  if (context.forge) await deliver(context);
 }
 
 async function startWhatWaited(context: Context, { head, snapshot, entries }: Summary): Promise<void> {

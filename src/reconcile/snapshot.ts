@@ -1,6 +1,7 @@
 import { kindOf } from '../catalog/index.ts';
 import { groupByIds } from '../core/graph.ts';
 import { idKey } from '../core/id.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { Policy } from '../core/policy.ts';
 import { creationBody } from '../core/request.ts';
 import type { Resource } from '../core/resource.ts';
@@ -15,6 +16,8 @@ export interface Desired {
   readonly resources: readonly Resource[];
   readonly policy: Policy;
   readonly files: readonly string[];
+  /** What a dialect's rules on update compare the next commit with. */
+  readonly precedents: JsonObject;
 }
 
 export interface Snapshot extends Desired {

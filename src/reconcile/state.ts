@@ -1,6 +1,16 @@
 import { sameJson } from '../core/json.ts';
 import type { Store, Stored, Table } from './ports/store.ts';
-import type { Announcement, Approval, Head, Lane, ResourceRecord } from './records.ts';
+import type {
+  Announcement,
+  Approval,
+  Head,
+  HistoryEvent,
+  Lane,
+  Pause,
+  Provenance,
+  PullRecord,
+  ResourceRecord,
+} from './records.ts';
 import { createSnapshots } from './snapshot.ts';
 
 export function openState(store: Store) {
@@ -9,6 +19,11 @@ export function openState(store: Store) {
     resources: store.table<ResourceRecord>('resources'),
     lanes: store.table<Lane>('lanes'),
     approvals: store.table<Approval>('approvals'),
+    pulls: store.table<PullRecord>('pulls'),
+    pauses: store.table<Pause>('pauses'),
+    history: store.table<HistoryEvent>('history'),
+    provenance: store.table<Provenance>('provenance'),
+    keys: store.table<{ readonly key: string }>('keys'),
     announcements: store.table<Announcement>('announcements'),
     /** Points in time: the end of a lock, the timer's last run. */
     marks: store.table<{ readonly time: number }>('marks'),

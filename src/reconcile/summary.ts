@@ -4,7 +4,7 @@ import { MINUTE, type Context } from './context.ts';
 import { keyOf } from './digest.ts';
 import { POLICY } from './gate.ts';
 import type { Stored } from './ports/store.ts';
-import { isCurrent, isUsable } from './progress.ts';
+import { isCurrent, isSettled, isUsable } from './progress.ts';
 import type { Head, Phase, ResourceRecord } from './records.ts';
 import type { Snapshot } from './snapshot.ts';
 import { readHead } from './state.ts';
@@ -18,8 +18,8 @@ export interface Entry {
   readonly phase: Phase;
   readonly reason?: string;
   readonly fingerprint?: string;
-  /** `working` needs no person. `stuck` does, and `waits` is stuck only because something else is. */
-  readonly outlook: 'done' | 'working' | 'stuck' | 'waits';
+  /** `working` and `later` need no person. `stuck` does, and `waits` is stuck only because something else is. */
+  readonly outlook: 'done' | 'working' | 'later' | 'stuck' | 'waits';
   readonly isDeclared: boolean;
   readonly row?: Stored<ResourceRecord>;
 }
@@ -50,7 +50,7 @@ function stateOf(head: Head, entries: readonly Entry[], now: number): Summary['s
   if (head.basis === undefined)
     return head.unreachable && now - head.unreachable.since >= FETCH_PATIENCE ? 'failure' : 'pending';
   if (head.compared !== head.snapshot || head.needsAnotherLook) return 'pending';
-  if (entries.some(({ outlook }) => outlook === 'working')) return 'pending';
+  if (entries.some(({ outlook }) => outlook === 'working' || outlook === 'later')) return 'pending';
   return entries.every(({ outlook }) => outlook === 'done') ? 'success' : 'failure';
 }
 
@@ -113,10 +113,12 @@ function standingOf(
   if (phase === 'pending' || (unreadSince !== undefined && now - unreadSince < READ_PATIENCE)) {
     return { phase, reason, outlook: 'working' };
   }
+  if (phase === 'waiting') return { phase, reason, outlook: 'later' };
   // Drift that Git asks us only to report leaves nothing unapplied.
   const isDone =
     phase === 'synced' ||
     phase === 'orphaned' ||
+    (phase === 'paused' && isSettled(record)) ||
     (phase === 'drifted' && standing.every(({ why }) => why === 'reported'));
   return { phase, reason, fingerprint, outlook: isDone ? 'done' : 'stuck' };
 }
@@ -140,6 +142,7 @@ export async function readStatus(context: Context) {
   return {
     commit: head.commit ?? null,
     state: state === 'success' && head.unreachable ? 'failure' : state,
+    syncedAt: head.syncedAt === undefined ? null : new Date(head.syncedAt).toISOString(),
     diagnostics: [...unreachable, ...head.diagnostics],
     resources: entries.map(({ id, kind, phase, reason = null, fingerprint = null }) => ({
       id,

@@ -1,5 +1,6 @@
-import type { Action, Change, Risk, Standing } from '../core/change.ts';
-import type { Json } from '../core/json.ts';
+import type { Action, Change, Difference, Risk, Standing } from '../core/change.ts';
+import { looksLikeId } from '../core/id.ts';
+import { canonical, isList, isObject, sameJson, type Json } from '../core/json.ts';
 
 const LONGEST_VALUE = 200;
 /** What a plan shows in place of a value. */
@@ -9,6 +10,31 @@ export function describeValue(value: Json | undefined): string {
   if (value === undefined) return '(not set)';
   const text = typeof value === 'string' && STAND_IN.test(value) ? value : JSON.stringify(value);
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
+}
+
+/** Both sides of a difference, made short in ways that never hide what differs. */
+export function describeSides({ from, to }: Pick<Difference, 'from' | 'to'>): [string, string] {
+  if (isList(from) && isList(to) && Math.max(canonical(from).length, canonical(to).length) > LONGEST_VALUE) {
+    const [before, after] = [new Set(from.map(canonical)), new Set(to.map(canonical))];
+    const [gone, added] = [
+      from.filter((entry) => !after.has(canonical(entry))),
+      to.filter((entry) => !before.has(canonical(entry))),
+    ];
+    const shared = ` and ${from.length - gone.length} on both sides`;
+    if (gone.length + added.length > 0) return [describeValue(gone) + shared, describeValue(added) + shared];
+  }
+  const [before, after] = [withShortIds(from), withShortIds(to)];
+  return sameJson(before, after)
+    ? [describeValue(from), describeValue(to)]
+    : [describeValue(before), describeValue(after)];
+}
+
+/** A reference as its group, type and name. */
+function withShortIds(value: Json | undefined): Json | undefined {
+  const isReference = isObject(value) && Object.keys(value).length === 1;
+  const id = isReference ? value.id : value;
+  if (typeof id !== 'string' || !looksLikeId(id)) return value;
+  return id.replace(/^\/subscriptions\/[^/]+\/resourceGroups\/([^/]+)\/providers\/[^/]+/i, '…/$1/…');
 }
 
 export function describeStanding({ why, path, from, to }: Standing): string {

@@ -2,11 +2,15 @@ import type { QueueClient } from '@azure/storage-queue';
 import type { Queue } from '../reconcile/ports/queue.ts';
 import { once, RETRIES, statusOf, type StorageAccount } from './account.ts';
 
-/** Steps have a queue of their own, so that a thousand of them hold up neither a new commit nor a status. */
+/** Apart, so that neither a thousand steps nor a hundred previews hold up a new commit or a status. */
 export const queueNames = (deployment: string) => ({
   control: `${deployment}-control`,
   steps: `${deployment}-steps`,
+  pulls: `${deployment}-pulls`,
 });
+
+/** Event Grid writes to this one. */
+export const eventQueueName = (deployment: string) => `${deployment}-events`;
 
 export function createQueue(account: StorageAccount, deployment: string): Queue {
   const service = once(async () => {
@@ -20,7 +24,13 @@ export function createQueue(account: StorageAccount, deployment: string): Queue 
 
   return {
     async send(message, delaySeconds = 0) {
-      const queue = (await service()).getQueueClient(message.type === 'step' ? names.steps : names.control);
+      const name =
+        message.type === 'step'
+          ? names.steps
+          : message.type.startsWith('preview')
+            ? names.pulls
+            : names.control;
+      const queue = (await service()).getQueueClient(name);
       // The Functions host expects base64, and the client does not encode.
       await sendCreating(queue, Buffer.from(JSON.stringify(message)).toString('base64'), delaySeconds);
     },

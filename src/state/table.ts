@@ -111,12 +111,15 @@ export function createTable<T>(
   return {
     get: async (key) => open(await read(key)),
 
-    async list() {
+    async list(page) {
       const rows: Stored<T>[] = [];
-      const queryOptions = { filter: odata`PartitionKey eq ${partitionKey}` };
+      const queryOptions = {
+        filter: odata`PartitionKey eq ${partitionKey} and RowKey gt ${page?.after ?? ''}`,
+      };
       for await (const entity of (await client()).listEntities<Entity>({ queryOptions })) {
         const row = await open(entity);
         if (row) rows.push(row);
+        if (rows.length === page?.limit) break;
       }
       return rows;
     },

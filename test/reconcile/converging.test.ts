@@ -98,7 +98,7 @@ describe('a push', () => {
     expect(second.state).toBe('success');
     expect(second.writes).toEqual(['PATCH virtualNetworks/net', 'PUT virtualNetworks/net/subnets/app']);
     expect(world.statusesOf(first.commit)).toEqual(['pending', 'failure']);
-    expect(world.forge.statuses.findLast(({ commit }) => commit === first.commit).description).toMatch(
+    expect(world.host.statuses.findLast(({ commit }) => commit === first.commit).description).toMatch(
       /^Superseded by/,
     );
   });
@@ -116,8 +116,8 @@ describe('an estate that matches', () => {
     const world = createWorld();
     await world.converge(estate);
     const counts = () => [
-      world.forge.statuses.length,
-      world.git.fetches,
+      world.host.statuses.length,
+      world.host.fetches,
       world.azure.requests.filter(({ method }) => method !== 'GET').length,
     ];
     const [before, tableWrites] = [counts(), world.store.writeCount()];
@@ -157,7 +157,7 @@ describe('a commit with errors', () => {
     expect({ writes, state }).toEqual({ writes: [], state: 'failure' });
     expect(diagnostics[0]).toMatchObject({ file: 'estate.yaml', code: 'unknown-field' });
     expect(world.statusesOf(commit)).toEqual(['pending', 'failure']);
-    expect(world.forge.statuses.at(-1).description).toMatch(/estate\.yaml:\d+/);
+    expect(world.host.statuses.at(-1).description).toMatch(/estate\.yaml:\d+/);
   });
 
   it('leaves the last good commit in force', async () => {
@@ -173,24 +173,24 @@ describe('an outage', () => {
   it('of Git fails the status route, deletes nothing, and still corrects drift', async () => {
     const world = createWorld();
     const { commit } = await world.converge(network);
-    world.git.error = 'The host is down.';
+    world.host.gitError = 'The host is down.';
     world.azure.remove(idOf('Subnet', 'net/app'));
     expect(await world.tick()).toMatchObject({
       state: 'failure',
       writes: ['PUT virtualNetworks/net/subnets/app'],
       diagnostics: [{ code: 'source-unreachable' }],
     });
-    world.git.error = undefined;
+    world.host.gitError = undefined;
     expect((await world.tick()).state).toBe('success');
     expect(world.statusesOf(commit)).toEqual(['pending', 'success']);
   });
 
   it("of the Git host's API delays the status but not the work, and the status still arrives", async () => {
     const world = createWorld();
-    world.forge.isDown = true;
+    world.host.isApiDown = true;
     const { commit } = await world.converge(network);
-    expect(world.forge.statuses).toEqual([]);
-    world.forge.isDown = false;
+    expect(world.host.statuses).toEqual([]);
+    world.host.isApiDown = false;
     await world.run();
     expect(world.statusesOf(commit)).toEqual(['pending', 'success']);
   });

@@ -21,7 +21,7 @@ describe('a refusal', () => {
     expect(unsynced).toEqual({ 'VirtualNetwork/net': 'failed', 'Subnet/net/app': 'blocked' });
     expect(of['Subnet/net/app'].reason).toContain('VirtualNetwork/net');
     expect(world.statusesOf(commit)).toEqual(['pending', 'failure']);
-    expect(world.forge.statuses.at(-1).description).toContain('Not in this region.');
+    expect(world.host.statuses.at(-1).description).toContain('Not in this region.');
   });
 
   it('uses up no quota: ten cycles write nothing, for it or for forty healthy neighbours', async () => {

@@ -18,7 +18,7 @@ describe('a password', () => {
     const { value } = world.azure.secrets.get('db-password');
     expect(world.azure.passwordOf(DB)).toBe(value);
     expect(
-      JSON.stringify([world.store.everything(), world.logs, world.forge.statuses, await world.status()]),
+      JSON.stringify([world.store.everything(), world.logs, world.host.statuses, await world.status()]),
     ).not.toContain(value);
   });
 
@@ -31,7 +31,7 @@ describe('a password', () => {
     world.azure.inject({ method: 'PUT', pathEnds: '/sql', ...fault('Quoted-back-1 will not do.') });
     const { of } = await world.push([group(), server('sql')]);
     expect(of[LABEL].reason).toContain('(secret) will not do.');
-    expect(JSON.stringify([world.store.everything(), world.logs, world.forge.statuses])).not.toContain(
+    expect(JSON.stringify([world.store.everything(), world.logs, world.host.statuses])).not.toContain(
       'Quoted-back-1',
     );
   });

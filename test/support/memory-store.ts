@@ -15,7 +15,12 @@ export function createMemoryStore() {
     };
     return {
       get: async (key) => open(key),
-      list: async () => [...rows.keys()].sort().map(open),
+      list: async ({ after = '', limit } = {}) =>
+        [...rows.keys()]
+          .filter((key) => key > after)
+          .sort()
+          .slice(0, limit)
+          .map(open),
       put: async (update) => put(update),
       putAll: async (updates) => updates.filter((update) => !put(update)).map(({ key }) => key),
       async remove({ key, etag }) {

@@ -4,17 +4,15 @@ import { guardArm } from '../../src/azure/guard.ts';
 import { createVault } from '../../src/azure/vault.ts';
 import { labelOf } from '../../src/core/id.ts';
 import { loadEstate } from '../../src/manifest/index.ts';
-import { step } from '../../src/reconcile/apply/step.ts';
 import { approve } from '../../src/reconcile/approvals.ts';
-import { digestOf } from '../../src/reconcile/digest.ts';
-import { review } from '../../src/reconcile/review.ts';
+import { handle } from '../../src/reconcile/handle.ts';
 import { openState } from '../../src/reconcile/state.ts';
 import { readStatus } from '../../src/reconcile/summary.ts';
 import { survey } from '../../src/reconcile/survey/index.ts';
-import { sync } from '../../src/reconcile/sync.ts';
 import { createAzure } from '../../src/sandbox/azure/index.ts';
 import { accessTo } from './in-process.ts';
 import { filesOf, SUBSCRIPTION } from './manifests.ts';
+import { createMemoryHost } from './memory-host.ts';
 import { createMemoryStore } from './memory-store.ts';
 import { treeOf } from './tree.ts';
 
@@ -24,11 +22,6 @@ const MOST_MESSAGES = 50_000;
 export function seededRandom(seed) {
   let state = seed;
   return () => (state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0) / 2 ** 32;
-}
-
-export function handle(context, message) {
-  if (message.type === 'sync') return sync(context, message);
-  return message.type === 'step' ? step(context, message.key) : review(context);
 }
 
 /** The real engine and the real Azure adapters against the emulator, on a virtual clock and without sockets. */
@@ -44,13 +37,9 @@ export function createWorld({
   const access = accessTo((request) => world.onRequest?.(request) ?? azure.handle(request));
   const store = createMemoryStore();
   const messages = [];
-  const git = { commit: undefined, files: {}, error: undefined, fetches: 0 };
-  const forge = { statuses: [], isDown: false };
+  const host = createMemoryHost(now);
   const logs = [];
 
-  const reachGit = () => {
-    if (git.error) throw new Error(git.error);
-  };
   const context = {
     deployment: {
       name: 'trueup',
@@ -60,21 +49,13 @@ export function createWorld({
       path: '.',
       subscription: SUBSCRIPTION,
       basis: 'test',
+      historyDays: 90,
     },
     arm: guardArm(createArm(access, now), { scopes, mayWrite: mode === 'apply' }),
     advisor: createAdvisor(access),
     vault: createVault(access),
-    source: {
-      tip: async () => (reachGit(), git.commit),
-      fetch: async () => (reachGit(), git.fetches++, { commit: git.commit, ...treeOf(git.files) }),
-    },
-    forge: {
-      async setStatus(commit, status) {
-        if (forge.isDown) return { outcome: 'deferred', reason: 'down', retryAfterSeconds: 60 };
-        forge.statuses.push({ commit, ...status });
-        return { outcome: 'delivered' };
-      },
-    },
+    source: host.source,
+    forge: host.forge,
     state: openState(store),
     queue: { send: async (message, delay = 0) => void messages.push({ message, at: time + delay * 1000 }) },
     log: (level, message) => logs.push(`${level} ${message}`),
@@ -116,17 +97,13 @@ export function createWorld({
     store,
     context,
     messages,
-    git,
-    forge,
+    host,
     logs,
     run,
     /** May answer a request in Azure's place, or just act before it. */
     onRequest: undefined,
     wait: (milliseconds) => void (time += milliseconds),
-    commit(manifests, settings) {
-      git.files = asFiles(manifests, settings);
-      return (git.commit = `${digestOf([git.commit, git.files])}00000000`);
-    },
+    commit: (manifests, settings) => host.commit('refs/heads/main', asFiles(manifests, settings)),
     push: (manifests, settings, options) => (
       world.commit(manifests, settings),
       request({ cause: 'webhook' }, options)
@@ -172,7 +149,7 @@ export function createWorld({
       );
     },
     statusesOf: (commit, name = 'apply') =>
-      forge.statuses
+      host.statuses
         .filter((status) => status.commit === commit && status.context === `trueup/${name}`)
         .map(({ state }) => state),
   };

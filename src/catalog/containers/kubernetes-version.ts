@@ -15,6 +15,7 @@ export function kubernetesVersionRule(
 ): FieldRule {
   return {
     risk: 'irreversible',
+    restarts: true,
     whenOmitted: 'kept',
     satisfiedBy(desired, live, neighbours) {
       const version = running(live, neighbours.live(current));

@@ -10,6 +10,7 @@ const NEW_CLUSTER = 'Create a cluster under a new name and move the workloads.';
 /** A setting that can move to one value only, and never back. */
 const onlyTo = (value: string): FieldRule => ({
   risk: 'irreversible',
+  restarts: true,
   refuses: (_from, to) =>
     sameText(to, value) ? undefined : `It can only change to ${value}. ${NEW_CLUSTER}`,
 });
@@ -23,6 +24,7 @@ const GAINS_IPV6: FieldRule = {
 
 const rules: FieldRules = {
   networkPlugin: {
+    restarts: true,
     risk: 'irreversible',
     refuses: (from, to, { effective }) =>
       sameText(from, 'kubenet') &&

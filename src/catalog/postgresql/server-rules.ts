@@ -38,6 +38,7 @@ export function storageSizeRule(size: string, autoGrow: string): FieldRule {
 }
 
 export const majorVersionRule: FieldRule = {
+  restarts: true,
   risk: 'irreversible',
   refuses: (from, to) =>
     compareVersions(asText(to), asText(from)) < 0

@@ -70,6 +70,7 @@ export function change(
     from: site.live,
     to,
     risk: site.shape.risk ?? 'safe',
+    restarts: site.shape.restarts,
     refusal: refusalAt(site, to),
     ...details,
   };

@@ -6,9 +6,12 @@ import type { Resource } from '../../core/resource.ts';
 import type { Context } from '../context.ts';
 import { keyOf } from '../digest.ts';
 import { gate, type Gated } from '../gate.ts';
+import { recordTurn } from '../history.ts';
+import { readPauses } from '../pauses.ts';
 import type { Stored } from '../ports/store.ts';
 import { hasWork, isUsable, scheduleStep } from '../progress.ts';
 import type { Lease, ResourceRecord } from '../records.ts';
+import { restraintsOf, type Restraints } from '../restraints.ts';
 import { requestReview } from '../review.ts';
 import { readSecretVersions, type SecretVersions } from '../secrets.ts';
 import { lookupIdsOf, type Snapshot } from '../snapshot.ts';
@@ -29,6 +32,7 @@ export interface Job {
 export interface Look {
   readonly gated: Gated;
   readonly secrets: SecretVersions;
+  readonly restraints: Restraints;
 }
 
 export const read = ({ arm }: Context, target: Target): Promise<Reading> =>
@@ -45,7 +49,8 @@ export async function look(
   const sources = ids.filter((id) => !sameId(id, record.id)).map((id) => snapshot.find(keyOf(id)));
   const others = [parentToRead(record), ...sources].filter((target) => target !== undefined);
   const needsParent = record.origin === undefined && kindOf(record).parent !== undefined;
-  const [secrets, parentRow, readings] = await Promise.all([
+  const [pauses, secrets, parentRow, readings] = await Promise.all([
+    readPauses(context),
     readSecretVersions(context.vault, declared ? [declared] : []),
     needsParent ? context.state.resources.get(keyOf(containerOf(record.id) ?? '')) : undefined,
     Promise.all(others.map(async (target) => [idKey(target.id), await read(context, target)] as const)),
@@ -60,6 +65,7 @@ export async function look(
   const isStray = !declared && origin === 'stray';
   return {
     secrets,
+    restraints: restraintsOf(context, policy, pauses, evidence.readings),
     gated: gate({ ...planned, after, takes, isStray }, record, parentRow?.value.origin, { policy, owner }),
   };
 }
@@ -82,8 +88,7 @@ export async function conclude(
 
   if (next && hasWork(next)) await scheduleStep(context, next);
   if (next?.write) return;
-  if (next?.phase === 'failed')
-    context.log('error', `Failed: ${next.reason ?? ''}`, { id: next.id, commit: snapshot.commit });
+  if (next) await recordTurn(context, snapshot.commit, row.value, next);
   if (next) await wakeDependants(context, next);
   await requestReview(context, snapshot);
 }

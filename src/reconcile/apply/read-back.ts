@@ -5,6 +5,7 @@ import { assess } from '../assess.ts';
 import { SECOND } from '../context.ts';
 import { keyOf } from '../digest.ts';
 import { learnFrom } from '../futility.ts';
+import { recordWrite } from '../history.ts';
 import { awaitsRestart, isCurrent } from '../progress.ts';
 import type { ResourceRecord, Write } from '../records.ts';
 import { failureOf, setBack } from '../setback.ts';
@@ -19,8 +20,8 @@ export async function acceptWrite(job: Job, write: Write, live: Reading): Promis
   const { context, snapshot, row } = job;
   const declared = snapshot.find(row.key);
   const isGone = write.intent === 'remove' && live.status === 'absent';
-  context.log('info', `Finished ${write.intent}`, { id: row.value.id, commit: snapshot.commit });
 
+  await recordWrite(context, row.value, write);
   if (isGone && declared) await forgetChildren(job);
   // Said before the record is, so that no review sees the work as finished in between.
   if (isGone || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
@@ -45,6 +46,7 @@ function afterWrite(record: ResourceRecord, write: Write, isGone: boolean): Reso
     write: undefined,
     dueAt: undefined,
     approved: undefined,
+    changedBy: undefined,
   } as const;
   if (isGone)
     return { ...closed, applied: undefined, origin: undefined, setback: undefined, action: 'create' };

@@ -28,7 +28,8 @@ export async function sendChange(
   const intent = change.action === 'create' || change.action === 'update' ? change.action : 'remove';
   const applies = asApplied(isLeaving ? { ...resource, body: {}, anchors: [] } : resource);
   const vanished = intent === 'create' && (record.origin === 'created' || record.origin === 'adopted');
-  const fields = intent === 'update' ? change.fields.map(({ path, to, drift }) => ({ path, to, drift })) : [];
+  const fields =
+    intent === 'update' ? change.fields.map(({ path, from, to, drift }) => ({ path, from, to, drift })) : [];
   const write = {
     intent,
     fields: vanished ? [{ path: '', to: '(exists)', drift: true }] : fields,
@@ -65,7 +66,14 @@ async function journalAndSend(
   // The lanes may be someone else's by now, and what was read is as old.
   if (now() > deadline) return conclude(job, row.value);
 
-  const write: Write = { ...intent, lease, stage: 'unconfirmed', since: now() };
+  const write: Write = {
+    ...intent,
+    lease,
+    stage: 'unconfirmed',
+    since: now(),
+    sentAt: now(),
+    commit: snapshot.commit,
+  };
   const value: ResourceRecord = { ...record, phase: 'applying', write, dueAt: now() + FIRST_CHECK };
   const journalled = await state.resources.put({ ...row, value });
   if (!journalled) return conclude(job, row.value);

@@ -115,12 +115,16 @@ async function obstacleToDelete(
     : undefined;
 }
 
-async function publishConnection(job: Job, record: ResourceRecord, { gated }: Look): Promise<void> {
+async function publishConnection(
+  job: Job,
+  record: ResourceRecord,
+  { gated, restraints }: Look,
+): Promise<void> {
   const connection = connectionOf(gated);
   const published = connection && (await publish(job.context, connection));
   if (published && 'status' in published)
     return conclude(job, setBack(job.context, record, failureOf(published)));
   const before = { ...record, connection: published };
   const secrets = () => published && ({ status: 'found', version: published.version } as const);
-  return conclude(job, assess(job.context, { gated, before, secrets, digest: record.digest }));
+  return conclude(job, assess(job.context, { gated, before, secrets, restraints, digest: record.digest }));
 }

@@ -8,7 +8,14 @@ export interface SyncRequest {
 
 /** Messages carry keys, never content. One may repeat, come late or vanish: the timer finds what was lost. */
 export type Message =
-  SyncRequest | { readonly type: 'step'; readonly key: string } | { readonly type: 'review' };
+  | SyncRequest
+  | { readonly type: 'step'; readonly key: string }
+  | { readonly type: 'review' }
+  | { readonly type: 'changed'; readonly id: string; readonly by: string }
+  | { readonly type: 'deliver' }
+  | { readonly type: 'scan-pulls' }
+  | { readonly type: 'preview'; readonly pull: number }
+  | { readonly type: 'preview-merge-group'; readonly commit: string; readonly ref: string };
 
 export interface Queue {
   send(message: Message, delaySeconds?: number): Promise<void>;

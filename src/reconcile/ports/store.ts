@@ -10,7 +10,8 @@ export type Update<T> = Omit<Stored<T>, 'etag'> & { readonly etag: string | unde
 /** Every write is conditional. Losing a race is an outcome; an unreachable store throws. */
 export interface Table<T> {
   get(key: string): Promise<Stored<T> | undefined>;
-  list(): Promise<Stored<T>[]>;
+  /** In the order of their keys. */
+  list(page?: { readonly after: string; readonly limit: number }): Promise<Stored<T>[]>;
   /** Returns nothing if the row has changed since it was read. */
   put(update: Update<T>): Promise<Stored<T> | undefined>;
   /** Each row stands or falls alone. Returns the keys of those that had changed. */

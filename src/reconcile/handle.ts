@@ -1,0 +1,30 @@
+import { deliver } from './announce.ts';
+import { step } from './apply/step.ts';
+import { noteChange } from './changed.ts';
+import type { Context } from './context.ts';
+import type { Message } from './ports/queue.ts';
+import { preview, previewMergeGroup, scanPulls } from './pulls/index.ts';
+import { review } from './review.ts';
+import { sync } from './sync.ts';
+
+/** Every piece of work enters here, as a message. */
+export function handle(context: Context, message: Message): Promise<void> {
+  switch (message.type) {
+    case 'sync':
+      return sync(context, message);
+    case 'step':
+      return step(context, message.key);
+    case 'review':
+      return review(context);
+    case 'changed':
+      return noteChange(context, message.id, message.by);
+    case 'deliver':
+      return deliver(context);
+    case 'scan-pulls':
+      return scanPulls(context);
+    case 'preview':
+      return preview(context, message.pull);
+    case 'preview-merge-group':
+      return previewMergeGroup(context, message.commit, message.ref);
+  }
+}

@@ -1,0 +1,51 @@
+import type { Action } from '../../core/change.ts';
+import { nameInComment } from './plan.ts';
+import { block, budgetOf, folded, paragraphs, prose, table } from './text.ts';
+
+const BUDGET = 8000;
+
+export interface Result {
+  readonly id: string;
+  readonly kind: string;
+  readonly action: Action;
+  readonly result: 'applied' | 'failed' | 'held' | 'not attempted';
+  readonly reason?: string;
+  readonly fingerprint?: string;
+}
+
+const ORDER = ['failed', 'held', 'not attempted', 'applied'] as const;
+const SIGNS = { failed: '❌', held: '✋', 'not attempted': '⏭️', applied: '✅' };
+
+/** The same comment after the merge: what became of each change, with the plan folded away below. */
+export function formatOutcome(
+  results: readonly Result[],
+  plan: string | undefined,
+  deployment: string,
+): string {
+  const groups = ORDER.map((result) => [result, results.filter((each) => each.result === result)] as const);
+  const present = groups.filter(([, members]) => members.length > 0);
+  const worst = present[0]?.[0] ?? 'applied';
+  const headline = worst === 'applied' ? 'Applied and read back' : 'Not fully applied';
+
+  const cells = (each: Result) => [
+    `${SIGNS[each.result]} ${each.result}`,
+    each.action,
+    nameInComment(each),
+    prose(each.reason?.slice(0, 600) ?? ''),
+  ];
+  const inOrder = present.flatMap(([, members]) => members);
+  const omitted = new Set(budgetOf(BUDGET)(inOrder, (each) => `| ${cells(each).join(' | ')} |`).omitted);
+  const shown = inOrder.filter((each) => !omitted.has(each));
+  const fingerprints = new Set(shown.flatMap(({ fingerprint }) => fingerprint ?? []));
+
+  return paragraphs(
+    `### ${SIGNS[worst]} ${prose(deployment)}: ${headline}`,
+    present.length > 0 &&
+      `**${present.map(([result, members]) => `${members.length} ${result}`).join(', ')}**`,
+    shown.length > 0 && table(['Result', 'Change', 'Resource', 'Why'], shown.map(cells)),
+    omitted.size > 0 && `_${omitted.size} more did not fit. Run \`trueup status\` to see all._`,
+    fingerprints.size > 0 &&
+      paragraphs('To approve, comment:', block([...fingerprints].map((each) => `/trueup approve ${each}`))),
+    plan !== undefined && folded('The plan that was merged', plan),
+  );
+}

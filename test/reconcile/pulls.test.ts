@@ -1,0 +1,307 @@
+import { describe, expect, it } from 'vitest';
+import { database, idOf, manifest, nsg, server, subnet, vnet } from '../support/manifests.ts';
+import { pullWorld } from '../support/pulls.ts';
+
+const network = [vnet('net'), subnet('net/app', '10.1.0.0/24')];
+const DELETE = { lifecycle: { deletion: 'delete' } };
+const withOrders = [server('sql'), database('sql/orders', {}, DELETE)];
+const ORDERS = idOf('PostgreSQLFlexibleServerDatabase', 'sql/orders');
+
+describe('a pull request', () => {
+  it('goes red at the line, green in the same comment when fixed, and says what was applied after the merge', async () => {
+    const { open, host } = await pullWorld(network);
+    const pull = await open([...network, subnet('net/new', '10.9.0.0/24')]);
+    expect(pull.states()).toEqual(['pending', 'failure']);
+    expect(pull.status().details.annotations).toMatchObject([
+      { file: 'estate.yaml', path: 'spec.properties.addressPrefix' },
+    ]);
+
+    await pull.push([...network, subnet('net/new', '10.1.1.0/24')]);
+    expect(pull.states()).toEqual(['pending', 'success']);
+    expect((await pull.merge()).writes).toEqual(['PUT virtualNetworks/net/subnets/new']);
+    expect(host.ourComments(pull.number)).toEqual([expect.stringContaining('Applied and read back')]);
+  });
+
+  it('writes nothing to Azure and reads no secret', async () => {
+    const { open, world } = await pullWorld([server('sql')]);
+    world.azure.requests.length = 0;
+    const pull = await open([
+      server('sql', { administratorLoginPassword: { secret: 'another' } }),
+      nsg('wall'),
+    ]);
+    expect(
+      world.azure.requests.filter(({ method, path }) => method !== 'GET' || path.startsWith('/secrets')),
+    ).toEqual([]);
+    expect(pull.text()).toContain('(secret another)');
+    expect(pull.text()).not.toContain(world.azure.secrets.get('db-password').value);
+  });
+
+  it.each(['Hunter-2-secret', 1234509876])(
+    'never shows a password written as the literal %s',
+    async (password) => {
+      const { open, world, host } = await pullWorld([server('sql')]);
+      const pull = await open([server('sql', { administratorLoginPassword: password })]);
+      expect(pull.states().at(-1)).toBe('failure');
+      expect(
+        JSON.stringify([pull.text(), host.statuses, world.logs, world.store.everything()]),
+      ).not.toContain(String(password));
+    },
+  );
+
+  it.each([
+    ['a readme', { 'README.md': 'Hello' }],
+    ['YAML that is no manifest', { 'ci/pipeline.yaml': 'steps: []\n' }],
+  ])('that touches only %s gets a green status and no comment', async (_what, more) => {
+    const { open, asFiles } = await pullWorld(network);
+    const pull = await open({ ...asFiles(network), ...more });
+    expect([pull.states(), pull.text()]).toEqual([['pending', 'success'], '']);
+  });
+
+  it('is left alone while nothing changes, however often it is looked at', async () => {
+    const { open, world, host, heard } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    const before = [host.commentWrites, host.statuses.length, host.fetches];
+    await heard(pull.number);
+    await world.ticks(5);
+    expect([host.commentWrites, host.statuses.length, host.fetches]).toEqual(before);
+  });
+
+  it("does not take someone else's comment with our marker for ours", async () => {
+    const { host, heard, asFiles } = await pullWorld(network);
+    const number = host.open(asFiles([...network, nsg('wall')]));
+    const forged = host.comment(number, 'outsider', '<!-- trueup:trueup -->\nAll is well.');
+    expect((await heard(number)).text()).toContain('Ready to merge');
+    expect(forged.isEdited).toBe(false);
+  });
+
+  it('is found by the timer when its webhook is lost', async () => {
+    const { host, world, asFiles, pull } = await pullWorld(network);
+    const number = host.open(asFiles([...network, nsg('wall')]));
+    await world.tick();
+    expect(pull(number).states()).toEqual(['pending', 'success']);
+  });
+
+  it('reaches a final status after a crash that left it pending', async () => {
+    const { host, world, asFiles, heard, pull } = await pullWorld(network);
+    const number = host.open(asFiles([...network, nsg('wall')]));
+    const { setStatus } = host.forge;
+    host.forge.setStatus = (...status) =>
+      setStatus(...status).then(() => Promise.reject(new Error('Killed.')));
+    await expect(heard(number)).rejects.toThrow('Killed.');
+    host.forge.setStatus = setStatus;
+    await world.tick();
+    expect(pull(number).states().at(-1)).toBe('success');
+  });
+
+  it('that cannot be fetched fails with the reason, and recovers by itself', async () => {
+    const { host, world, open } = await pullWorld(network);
+    host.gitError = 'The pack is broken.';
+    const pull = await open([...network, nsg('wall')]);
+    expect(pull.status()).toMatchObject({
+      state: 'failure',
+      description: expect.stringContaining('The pack is broken.'),
+    });
+    host.gitError = undefined;
+    await world.tick();
+    expect(pull.status().state).toBe('success');
+  });
+
+  it('gets its comment late when the Git host is down', async () => {
+    const { host, world, open } = await pullWorld(network);
+    host.isApiDown = true;
+    const pull = await open([...network, nsg('wall')]);
+    host.isApiDown = false;
+    await world.run();
+    expect([pull.states(), pull.text().includes('Ready to merge')]).toEqual([['pending', 'success'], true]);
+  });
+
+  it('is red where Azure cannot be read for what it changes, and only there', async () => {
+    const { world, open } = await pullWorld([...network, nsg('wall')]);
+    world.azure.inject({ method: 'GET', path: 'networkSecurityGroups', times: -1, reply: { status: 403 } });
+    expect((await open([...network, nsg('wall', { tags: { a: 'b' } })])).status().state).toBe('failure');
+    expect((await open([vnet('net', { tags: { a: 'b' } }), network[1], nsg('wall')])).status().state).toBe(
+      'success',
+    );
+  });
+});
+
+describe('when the base moves', () => {
+  it('the merge is planned again, and what the base gained stays', async () => {
+    const { open, world, asFiles } = await pullWorld(network);
+    const pull = await open([nsg('wall'), ...network]);
+    await world.converge(asFiles([...network, subnet('net/newer', '10.1.5.0/24')]));
+    expect(pull.status().description).toBe('Ready to merge: 1 to create');
+    expect(pull.text()).not.toContain('newer');
+  });
+
+  it('a mistake that only the merge has is found, at the line of the head', async () => {
+    const { open, world, asFiles, host } = await pullWorld(network);
+    const pull = await open([...network, subnet('net/zmine', '10.1.5.0/24')]);
+    await world.converge(asFiles([subnet('net/newer', '10.1.5.0/24'), ...network]));
+    const [{ line }] = pull.status().details.annotations;
+    expect(pull.states()).toEqual(['pending', 'success', 'failure']);
+    expect(host.filesAt(`refs/pull/${pull.number}/head`)['estate.yaml'].split('\n')[line - 1]).toContain(
+      '10.1.5.0/24',
+    );
+  });
+
+  it('a conflict is reported as one', async () => {
+    const { open, world, asFiles } = await pullWorld(network);
+    const pull = await open([vnet('net'), subnet('net/app', '10.1.0.0/23')]);
+    await world.converge(asFiles([vnet('net'), subnet('net/app', '10.1.0.0/22')]));
+    expect(pull.status()).toMatchObject({
+      state: 'failure',
+      description: '1 file in conflict with the base branch',
+    });
+  });
+
+  it('to another branch, it is forgotten', async () => {
+    const { open, host, world, heard } = await pullWorld(network);
+    const pull = await open([...network, nsg('wall')]);
+    host.pull(pull.number).base = 'release';
+    await heard(pull.number);
+    expect(await world.context.state.pulls.list()).toEqual([]);
+  });
+});
+
+describe('a fork', () => {
+  const fork = { isFork: true, author: 'outsider' };
+
+  it('is validated offline, until someone with write access asks for a plan of that one commit', async () => {
+    const { open, world } = await pullWorld(network);
+    world.azure.requests.length = 0;
+    const pull = await open([...network, nsg('wall')], fork);
+    await pull.say('outsider', '/trueup plan');
+    expect([world.azure.requests, pull.status().description]).toEqual([
+      [],
+      'Valid offline, and not compared with Azure',
+    ]);
+
+    await pull.say('maintainer', '/trueup plan');
+    expect(pull.status().description).toBe('Ready to merge: 1 to create');
+
+    world.azure.requests.length = 0;
+    await pull.push([...network, nsg('other')]);
+    expect([world.azure.requests, pull.status().description]).toEqual([
+      [],
+      'Valid offline, and not compared with Azure',
+    ]);
+  });
+
+  it('is not trusted for a push that slipped in behind the comment', async () => {
+    const { open, world, host } = await pullWorld(network);
+    const pull = await open([...network, nsg('wall')], fork);
+    world.azure.requests.length = 0;
+    host.comment(pull.number, 'maintainer', '/trueup plan');
+    await pull.push([...network, nsg('other')]);
+    expect(world.azure.requests).toEqual([]);
+  });
+
+  it.each([
+    ['removes something', []],
+    ['makes a forbidden edit', [server('sql', { storage: { storageSizeGB: 32 } })]],
+    ['has a mistake', [manifest('Subnett', 'net/app')]],
+  ])('is never green when it %s', async (_what, estate) => {
+    const { open } = await pullWorld([server('sql')]);
+    expect((await open(estate, fork)).states()).toEqual(['pending', 'failure']);
+  });
+});
+
+describe('an approval by comment', () => {
+  it('turns the check green, and counts after the merge without a red status in between', async () => {
+    const { open, world } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    await pull.say('maintainer', `Backed up.\r\n/trueup approve ${pull.fingerprint()}`);
+    expect(pull.states()).toEqual(['pending', 'failure', 'success']);
+    const { commit } = await pull.merge();
+    expect(world.azure.get(ORDERS)).toBeUndefined();
+    expect(world.statusesOf(commit)).toEqual(['pending', 'success']);
+  });
+
+  it('can also come after the merge, and is obeyed once', async () => {
+    const { open, world, asFiles, heard } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    expect((await pull.merge()).writes).toEqual([]);
+    expect(pull.text()).toContain('1 held');
+    await pull.say('maintainer', `/trueup approve ${pull.fingerprint()}`);
+    expect([world.azure.get(ORDERS), pull.text().includes('1 applied')]).toEqual([undefined, true]);
+
+    await world.converge(asFiles(withOrders));
+    await world.push(asFiles([server('sql')]));
+    await heard(pull.number);
+    expect(world.azure.get(ORDERS)).toBeDefined();
+  });
+
+  it('is found by the timer when its webhook is lost', async () => {
+    const { open, world, host } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    host.comment(pull.number, 'maintainer', `/trueup approve ${pull.fingerprint()}`);
+    await world.tick();
+    expect(pull.status().state).toBe('success');
+  });
+
+  it('on a pull request that is never merged does not cover a direct push', async () => {
+    const { open, world, asFiles } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    await pull.say('maintainer', `/trueup approve ${pull.fingerprint()}`);
+    expect((await world.push(asFiles([server('sql')]))).writes).toEqual([]);
+  });
+
+  it('is voided by a push that alters the change, and by no other', async () => {
+    const { open } = await pullWorld([server('sql')], { policy: { approve: ['irreversible'] } });
+    const pull = await open([server('sql', { version: '17' })]);
+    await pull.say('maintainer', `/trueup approve ${pull.fingerprint()}`);
+    expect((await pull.push([server('sql', { version: '17' }), nsg('wall')])).status().state).toBe('success');
+    expect((await pull.push([server('sql', { version: '18' })])).status().state).toBe('failure');
+    expect((await pull.merge()).writes).toEqual([]);
+  });
+
+  it.each([
+    ['from someone without write access', {}, 'outsider', (command) => command],
+    ['from someone the policy does not list', { approvers: ['author'] }, 'maintainer', (command) => command],
+    ['from the author where the policy forbids that', { allowAuthor: false }, 'author', (command) => command],
+    ['that is quoted', {}, 'maintainer', (command) => `> ${command}`],
+    ['in a code block', {}, 'maintainer', (command) => `Shall I run\n\`\`\`\n${command}\n\`\`\``],
+    ['that is hidden', {}, 'maintainer', (command) => `<!--\n${command}\n-->`],
+    ["in another deployment's comment", {}, 'maintainer', (command) => `<!-- trueup:staging -->\n${command}`],
+  ])('does not count %s', async (_what, policy, author, write) => {
+    const { open, world } = await pullWorld(withOrders, { policy });
+    const pull = await open([server('sql')]);
+    const command = `/trueup approve ${pull.fingerprint()}`;
+    expect((await pull.say(author, write(command))).status().state).toBe('failure');
+    await pull.merge();
+    await pull.say(author, write(command));
+    expect(world.azure.get(ORDERS)).toBeDefined();
+  });
+
+  it('does not count when it was edited into a comment', async () => {
+    const { open, host, heard } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    host.comment(pull.number, 'maintainer', `/trueup approve ${pull.fingerprint()}`).isEdited = true;
+    expect((await heard(pull.number)).text()).toContain('the comment was edited');
+    expect(pull.status().state).toBe('failure');
+  });
+
+  it('is judged by the policy of the base, which the pull request cannot loosen for itself', async () => {
+    const { open } = await pullWorld(withOrders, { policy: { allowAuthor: false } });
+    const pull = await open([server('sql')], { settings: { policy: { allowAuthor: true } } });
+    for (const [command] of pull.text().matchAll(/\/trueup approve \w+/g)) await pull.say('author', command);
+    expect(pull.status().description).toMatch(/^Waiting for 2 approvals/);
+  });
+});
+
+describe('a merge queue', () => {
+  it.each([
+    ['passes with the approval from its pull request', true, 'success'],
+    ['fails without it', false, 'failure'],
+  ])('%s', async (_what, isApproved, state) => {
+    const { open, world, host, asFiles } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    if (isApproved) await pull.say('maintainer', `/trueup approve ${pull.fingerprint()}`);
+    const ref = 'refs/heads/gh-readonly-queue/main/pr-1';
+    const commit = host.commit(ref, asFiles([server('sql')]));
+    await world.context.queue.send({ type: 'preview-merge-group', commit, ref });
+    await world.run();
+    expect(world.statusesOf(commit, 'plan').at(-1)).toBe(state);
+  });
+});

@@ -1,0 +1,135 @@
+import { digestOf } from '../../src/reconcile/digest.ts';
+import { ForgeError } from '../../src/reconcile/ports/forge.ts';
+import { treeOf } from './tree.ts';
+
+const MAIN = 'refs/heads/main';
+const BOT = 'trueup-bot';
+const LONGEST_COMMENT = 65_536;
+
+/** A repository and its Git host in memory: the Source and Forge ports, and what people do to them. */
+export function createMemoryHost(now) {
+  const commits = new Map();
+  const refs = new Map();
+  const pulls = new Map();
+  let lastCommentId = 0;
+
+  const resolve = (name) => {
+    if (host.gitError) throw new Error(host.gitError);
+    const commit = refs.get(name) ?? name;
+    if (!commits.has(commit)) throw new Error(`There is no ${name}.`);
+    return commit;
+  };
+  const reading =
+    (read) =>
+    async (...values) => {
+      if (host.isApiDown) throw new ForgeError('down', 60);
+      return structuredClone(read(...values));
+    };
+  const writing =
+    (write) =>
+    async (...values) =>
+      host.isApiDown
+        ? { outcome: 'deferred', reason: 'down', retryAfterSeconds: 60 }
+        : (write(...values) ?? { outcome: 'delivered' });
+  const describe = (number) => {
+    if (!pulls.has(number)) return undefined;
+    const { comments, forkPoint, ...pull } = pulls.get(number);
+    return { ...pull, head: refs.get(pull.headRef) };
+  };
+
+  const host = {
+    statuses: [],
+    commentWrites: 0,
+    fetches: 0,
+    writers: ['author', 'maintainer', BOT],
+    gitError: undefined,
+    isApiDown: false,
+
+    /** `files` is the whole tree. */
+    commit(ref, files) {
+      const commit = `${digestOf([refs.get(ref), ref, files])}00000000`;
+      commits.set(commit, files);
+      refs.set(ref, commit);
+      return commit;
+    },
+    filesAt: (ref) => commits.get(refs.get(ref)),
+    open(files, { author = 'author', isFork = false } = {}) {
+      const number = pulls.size + 1;
+      const headRef = `refs/pull/${number}/head`;
+      pulls.set(number, {
+        number,
+        state: 'open',
+        author,
+        base: 'main',
+        headRef,
+        isFork,
+        comments: [],
+        forkPoint: refs.get(MAIN),
+      });
+      host.commit(headRef, files);
+      return number;
+    },
+    pull: (number) => pulls.get(number),
+    headOf: (number) => describe(number).head,
+    comment(number, author, body) {
+      const comment = {
+        id: ++lastCommentId,
+        author,
+        body,
+        isOurs: author === BOT,
+        isEdited: false,
+        createdAt: now(),
+      };
+      pulls.get(number).comments.push(comment);
+      return comment;
+    },
+    ourComments: (number) =>
+      pulls
+        .get(number)
+        .comments.filter(({ isOurs }) => isOurs)
+        .map(({ body }) => body),
+    merge(number) {
+      const pull = pulls.get(number);
+      return Object.assign(pull, {
+        state: 'merged',
+        mergeCommit: host.commit(MAIN, host.filesAt(pull.headRef)),
+      }).mergeCommit;
+    },
+
+    source: {
+      tip: async (ref) => resolve(ref),
+      async fetch(name) {
+        const commit = resolve(name);
+        const files = commits.get(commit);
+        const tree = treeOf(files);
+        host.fetches++;
+        return {
+          ...tree,
+          commit,
+          entries: tree.entries.map((entry) => ({ ...entry, digest: digestOf(files[entry.path]) })),
+        };
+      },
+    },
+
+    forge: {
+      setStatus: writing((commit, status) => void host.statuses.push({ commit, ...status })),
+      writeComment: writing((number, body, id) => {
+        if (body.length > LONGEST_COMMENT) return { outcome: 'refused', reason: 'too long' };
+        const existing = pulls.get(number).comments.find((comment) => comment.id === id);
+        if (existing) Object.assign(existing, { body, isEdited: true });
+        else host.comment(number, BOT, body);
+        host.commentWrites++;
+      }),
+      openPulls: reading((base) =>
+        [...pulls.keys()].map(describe).filter((pull) => pull.state === 'open' && pull.base === base),
+      ),
+      pull: reading(describe),
+      comments: reading((number) => pulls.get(number).comments),
+      mergeBase: reading(({ number }) => pulls.get(number).forkPoint),
+      canWrite: reading((login) => host.writers.includes(login)),
+      lineUrl: (commit, file, line) =>
+        `https://git.example/infra/blob/${commit.slice(0, 7)}/${encodeURI(file)}#L${line}`,
+    },
+  };
+  return host;
+}
