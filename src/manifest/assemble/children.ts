@@ -1,5 +1,5 @@
 import { childKindsOf, type CatalogKind } from '../../catalog/index.ts';
-import { nameOf } from '../../core/id.ts';
+import { idKey, nameOf } from '../../core/id.ts';
 import type { Inline } from '../../core/kind.ts';
 import { formatPath, isWithin, parsePath, type Path } from '../../core/path.ts';
 import type { Report } from '../diagnostics/report.ts';
@@ -34,9 +34,11 @@ export function splitChildren(draft: Draft, doubt: Doubt, report: Report): Draft
     const errorsBefore = report.errorCount;
     if (list?.type === 'mapping' || (list?.type === 'scalar' && list.text !== ''))
       reportWrongType(list, 'array', report);
-    const entries = itemsOf(list).flatMap(
-      (entry, position) => childDraft(draft, kind, inline, entry, position, report) ?? [],
-    );
+    const draftsIn = (node: Node | undefined) =>
+      itemsOf(node).flatMap(
+        (entry, position) => childDraft(draft, kind, inline, entry, position, report) ?? [],
+      );
+    const entries = withInitials(draftsIn(list), draftsIn(child(draft.initial, ...listPath)));
     if (report.errorCount > errorsBefore || list?.type === 'broken') doubt.addAll();
 
     const ignore = parent.lifecycle.ignore?.filter(
@@ -45,11 +47,23 @@ export function splitChildren(draft: Draft, doubt: Doubt, report: Report): Draft
     parent = {
       ...parent,
       body: withNode(parent.body, inline.list, undefined),
+      initial: parent.initial && withNode(parent.initial, inline.list, undefined),
       lifecycle: { ...parent.lifecycle, ignore },
     };
     for (const entry of entries) children.push(entry);
   }
   return [parent, ...children];
+}
+
+/** What the parent says of a child for its create only is, for the child too, create-only. */
+function withInitials(declared: readonly Draft[], createOnly: readonly Draft[]): Draft[] {
+  const keyOf = ({ id = '' }: Draft) => idKey(id);
+  const initials = new Map(createOnly.map((each) => [keyOf(each), each.body]));
+  const known = new Set(declared.map(keyOf));
+  const others = createOnly
+    .filter((each) => !known.has(keyOf(each)))
+    .map((each) => ({ ...each, body: mapping(each.body.place) }));
+  return [...declared, ...others].map((each) => ({ ...each, initial: initials.get(keyOf(each)) }));
 }
 
 function childDraft(

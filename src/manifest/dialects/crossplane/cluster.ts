@@ -4,7 +4,8 @@ import type { JsonObject } from '../../../core/json.ts';
 import { child, mapping, mappingOf, nodeOf, withNode } from '../../source/node.ts';
 import { FLAG } from '../../values/shapes.ts';
 import type { Context, Draft, Manifest } from '../dialect.ts';
-import { idNodeOf, linkAt, nodeAt, readAt } from '../managed-resource.ts';
+import { idNodeOf, linkAt } from '../links.ts';
+import { nodeAt, readAt } from '../managed-resource.ts';
 
 const POOL = 'agentpool';
 

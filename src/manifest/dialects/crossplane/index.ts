@@ -1,6 +1,7 @@
 import type { Dialect } from '../dialect.ts';
 import { fieldNamesIn } from '../field-table.ts';
-import { LINK_FIELD_NAMES, PROVIDER_KINDS } from '../managed-resource.ts';
+import { LINK_FIELD_NAMES } from '../links.ts';
+import { PROVIDER_KINDS } from '../managed-resource.ts';
 import { CROSSPLANE_KINDS } from './kinds.ts';
 import { readerOf, tableOf } from './translate.ts';
 

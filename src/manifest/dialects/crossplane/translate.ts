@@ -1,18 +1,17 @@
 import { kindOf, type CatalogKind } from '../../../catalog/index.ts';
-import { GROUP_TYPE, nameOf, parseId } from '../../../core/id.ts';
-import { mapping, withNode, type Text } from '../../source/node.ts';
-import { fieldAt } from '../../source/place.ts';
-import { readValue } from '../../values/read.ts';
+import { GROUP_TYPE } from '../../../core/id.ts';
+import { mapping, withNode } from '../../source/node.ts';
 import { TEXT } from '../../values/shapes.ts';
 import { asWritten } from '../../values/value.ts';
-import { idAt, type Address } from '../address.ts';
+import { idAt } from '../address.ts';
 import type { Context, Draft, KindReader, Manifest } from '../dialect.ts';
-import { applyTable, KUBERNETES_ONLY, READ, under, type FieldTable } from '../field-table.ts';
+import { applyTable, READ, under, type FieldTable } from '../field-table.ts';
+import { containerIn, idNodeOf, linkAt } from '../links.ts';
 import {
+  connectionFields,
+  connectionSecretOf,
   externalNameOf,
-  idNodeOf,
   lifecycleOf,
-  linkAt,
   linkFields,
   MANAGED_RESOURCE,
   nodeAt,
@@ -36,7 +35,6 @@ export interface CrossplaneKind {
 }
 
 const GROUP = 'resourceGroupName';
-const CONNECTION = 'spec.writeConnectionSecretToRef';
 
 /** Every field of the kind's manifest, with what becomes of it. */
 export function tableOf({
@@ -47,76 +45,21 @@ export function tableOf({
   fields,
   links = {},
 }: CrossplaneKind): FieldTable {
-  const { type, connection } = kindOf({ kind: declares });
+  const kind = kindOf({ kind: declares });
   const linked = [
-    ...(type === GROUP_TYPE ? [] : [GROUP]),
+    ...(kind.type === GROUP_TYPE ? [] : [GROUP]),
     ...(parent ? [parent] : []),
     ...Object.keys(links),
   ];
   return {
     ...MANAGED_RESOURCE,
-    ...under(
-      CONNECTION,
-      connection ? { name: READ, namespace: READ } : { name: KUBERNETES_ONLY, namespace: KUBERNETES_ONLY },
-    ),
-    'spec.publishConnectionDetailsTo': connection
-      ? { refused: 'Connection details go to Key Vault. Use writeConnectionSecretToRef.' }
-      : KUBERNETES_ONLY,
+    ...connectionFields(kind),
     ...under(parameters, {
       ...Object.fromEntries(linked.flatMap((path) => Object.entries(linkFields(path)))),
       ...(name && { [name]: READ }),
       ...fields,
     }),
   };
-}
-
-/** Key Vault allows letters, digits and hyphens, and Kubernetes also dots. */
-export const secretName = (...words: readonly string[]): string =>
-  words.join('-').replace(/[^A-Za-z\d-]/g, '-');
-
-function connectionSecretOf(manifest: Manifest, context: Context): Text | undefined {
-  const [namespace, name] = ['namespace', 'name'].map((key) =>
-    asWritten(readAt(manifest, `${CONNECTION}.${key}`, TEXT, context)),
-  );
-  const reference = nodeAt(manifest, CONNECTION);
-  if (namespace && name) return { text: secretName(namespace.text, name.text), place: name.place };
-  if (reference?.type === 'mapping' && reference.entries.size < 2)
-    context.report.error(
-      'missing-field',
-      reference.place,
-      'The Key Vault secret is named <namespace>-<name>. Set both.',
-    );
-  return undefined;
-}
-
-/** The name in a field, or the whole address of the resource that its `Ref` or `Selector` picks. */
-function containerAt(manifest: Manifest, path: string, kind: string, context: Context): Address | undefined {
-  const { report } = context;
-  const link = linkAt(manifest, path, kind, context);
-  switch (link.type) {
-    case 'absent':
-      return {};
-    case 'literal': {
-      const name = asWritten(readValue(link.node, TEXT, context));
-      return name && { name };
-    }
-    case 'id': {
-      const { subscription = '', resourceGroup = '' } = parseId(link.text) ?? {};
-      const at = (text: string) => ({ text, place: link.place });
-      return {
-        name: at(nameOf(link.text)),
-        resourceGroup: at(resourceGroup),
-        subscription: at(subscription),
-      };
-    }
-    case 'unmatched': {
-      const message = `No ${kind} in Git is named ${link.text}. Correct the name, or for one outside Git set ${fieldAt(link.place).replace(/Ref$/, '')} instead.`;
-      if (!context.isInDoubt(link.text)) report.error('unresolved-reference', link.place, message);
-      return undefined;
-    }
-    case 'broken':
-      return undefined;
-  }
 }
 
 function identify(
@@ -131,8 +74,10 @@ function identify(
   const namePath = entry.name ? pathOf(entry.name) : 'metadata.name';
   const name = (entry.name ? undefined : externalNameOf(manifest, context)) ?? textAt(namePath);
   const { place } = name ?? nodeAt(manifest, 'metadata.name') ?? manifest.root;
-  const group = containerAt(manifest, pathOf(GROUP), 'ResourceGroup', context);
-  const parent = kind.parent ? containerAt(manifest, pathOf(entry.parent), kind.parent, context) : {};
+  const containerAt = (field: string | undefined, target: string) =>
+    containerIn(linkAt(manifest, pathOf(field), target, context), target, context);
+  const group = containerAt(GROUP, 'ResourceGroup');
+  const parent = kind.parent ? containerAt(entry.parent, kind.parent) : {};
   if (!group || !parent) return { id: undefined, place };
 
   const address = {

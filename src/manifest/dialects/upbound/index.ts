@@ -1,61 +1,42 @@
-import { ASSOCIATION, associationPart } from '../association.ts';
-import type { Context, Dialect, LateDraft, Manifest } from '../dialect.ts';
-import { applyTable, fieldNamesIn, KUBERNETES_ONLY, READ, under, type FieldTable } from '../field-table.ts';
-import {
-  externalNameOf,
-  idNodeOf,
-  lifecycleOf,
-  linkAt,
-  linkFields,
-  MANAGED_RESOURCE,
-  nodeAt,
-  PROVIDER_KINDS,
-} from '../managed-resource.ts';
-import { managementPoliciesOf } from './management-policies.ts';
+import { looksSecret } from '../../diagnostics/secrecy.ts';
+import type { Dialect } from '../dialect.ts';
+import { fieldNamesIn } from '../field-table.ts';
+import { LINK_FIELD_NAMES } from '../links.ts';
+import { PROVIDER_KINDS } from '../managed-resource.ts';
+import { allNamesIn } from './apply-rules.ts';
+import { ADDRESS_KINDS } from './kinds/addresses.ts';
+import { BALANCER_KINDS } from './kinds/balancers.ts';
+import { KubernetesCluster } from './kinds/cluster.ts';
+import { DNS_KINDS } from './kinds/dns.ts';
+import { NETWORK_KINDS } from './kinds/networks.ts';
+import { DEFAULT_POOL, KubernetesClusterNodePool } from './kinds/node-pool.ts';
+import { POSTGRESQL_KINDS } from './kinds/postgresql.ts';
+import { PROVIDER_CONFIGS } from './provider-config.ts';
+import { ENVELOPE, type UpboundReader } from './reader.ts';
 
-const ASSOCIATION_TABLE: FieldTable = {
-  ...MANAGED_RESOURCE,
-  'spec.managementPolicies': READ,
-  'spec.writeConnectionSecretToRef': KUBERNETES_ONLY,
-  'spec.publishConnectionDetailsTo': KUBERNETES_ONLY,
-  'spec.initProvider': { refused: 'These fields identify the association. Move them to forProvider.' },
-  ...under('spec.forProvider', {
-    ...linkFields('networkInterfaceId'),
-    ...linkFields('backendAddressPoolId'),
-    ipConfigurationName: READ,
-  }),
+export const UPBOUND_KINDS: Readonly<Record<string, UpboundReader>> = {
+  ...NETWORK_KINDS,
+  ...ADDRESS_KINDS,
+  ...BALANCER_KINDS,
+  ...DNS_KINDS,
+  ...POSTGRESQL_KINDS,
+  KubernetesCluster,
+  KubernetesClusterNodePool,
 };
 
-function translateAssociation(manifest: Manifest, context: Context): LateDraft {
-  const { root } = manifest;
-  const { report } = context;
-  const errorsBefore = report.errorCount;
-  applyTable(root, ASSOCIATION_TABLE, root, report);
-  const idAt = (field: string, kind: string) =>
-    idNodeOf(linkAt(manifest, `spec.forProvider.${field}`, kind, context), kind);
-  const association = {
-    place: (nodeAt(manifest, 'metadata.name') ?? root).place,
-    lifecycle: { ...lifecycleOf(manifest, context), ...managementPoliciesOf(manifest, context) },
-    externalName: externalNameOf(manifest, context),
-    fields: {
-      networkInterfaceId: idAt('networkInterfaceId', 'NetworkInterface'),
-      ipConfigurationName: nodeAt(manifest, 'spec.forProvider.ipConfigurationName'),
-      backendAddressPoolId: idAt('backendAddressPoolId', 'BackendAddressPool'),
-    },
-  };
-  return associationPart(association, context, report.errorCount > errorsBefore);
-}
+const FIELD_NAMES = [
+  ...fieldNamesIn(ENVELOPE),
+  ...LINK_FIELD_NAMES,
+  ...allNamesIn(DEFAULT_POOL),
+  ...Object.values(UPBOUND_KINDS).flatMap(({ fieldNames }) => fieldNames),
+];
 
 export const upbound: Dialect = {
   name: 'Upbound',
   owns: (apiVersion) => /(^|\.)azure(ad)?(\.m)?\.upbound\.io(\/|$)/.test(apiVersion),
   isNamespaced: (apiVersion) => apiVersion.includes('.m.upbound.io/'),
-  kinds: {
-    [ASSOCIATION]: {
-      apiVersions: ['network.azure.upbound.io/v1beta1', 'network.azure.m.upbound.io/v1beta1'],
-      translate: (manifest, context) => [translateAssociation(manifest, context)],
-    },
-  },
+  kinds: { ...UPBOUND_KINDS, ...PROVIDER_CONFIGS },
   skips: PROVIDER_KINDS,
-  fields: fieldNamesIn(ASSOCIATION_TABLE),
+  // Someone may write a password where a reference to one belongs.
+  fields: FIELD_NAMES.filter((name) => !looksSecret(name)),
 };

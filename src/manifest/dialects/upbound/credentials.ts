@@ -1,0 +1,62 @@
+import { asText } from '../../../core/json.ts';
+import { broken, child, mapping, nodeOf, scalar, type Mapping, type Node } from '../../source/node.ts';
+import { checkId } from '../../values/names.ts';
+import { readFields, readValue } from '../../values/read.ts';
+import { fields, FLAG, TEXT, TEXTS } from '../../values/shapes.ts';
+import { fieldOf, textsIn } from '../../values/value.ts';
+import { namespaceOf, secretName } from '../managed-resource.ts';
+import { block, refused, value, type Rule, type Scope } from './rules.ts';
+
+const SECRET_REF = fields({ namespace: TEXT, name: TEXT, key: TEXT });
+
+function vaultReference(node: Node, generate: boolean, { manifest, context }: Scope): Node {
+  const reference = readFields(node, SECRET_REF, context);
+  const [namespace, name, key] = Object.keys(SECRET_REF.fields).map((field) =>
+    asText(fieldOf(reference, field)?.json),
+  );
+  const within = namespace || namespaceOf(manifest);
+  if (within && name && key)
+    return nodeOf({ secret: secretName(within, name, key), ...(generate && { generate }) }, node.place);
+  if (!reference.lossy) {
+    const message = 'The Key Vault secret is named <namespace>-<name>-<key>. Set all three.';
+    context.report.error('missing-field', node.place, message);
+  }
+  return broken(node.place);
+}
+
+const wantsGenerated = (siblings: Mapping, { context }: Scope) =>
+  readValue(child(siblings, 'autoGeneratePassword'), FLAG, context)?.json === true;
+
+/** A key of a Kubernetes Secret, which stands for a secret in Key Vault. */
+export const secretRef = (to: string): Rule =>
+  value((node, scope, siblings) => ({ [to]: vaultReference(node, wantsGenerated(siblings, scope), scope) }));
+
+export const AUTO_GENERATE: Rule = value((node, scope, siblings) => {
+  if (!child(siblings, 'administratorPasswordSecretRef') && wantsGenerated(siblings, scope)) {
+    const message =
+      'A generated password needs a place to be kept. Set administratorPasswordSecretRef beside this.';
+    scope.context.report.error('missing-field', node.place, message);
+  }
+  return {};
+});
+
+const NOT_IN_GIT = refused(
+  'trueup does not manage identities, so no manifest can match. Set identityIds.',
+  'identityIds',
+);
+
+export const IDENTITY: Rule = block({
+  // The provider writes `SystemAssigned, UserAssigned`.
+  type: value((node) => ({
+    'identity.type': node.type === 'scalar' ? scalar(node.text.replace(/\s/g, ''), node.place) : node,
+  })),
+  identityIds: value((node, { context }) => {
+    const ids = textsIn(readValue(node, TEXTS, context)).filter((id) => checkId(id, context.report));
+    const identities = ids.map(({ text, place }) => [text, mapping(place)] as const);
+    return {
+      'identity.userAssignedIdentities': ids.length > 0 ? mapping(node.place, identities) : undefined,
+    };
+  }),
+  identityIdsRefs: NOT_IN_GIT,
+  identityIdsSelector: NOT_IN_GIT,
+});

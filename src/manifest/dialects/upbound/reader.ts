@@ -1,0 +1,75 @@
+import type { CatalogKind } from '../../../catalog/index.ts';
+import { mapping, type Text } from '../../source/node.ts';
+import type { Context, KindReader, Manifest, Translation } from '../dialect.ts';
+import { applyTable, KUBERNETES_ONLY, READ, under, type FieldTable } from '../field-table.ts';
+import { connectionFields, MANAGED_RESOURCE } from '../managed-resource.ts';
+import { allNamesIn } from './apply-rules.ts';
+import { managementOf, type Management } from './management-policies.ts';
+import { parametersOf, type Parameters } from './parameters.ts';
+import type { Scope, Table } from './rules.ts';
+
+export interface UpboundReader extends KindReader {
+  readonly fieldNames: readonly string[];
+}
+
+/** One manifest on its way to drafts. */
+export interface Reading extends Management {
+  readonly scope: Scope;
+  readonly parameters: Parameters;
+  /** Fills as its references are resolved. */
+  readonly dependsOn: readonly Text[];
+  /** Whether it has had errors so far, so that what seems to be missing may not be. */
+  readonly isFlawed: () => boolean;
+}
+
+/** Versions differ in how blocks are written and in a few names, and each table takes all of those. */
+const VERSIONS = ['v1beta1', 'v1beta2', 'v1beta3'];
+
+const apiVersionsOf = (service: string) =>
+  ['azure.upbound.io', 'azure.m.upbound.io'].flatMap((domain) =>
+    VERSIONS.map((version) => `${service && `${service}.`}${domain}/${version}`),
+  );
+
+const SERVICES: Readonly<Record<string, string>> = {
+  'Microsoft.Network': 'network',
+  'Microsoft.ContainerService': 'containerservice',
+  'Microsoft.DBforPostgreSQL': 'dbforpostgresql',
+};
+
+const CONFIG = 'spec.providerConfigRef';
+
+export const ENVELOPE: FieldTable = {
+  ...Object.fromEntries(Object.entries(MANAGED_RESOURCE).filter(([path]) => path !== CONFIG)),
+  ...under('spec', { forProvider: READ, initProvider: READ, managementPolicies: READ }),
+  ...under(CONFIG, { name: READ, kind: READ, policy: KUBERNETES_ONLY }),
+};
+
+/** Reads what all kinds have in common, and leaves the parameters to `translate`. */
+export function readerOf(
+  kind: CatalogKind,
+  fields: Table,
+  translate: (reading: Reading) => readonly Translation[],
+): UpboundReader {
+  const envelope = { ...ENVELOPE, ...connectionFields(kind) };
+
+  function begin(manifest: Manifest, context: Context): Reading {
+    const { report } = context;
+    const errorsBefore = report.errorCount;
+    applyTable(manifest.root, envelope, mapping(manifest.root.place), report);
+    const dependsOn: Text[] = [];
+    const scope: Scope = { manifest, context, needs: (text, { place }) => dependsOn.push({ text, place }) };
+    return {
+      ...managementOf(manifest, context),
+      scope,
+      parameters: parametersOf(scope),
+      dependsOn,
+      isFlawed: () => report.errorCount > errorsBefore,
+    };
+  }
+
+  return {
+    apiVersions: apiVersionsOf(SERVICES[kind.type.replace(/\/.*/, '')] ?? ''),
+    fieldNames: allNamesIn(fields),
+    translate: (manifest, context) => translate(begin(manifest, context)),
+  };
+}

@@ -1,0 +1,111 @@
+import type { JsonObject } from '../../../core/json.ts';
+import { broken, itemsOf, mapping, nodeOf, withNode, type Mapping, type Node } from '../../source/node.ts';
+import { readValue, reportWrongType } from '../../values/read.ts';
+import { FLAG, LABELS } from '../../values/shapes.ts';
+import type { Context, Manifest } from '../dialect.ts';
+
+/* The words in which the tables say what becomes of each parameter. */
+
+export interface Scope {
+  readonly manifest: Manifest;
+  readonly context: Context;
+  /** Collects the ids that references resolve to, since some end up in fields that do not show them to be ids. */
+  readonly needs: (id: string, from: Node) => void;
+  /** For a part, the id of the resource that it lives in. */
+  readonly host?: string;
+}
+
+/** Values by dotted path in the ARM body. */
+export type Writes = Readonly<Record<string, Node | undefined>>;
+
+/** `siblings` is the block in which the field was written. */
+export type Write = (node: Node, scope: Scope, siblings: Mapping) => Writes;
+
+export type Rule =
+  /** Moves to this dotted path. */
+  | string
+  | { readonly is: 'value'; readonly write: Write }
+  /** Also has a `Ref` and a `Selector`, which yield the id of a resource of this catalog kind. */
+  | { readonly is: 'link'; readonly kind: string; readonly write: Write }
+  /** An object, or a list of one. Merely being there sets `implies`. */
+  | { readonly is: 'block'; readonly fields: Table; readonly implies?: JsonObject }
+  /** Each entry becomes one of the list at `to`, where the paths of `fields` start. */
+  | { readonly is: 'list'; readonly to: string; readonly fields: Table }
+  /** Read by code of the kind's own. */
+  | { readonly is: 'read' }
+  | { readonly is: 'refused'; readonly why: string; readonly unless?: string }
+  | { readonly is: 'idle'; readonly why: string };
+
+export type Table = Readonly<Record<string, Rule>>;
+
+export const BY_CODE: Rule = { is: 'read' };
+export const value = (write: Write): Rule => ({ is: 'value', write });
+export const block = (fields: Table, implies?: JsonObject): Rule => ({ is: 'block', fields, implies });
+export const list = (to: string, fields: Table): Rule => ({ is: 'list', to, fields });
+/** Harmless beside the field `unless`, which overrules it. */
+export const refused = (why: string, unless?: string): Rule => ({ is: 'refused', why, unless });
+/** Steers the provider and never reaches Azure. */
+export const idle = (why: string): Rule => ({ is: 'idle', why });
+export const link = (kind: string, to: string): Rule => ({ is: 'link', kind, write: (id) => ({ [to]: id }) });
+
+/** Fields that move into the object at `target`: those in `same` under their own names. */
+export const into = (target: string, same: readonly string[], renamed: Record<string, string> = {}): Table =>
+  Object.fromEntries(
+    [...same.map((name) => [name, name] as const), ...Object.entries(renamed)].map(([name, to]) => [
+      name,
+      `${target}.${to}`,
+    ]),
+  );
+
+/** A flag that ARM spells another way. */
+export const flag = (to: string, whenTrue: string | boolean, whenFalse: string | boolean): Rule =>
+  value((node, { context }) => {
+    const read = readValue(node, FLAG, context);
+    return {
+      [to]: read ? nodeOf(read.json === true ? whenTrue : whenFalse, node.place) : broken(node.place),
+    };
+  });
+
+export const negated = (to: string): Rule => flag(to, false, true);
+export const enabled = (to: string): Rule => flag(to, 'Enabled', 'Disabled');
+export const flagAsText = (to: string): Rule => flag(to, 'true', 'false');
+
+export const holding = (path: string, node: Node): Mapping => withNode(mapping(node.place), path, node);
+export const listFrom = ({ place }: Node, items: readonly Node[]): Node => ({ type: 'list', items, place });
+
+/** The entries of what must be a list. */
+export function entriesIn(node: Node, { context }: Scope): readonly Node[] {
+  if (node.type === 'scalar' || node.type === 'mapping') reportWrongType(node, 'array', context.report);
+  return itemsOf(node).filter(({ type }) => type !== 'null');
+}
+
+/** A list of plain values, each of which ARM wraps in an object. */
+export const wrapped = (to: string, key: string): Rule =>
+  value((node, scope) => ({
+    [to]: listFrom(
+      node,
+      entriesIn(node, scope).map((item) => holding(key, item)),
+    ),
+  }));
+
+/** For a list beside which ARM has a field for one value: the provider writes `[]` for the one that is not in use. */
+export const unlessEmpty = (to: string): Rule =>
+  value((node) => ({ [to]: node.type === 'list' && node.items.length === 0 ? undefined : node }));
+
+/** A map of IP tags, which ARM keeps as a list. */
+export const ipTags = (to: string): Rule =>
+  value((node, { context }) => {
+    const tags = Array.from(readValue(node, LABELS, context)?.below ?? [], ([ipTagType, { json, place }]) =>
+      nodeOf({ ipTagType, tag: json }, place),
+    );
+    return { [to]: listFrom(node, tags) };
+  });
+
+export const LOCATED: Table = { location: 'location', tags: 'tags' };
+
+export const EDGE_ZONE: Table = {
+  edgeZone: value((node) => ({
+    'extendedLocation.name': node,
+    'extendedLocation.type': nodeOf('EdgeZone', node.place),
+  })),
+};
