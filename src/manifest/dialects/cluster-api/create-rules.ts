@@ -73,8 +73,8 @@ function* securityRule(rule: Field): Problems {
 }
 
 function* blocksOutside(blocks: Field, space: Field): Problems {
-  // Where both are written, the catalog's check says this.
-  if (blocks.given && space.given) return;
+  // The catalog's check says this too, but trusts only a range that is written.
+  if (space.given) return;
   for (const block of blocks.items.filter(({ text }) => isOutside(parseCidr(text), space))) {
     const message = `${block.text} is outside the network (${textsOf(space)}). Set cidrBlocks of the subnet or of vnet so that it lies inside.`;
     yield error('bad-value', block, message);

@@ -2,6 +2,7 @@ import { kindOf } from '../../../catalog/index.ts';
 import { own } from '../../../core/json.ts';
 import type { Shape } from '../../../core/schema.ts';
 import type { Report } from '../../diagnostics/report.ts';
+import { slipFor } from '../../diagnostics/suggest.ts';
 import { mapping } from '../../source/node.ts';
 import { checkName } from '../../values/names.ts';
 import type { Context, Dialect, Draft, Manifest } from '../dialect.ts';
@@ -25,7 +26,7 @@ const unknown = ({ root: { place } }: Manifest): Draft => ({
 });
 
 function draftOf(cluster: Cluster, piece: Piece): Draft {
-  const { kind, group, names, body, initial = {}, goesWith } = piece;
+  const { kind, group, names, body, initial = {}, ignore = [], goesWith } = piece;
   const { place } = names.at(-1) ?? group;
   return {
     kind: kindOf({ kind }),
@@ -33,7 +34,10 @@ function draftOf(cluster: Cluster, piece: Piece): Draft {
     place,
     body: fill(body, place),
     initial: fill(initial, place),
-    lifecycle: cluster.isPaused ? { observe: true } : {},
+    lifecycle: {
+      ignore: ignore.map((text) => ({ text, place })),
+      ...(cluster.isPaused && { observe: true }),
+    },
     borrowedUnless: goesWith && { id: idOf(cluster, goesWith), tag: ownershipTagOf(cluster), value: 'owned' },
   };
 }
@@ -69,9 +73,12 @@ function namesIn(shape: Shape): string[] {
     : [];
 }
 
+/** Every cloud's kinds share one API group, so a slip in ours would otherwise pass for another cloud's. */
+const isAboutAzure = (kind: string) => /^azure/i.test(kind) || slipFor(kind, ['AzureCluster']) !== undefined;
+
 export const clusterApi: Dialect = {
   name: 'Cluster API',
-  owns: (apiVersion, kind) => /^\w+\.cluster\.x-k8s\.io\//.test(apiVersion) && kind.startsWith('Azure'),
+  owns: (apiVersion, kind) => /^\w+\.cluster\.x-k8s\.io\//.test(apiVersion) && isAboutAzure(kind),
   isNamespaced: () => true,
   kinds: { AzureCluster: { apiVersions: ['infrastructure.cluster.x-k8s.io/v1beta1'], translate } },
   skips: ['AzureClusterIdentity'],

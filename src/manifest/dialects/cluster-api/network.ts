@@ -71,6 +71,7 @@ function subnet(cluster: Cluster, field: Field): Piece {
     ...subnetOf(cluster, field),
     body: { properties: { ...properties, ...(blocks.given && range), ...(keepsRoutes && routes) } },
     initial: { properties: { ...(!blocks.given && range), ...(!keepsRoutes && routes) } },
+    ignore: table.isSet && !keepsRoutes ? ['properties.routeTable'] : [],
   };
 }
 

@@ -16,6 +16,8 @@ export interface Piece extends Address {
   readonly body: ObjectTemplate;
   /** What an existing cluster may have otherwise, and nobody asked for. */
   readonly initial?: ObjectTemplate;
+  /** Paths in `initial` that a manifest can also spell out. When it stops doing so, they must not be cleared. */
+  readonly ignore?: readonly string[];
   /** Cluster API leaves the piece alone unless it made that resource. */
   readonly goesWith?: Address;
 }
@@ -80,6 +82,7 @@ export function publicAddress(
   return {
     ...inClusterGroup(cluster, 'PublicIPAddress', address.at('name')),
     body: { ...placed(cluster), ...body, properties: { dnsSettings: { domainNameLabel }, ipTags } },
+    ignore: initial.label !== undefined && !domainNameLabel ? ['properties.dnsSettings'] : [],
     initial: {
       sku: { name: 'Standard' },
       zones: initial.zones,
