@@ -1,8 +1,23 @@
+import { userInfo } from 'node:os';
 import { readClientSettings } from '../app/settings.ts';
 import { textAt, type Json } from '../core/json.ts';
+import type { History } from '../reconcile/history.ts';
 import type { Status } from '../reconcile/summary.ts';
 
 const TIMEOUT_MS = 60_000;
+
+/** Who is at the keyboard. In a container the user may have no name. */
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return 'unknown';
+  }
+}
+
+/** To the app, no list at all means every resource. */
+const about = (resources: readonly string[], body: object) =>
+  resources.length > 0 ? { resources, ...body } : body;
 
 /** Calls a running app. */
 export function createClient(environment: NodeJS.ProcessEnv) {
@@ -29,7 +44,15 @@ export function createClient(environment: NodeJS.ProcessEnv) {
 
   return {
     status: () => call('status') as Promise<Status>,
-    resync: (body: { resources?: readonly string[]; force?: boolean }) => call('resync', body),
+    resync: (resources: readonly string[], body: { force?: boolean }) =>
+      call('resync', about(resources, body)) as Promise<{ requestedAt: string }>,
+    pause: (resources: readonly string[], body: { reason: string; until?: string; by: string }) =>
+      call('pause', about(resources, body)),
+    resume: (resources: readonly string[], body: { by: string }) => call('resume', about(resources, body)),
+    history(query: Readonly<Record<string, string | undefined>>) {
+      const given = Object.entries(query).filter((pair): pair is [string, string] => Boolean(pair[1]));
+      return call(`history?${new URLSearchParams(given).toString()}`) as Promise<History>;
+    },
     approve: (fingerprint: string, by: string) =>
       call('approve', { fingerprint, by }, { 'x-trueup-approval-key': approvalKey }),
   };

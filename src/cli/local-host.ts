@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { startHost, type Log } from '../sandbox/host/index.ts';
 
@@ -12,6 +13,14 @@ export function packagePath(path: string, from = import.meta.dirname): string {
 }
 
 export const randomKey = (): string => randomBytes(18).toString('hex');
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
 
 /** Runs the deployed bundle's own triggers in this process. */
 export function startApp(port: number, functionKey: string, log: Log) {

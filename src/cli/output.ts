@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { styleText } from 'node:util';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { formatDiagnostic, type Paint } from '../report/terminal.ts';
+import { withAnnotations } from './annotations.ts';
 
 /** What a command found. It is printed in one place, as text or as JSON. */
 export interface Result {
@@ -12,6 +13,8 @@ export interface Result {
   readonly folder?: string;
   /** The diagnostics are what the user asked for, so they go to standard output. */
   readonly isReport?: boolean;
+  /** Workflow commands for GitHub Actions. */
+  readonly annotations?: readonly string[];
   readonly json?: object;
   readonly text?: (paint: Paint) => string;
 }
@@ -26,6 +29,13 @@ export function progress(line: string): void {
 }
 
 export function print(result: Result, asJson: boolean): void {
+  const printIt = () => printResult(result, asJson);
+  if (result.annotations)
+    withAnnotations(result.annotations, asJson ? process.stderr : process.stdout, printIt);
+  else printIt();
+}
+
+function printResult(result: Result, asJson: boolean): void {
   const { exitCode, diagnostics, folder = '.', isReport, json, text } = result;
   process.exitCode = exitCode;
   if (asJson) {

@@ -1,8 +1,14 @@
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
-import { isSchedule, SettingsError } from '../app/settings.ts';
+import { SettingsError } from '../app/settings.ts';
+import { collectGroup, collectJson, duration, schedule, time, upTo } from './arguments.ts';
+import type { HistoryOptions } from './commands/history.ts';
 import type { ImportOptions } from './commands/import.ts';
+import type { PauseOptions } from './commands/pause.ts';
+import type { ResyncOptions } from './commands/resync.ts';
 import type { SandboxOptions } from './commands/sandbox.ts';
+import type { StatusOptions } from './commands/status.ts';
+import type { ValidateOptions } from './commands/validate.ts';
 import { failure, print, type Result } from './output.ts';
 
 const asJson = process.argv.includes('--json');
@@ -23,34 +29,12 @@ const run =
   async (...values: Arguments) =>
     print(await action(...values), asJson);
 
-const upTo = (highest: number) => (text: string) => {
-  if (!/^\d+$/.test(text) || Number(text) > highest)
-    throw new InvalidArgumentError(`Give a whole number from 0 to ${highest}.`);
-  return Number(text);
-};
-
-function schedule(text: string): string {
-  if (isSchedule(text)) return text;
-  throw new InvalidArgumentError('Give six cron fields, seconds first, such as "0 */5 * * * *".');
-}
-
-function collectGroup(name: string, earlier: readonly string[] = []): string[] {
-  if (/^[\p{L}\p{N}_().-]+$/u.test(name)) return [...earlier, name];
-  throw new InvalidArgumentError('Give the plain name of one resource group, not its id.');
-}
-
-function collectJson(text: string, earlier: readonly unknown[]): unknown[] {
-  try {
-    return [...earlier, JSON.parse(text)];
-  } catch {
-    throw new InvalidArgumentError('Give JSON, such as \'{"method":"PUT","reply":{"status":503}}\'.');
-  }
-}
-
 command('validate [dir]', 'check the manifests, offline')
   .option('--base <dir>', 'also refuse edits that Azure forbids, compared with this folder')
+  .option('--annotations', 'also print workflow commands (default: on in GitHub Actions)')
+  .option('--no-annotations', 'print none, even there')
   .action(
-    run(async (dir: string | undefined, options: { base?: string }) =>
+    run(async (dir: string | undefined, options: ValidateOptions) =>
       (await import('./commands/validate.ts')).validate(dir ?? '.', options),
     ),
   );
@@ -75,14 +59,21 @@ command('import', 'write manifests for what exists in Azure, reading it with you
     run(async (options: ImportOptions) => (await import('./commands/import.ts')).importEstate(options)),
   );
 
-command('status', 'show how the app at TRUEUP_URL stands').action(
-  run(async () => (await import('./commands/status.ts')).status()),
+command('schema [kind]', 'print JSON Schema for editors: of one kind, of trueup.yaml, or of all').action(
+  run(async (kind: string | undefined) => (await import('./commands/schema.ts')).schema(kind)),
 );
+
+command('status', 'show how the app at TRUEUP_URL stands')
+  .option('--watch', 'show progress until no work remains, and exit by the result')
+  .option('--timeout <duration>', 'with --watch: exit 1 after so long', duration)
+  .action(run(async (options: StatusOptions) => (await import('./commands/status.ts')).status(options)));
 
 command('resync [resources...]', 'make the app at TRUEUP_URL sync now')
   .option('--force', 'also retry what failed or was ignored, for the resources named or for all')
+  .option('--wait', 'show progress until this sync is done, and exit by the result')
+  .option('--timeout <duration>', 'with --wait: exit 1 after so long', duration)
   .action(
-    run(async (resources: string[], options: { force?: boolean }) =>
+    run(async (resources: string[], options: ResyncOptions) =>
       (await import('./commands/resync.ts')).resync(resources, options),
     ),
   );
@@ -94,6 +85,34 @@ command('approve <fingerprint>', 'let a held change go ahead, with TRUEUP_APPROV
       (await import('./commands/approve.ts')).approve(fingerprint, options),
     ),
   );
+
+command('pause [resources...]', 'stop writes to the resources named, or to all')
+  .requiredOption('--reason <text>', 'shown in the status and kept in the history')
+  .option('--until <time>', 'resume by itself at an ISO time, or after a duration such as 4h', time('ahead'))
+  .option('--by <name>', 'who pauses (default: your user name)')
+  .action(
+    run(async (resources: string[], options: PauseOptions) =>
+      (await import('./commands/pause.ts')).pause(resources, options),
+    ),
+  );
+
+command('resume [resources...]', 'end the pause of the resources named, or of all')
+  .option('--by <name>', 'who resumes (default: your user name)')
+  .action(
+    run(async (resources: string[], options: { by?: string }) =>
+      (await import('./commands/resume.ts')).resume(resources, options),
+    ),
+  );
+
+command('history', 'show every write, hold, approval and correction, newest first')
+  .option('--resource <name>', 'only for this id or Kind/name')
+  .option('--since <time>', 'only from an ISO time, or for a duration such as 7d', time('ago'))
+  .action(run(async (options: HistoryOptions) => (await import('./commands/history.ts')).history(options)));
+
+command(
+  'doctor',
+  "check the app's settings, Git host, storage, vault and Azure rights, writing nothing",
+).action(run(async () => (await import('./commands/doctor.ts')).doctor()));
 
 command('serve', "run the app's triggers on this machine, from its settings")
   .option('--port <number>', 'on 127.0.0.1; 0 takes any free one', upTo(65_535), 7071)
@@ -125,6 +144,8 @@ const EMPTY_RESULTS: Readonly<Record<string, object>> = {
   validate: { skipped: [] },
   render: { resources: [] },
   plan: { changes: [] },
+  history: { events: [] },
+  doctor: { checks: [] },
   import: { resources: [], files: [], secrets: [], skipped: [] },
 };
 

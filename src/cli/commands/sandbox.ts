@@ -7,9 +7,10 @@ import { createClient } from '../client.ts';
 import { loadFolder } from '../load-folder.ts';
 import { interruption, packagePath } from '../local-host.ts';
 import { paintFor, progress, type Result } from '../output.ts';
+import { formatComment } from '../sandbox/comment.ts';
 import { guide } from '../sandbox/guide.ts';
 import { setStage, type Keep, type Stage } from '../sandbox/stage.ts';
-import { watch } from '../sandbox/watch.ts';
+import { watch } from '../watch.ts';
 
 export interface SandboxOptions {
   readonly once?: boolean;
@@ -22,6 +23,8 @@ export interface SandboxOptions {
   readonly legacy: boolean;
   readonly logRequests?: boolean;
 }
+
+const POLL_MS = 300;
 
 export async function sandbox(given: string | undefined, options: SandboxOptions): Promise<Result> {
   const folder = given ?? packagePath('examples/shop');
@@ -50,13 +53,10 @@ export async function sandbox(given: string | undefined, options: SandboxOptions
     );
     const narrator = narrate(stage, options, say);
     let isGuided = false;
-    // A request is told before the phase that it led to, and a commit's status after.
-    const sayPhase = (line: string) => {
+    for await (const { status, news } of watch(createClient(stage.environment), paint, POLL_MS, stop)) {
+      // A request is told before the phase that it led to, and a commit's status after.
       narrator.tellRequests();
-      say(line);
-    };
-    for await (const status of watch(createClient(stage.environment), stop, sayPhase, paint)) {
-      narrator.tellRequests();
+      news.forEach(say);
       narrator.tellStatuses();
       if (isGuided || status.state === 'pending' || !narrator.hasFinalStatus(status.commit)) continue;
       if (options.once) {
@@ -86,6 +86,7 @@ function narrate({ azure, github }: Stage, { logRequests }: SandboxOptions, say:
     );
     if (state !== 'pending') finished.add(sha);
   });
+  github.onComment((comment) => untold.push(formatComment(comment, paint)));
   return {
     hasFinalStatus: (commit: string | null) => finished.has(commit) && untold.length === 0,
     tellStatuses: () => untold.splice(0).forEach(say),

@@ -3,20 +3,29 @@ import { isError } from '../../core/diagnostic.ts';
 import { forbiddenEdits } from '../../core/edits.ts';
 import { plural } from '../../report/describe.ts';
 import { countDiagnostics, inert } from '../../report/terminal.ts';
+import { annotationsFor } from '../annotations.ts';
 import { loadEstates } from '../estates.ts';
 import type { Result } from '../output.ts';
 
-export async function validate(folder: string, options: { readonly base?: string }): Promise<Result> {
+export interface ValidateOptions {
+  readonly base?: string;
+  readonly annotations?: boolean;
+  readonly json?: boolean;
+}
+
+export async function validate(folder: string, options: ValidateOptions): Promise<Result> {
   const { head, base, isValid, ...loaded } = await loadEstates(folder, options.base);
   const edits = base && isValid ? forbiddenEdits(base.resources, head.resources, kindOf) : [];
   const diagnostics = [...loaded.diagnostics, ...edits.map(head.explain)];
   const failed = diagnostics.some(isError);
   const { resources, files, skipped } = head;
+  const { annotations = process.env.GITHUB_ACTIONS === 'true' && !options.json } = options;
   return {
     exitCode: failed ? 1 : 0,
     diagnostics,
     folder,
     isReport: true,
+    annotations: annotations ? annotationsFor(diagnostics, folder) : undefined,
     json: { skipped },
     text: (paint) =>
       [

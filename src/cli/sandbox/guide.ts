@@ -3,6 +3,7 @@ import { kindOf } from '../../catalog/index.ts';
 import { asObject } from '../../core/json.ts';
 import type { Estate } from '../../manifest/index.ts';
 import { inert, type Paint } from '../../report/terminal.ts';
+import { fullName } from '../../sandbox/github/repository.ts';
 import { packagePath } from '../local-host.ts';
 import type { Stage } from './stage.ts';
 
@@ -10,7 +11,7 @@ const quoted = (word: string) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.
 
 /** Commands to paste into a second terminal, each ready to run. */
 export function guide(
-  { azure, checkout, path, environment }: Stage,
+  { azure, github, checkout, path, environment }: Stage,
   { resources }: Estate,
   paint: Paint,
 ): string {
@@ -20,6 +21,7 @@ export function guide(
       : `node ${quoted(packagePath('dist/cli/trueup.js'))}`;
   const git = `git -C ${quoted(checkout)}`;
   const folder = quoted(path === '.' ? checkout : `${checkout}/${path}`);
+  const api = `${github.apiUrl}/repos/${fullName}`;
   const sections: (readonly [string, ...string[]])[] = [
     [
       'In a second terminal:',
@@ -32,14 +34,32 @@ export function guide(
       `${trueup} plan ${folder}`,
       `${git} add -A && ${git} commit -m "Change something" && ${git} push`,
     ],
+    [
+      'Or open a pull request, and see its comment here. Edit a file, then:',
+      `${git} switch -c idea && ${git} add -A && ${git} commit -m "Propose something" && ${git} push -u origin idea`,
+    ],
+    [
+      'Approve what the comment says is held, with its fingerprint, and merge:',
+      `curl -fsS -o /dev/null -d '{"body":"/trueup approve FINGERPRINT"}' ${api}/issues/1/comments`,
+      `curl -fsS -o /dev/null -X PUT ${api}/pulls/1/merge && ${git} switch main && ${git} pull`,
+    ],
     ...driftSection(azure.url, resources),
-    ['Resync, and see how things stand:', `${trueup} resync`, `${trueup} status`],
+    ['Resync, and see how things stand and what was done:', `${trueup} resync --wait`, `${trueup} history`],
     ['See every request that Azure got:', `curl -s ${azure.url}/_emulator/requests`],
   ];
   const lines = sections.map(([heading, ...commands]) =>
     [paint('bold', inert(heading)), ...commands.map((command) => `  ${inert(command)}`)].join('\n'),
   );
-  return ['', ...lines, 'Ctrl-C stops everything and removes the files.', ''].join('\n\n').slice(1, -1);
+  const page = `${environment.TRUEUP_URL}/api/report/?code=${environment.TRUEUP_FUNCTION_KEY}`;
+  return [
+    '',
+    `${paint('bold', 'The status page:')} ${page}`,
+    ...lines,
+    'Ctrl-C stops everything and removes the files.',
+    '',
+  ]
+    .join('\n\n')
+    .slice(1, -1);
 }
 
 function driftSection(url: string, resources: Estate['resources']): (readonly [string, string])[] {

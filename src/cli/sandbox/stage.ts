@@ -10,7 +10,7 @@ import { startAzurite } from '../../sandbox/azurite.ts';
 import { startGitHub } from '../../sandbox/github/index.ts';
 import { author } from '../../sandbox/github/repository.ts';
 import type { Log } from '../../sandbox/host/index.ts';
-import { randomKey, startApp } from '../local-host.ts';
+import { freePort, randomKey, startApp } from '../local-host.ts';
 import { seedAzure, seedRepository } from './seed.ts';
 
 export interface StageOptions {
@@ -36,7 +36,7 @@ export async function setStage(options: StageOptions, keep: Keep) {
 
   const azure = keep(await startAzure(options.azure));
   for (const fault of options.faults) await injectFault(azure.url, fault);
-  const github = keep(await startGitHub({ directory }));
+  const github = keep(await startGitHub({ directory, autoPull: true }));
   const storage = keep(await startAzurite());
   seedAzure(azure, options.estate, options.say);
   const path = await seedRepository(github, options.folder, options.estate);
@@ -51,9 +51,14 @@ export async function setStage(options: StageOptions, keep: Keep) {
     `/subscriptions/${ZERO_SUBSCRIPTION}`,
     ...options.estate.resources.map(({ id }) => subscriptionOf(id)),
   ];
+  // The app reads its own address as it loads, which is before it listens.
+  const port = options.port || (await freePort());
   useOnly({
     TRUEUP_REPO: github.repoUrl,
     TRUEUP_PATH: path,
+    // The stand-in demands no token, but tells the app's comments from a person's by it.
+    TRUEUP_FORGE_TOKEN: randomKey(),
+    TRUEUP_PUBLIC_URL: `http://127.0.0.1:${port}`,
     TRUEUP_SCHEDULE: options.schedule,
     TRUEUP_WEBHOOK_SECRET: webhookSecret,
     TRUEUP_APPROVAL_KEY: approvalKey,
@@ -64,7 +69,7 @@ export async function setStage(options: StageOptions, keep: Keep) {
     AzureWebJobsStorage: storage.connectionString,
     AzureFunctionsJobHost__extensions__queues__maxPollingInterval: '00:00:00.200',
   });
-  const app = keep(await startApp(options.port, functionKey, options.log));
+  const app = keep(await startApp(port, functionKey, options.log));
   github.setWebhook({ url: `${app.url}/api/webhook`, secret: webhookSecret });
 
   const environment = {

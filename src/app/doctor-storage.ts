@@ -1,0 +1,72 @@
+import { TableServiceClient } from '@azure/data-tables';
+import { BlobServiceClient } from '@azure/storage-blob';
+import { QueueServiceClient } from '@azure/storage-queue';
+import { firstLineOf, REQUEST_TIMEOUT_MS } from '../azure/access.ts';
+import { statusOf, type StorageAccount } from '../state/account.ts';
+import { failed, fine, type Check } from './doctor-check.ts';
+import type { Settings } from './settings.ts';
+import { storageAccountOf } from './storage.ts';
+
+interface Service {
+  readonly role: string;
+  /** Listing takes the service's data role, and works before the app has made anything. */
+  readonly list: (account: StorageAccount, abortSignal: AbortSignal) => Promise<unknown>;
+}
+
+const ONE_TRY = { retryOptions: { maxTries: 1, maxRetries: 0 } };
+
+const SERVICES: Readonly<Record<string, Service>> = {
+  table: {
+    role: 'Storage Table Data Contributor',
+    list(account, abortSignal) {
+      const client =
+        'connectionString' in account
+          ? TableServiceClient.fromConnectionString(account.connectionString, {
+              ...ONE_TRY,
+              allowInsecureConnection: true,
+            })
+          : new TableServiceClient(account.table, account.credential, ONE_TRY);
+      return client.listTables({ abortSignal }).next();
+    },
+  },
+  queue: {
+    role: 'Storage Queue Data Contributor',
+    list(account, abortSignal) {
+      const client =
+        'connectionString' in account
+          ? QueueServiceClient.fromConnectionString(account.connectionString, ONE_TRY)
+          : new QueueServiceClient(account.queue, account.credential, ONE_TRY);
+      return client.listQueues({ abortSignal }).next();
+    },
+  },
+  blob: {
+    role: 'Storage Blob Data Owner',
+    list(account, abortSignal) {
+      const client =
+        'connectionString' in account
+          ? BlobServiceClient.fromConnectionString(account.connectionString, ONE_TRY)
+          : new BlobServiceClient(account.blob, account.credential, ONE_TRY);
+      return client.listContainers({ abortSignal }).next();
+    },
+  },
+};
+
+export function checkStorage(settings: Settings): Promise<Check[]> {
+  const account = storageAccountOf(settings);
+  const checks = Object.entries(SERVICES).map(async ([name, { role, list }]) => {
+    const subject = `${name} storage`;
+    try {
+      await list(account, AbortSignal.timeout(REQUEST_TIMEOUT_MS));
+      return fine(subject, 'It can be read.');
+    } catch (error) {
+      const status = statusOf(error);
+      const why = typeof status === 'number' ? `It answered ${status}.` : `${firstLineOf(error)}.`;
+      const wayOut =
+        'connectionString' in account
+          ? 'Check AzureWebJobsStorage, and that the account allows shared keys and this network.'
+          : `Check AzureWebJobsStorage__accountName, and give the identity the role ${role} on the account.`;
+      return failed(subject, `${why} ${wayOut}`);
+    }
+  });
+  return Promise.all(checks);
+}

@@ -1,0 +1,38 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { Diagnostic } from '../core/diagnostic.ts';
+import { inert } from '../report/terminal.ts';
+
+const escapeText = (text: string) => inert(text.replace(/[%\r\n]/g, encodeURIComponent));
+const escapeProperty = (text: string) => escapeText(text).replace(/[:,]/g, encodeURIComponent);
+
+function repositoryAround(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
+}
+
+/** GitHub Actions' workflow commands, which put each diagnostic on its line of the pull request. */
+export function annotationsFor(diagnostics: readonly Diagnostic[], given: string): string[] {
+  const folder = existsSync(given) ? realpathSync(given) : resolve(given);
+  const root = repositoryAround(folder) ?? process.cwd();
+  return diagnostics.map(({ severity, code, message, file, line, column }) => {
+    const path = relative(root, join(folder, file)).split(sep).join('/');
+    // The base is checked out elsewhere, and its lines are not the pull request's.
+    const isInRepository = file !== '' && !path.startsWith('../') && !isAbsolute(path);
+    const place = isInRepository ? `file=${escapeProperty(path)},line=${line},col=${column},` : '';
+    return `::${severity} ${place}title=${escapeProperty(`trueup: ${code}`)}::${escapeText(message)}`;
+  });
+}
+
+/** Prints the annotations, and keeps the runner from taking what `print` quotes from a manifest for a command. */
+export function withAnnotations(
+  annotations: readonly string[],
+  stream: NodeJS.WriteStream,
+  print: () => void,
+): void {
+  const token = randomUUID();
+  stream.write([...annotations, `::stop-commands::${token}`, ''].join('\n'));
+  print();
+  stream.write(`::${token}::\n`);
+}

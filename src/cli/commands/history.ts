@@ -1,0 +1,49 @@
+import { labelOf } from '../../core/id.ts';
+import type { History } from '../../reconcile/history.ts';
+import { describeValue } from '../../report/describe.ts';
+import { inert, type Paint } from '../../report/terminal.ts';
+import { createClient } from '../client.ts';
+import type { Result } from '../output.ts';
+
+export interface HistoryOptions {
+  readonly resource?: string;
+  readonly since?: string;
+}
+
+export async function history({ resource, since }: HistoryOptions): Promise<Result> {
+  const client = createClient(process.env);
+  const events: History['events'] = [];
+  // A page may be empty and still not be the last.
+  for (let cursor: string | null = ''; cursor !== null;) {
+    const page: History = await client.history({ resource, since, cursor });
+    events.push(...page.events);
+    cursor = page.cursor;
+  }
+  return {
+    exitCode: 0,
+    diagnostics: [],
+    json: { events },
+    text: (paint) => events.map((event) => formatEvent(event, paint)).join('\n') || 'No events.',
+  };
+}
+
+function formatEvent(entry: History['events'][number], paint: Paint): string {
+  const { time, event, id, kind, commit, pull, by, fields, detail } = entry;
+  const origin = [commit?.slice(0, 7), pull !== null && `#${pull}`, by && `by ${by}`]
+    .filter(Boolean)
+    .join(' ');
+  const heading = [
+    paint('dim', inert(time.replace(/\.\d+/, ''))),
+    inert(event).padEnd(10),
+    paint('bold', inert(id === null ? 'everything' : labelOf({ id, kind: kind ?? '' }))),
+    paint('dim', inert(origin)),
+  ];
+  const details = [
+    ...fields.map(
+      ({ path, from, to }) =>
+        `${path}: ${describeValue(from ?? undefined)} → ${describeValue(to ?? undefined)}`,
+    ),
+    ...(detail === null ? [] : [detail]),
+  ];
+  return [heading.join('  ').trimEnd(), ...details.map((line) => `    ${inert(line)}`)].join('\n');
+}

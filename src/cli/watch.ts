@@ -1,0 +1,37 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Status } from '../reconcile/summary.ts';
+import { formatPhase } from '../report/status.ts';
+import { formatDiagnostic, type Paint } from '../report/terminal.ts';
+import type { Client } from './client.ts';
+
+const RESOURCES_PER_POLL = 100;
+
+export interface Sighting {
+  readonly status: Status;
+  /** The lines of it that the last one did not have. */
+  readonly news: readonly string[];
+  readonly isFirst: boolean;
+}
+
+/** Yields the app's status over and over, less often for a large estate. */
+export async function* watch(
+  client: Client,
+  paint: Paint,
+  pollMs: number,
+  signal?: AbortSignal,
+): AsyncGenerator<Sighting> {
+  let said: ReadonlySet<string> | undefined;
+  while (!signal?.aborted) {
+    const status = await client.status();
+    const lines = [
+      ...status.diagnostics.map((diagnostic) => formatDiagnostic(diagnostic, paint)),
+      ...status.resources
+        .filter(({ phase, reason }) => phase !== 'pending' || reason)
+        .map((resource) => formatPhase(resource, paint)),
+    ];
+    yield { status, news: lines.filter((line) => !said?.has(line)), isFirst: said === undefined };
+    said = new Set(lines);
+    const pause = pollMs * Math.ceil((status.resources.length + 1) / RESOURCES_PER_POLL);
+    await sleep(pause, undefined, { signal }).catch(() => undefined);
+  }
+}
