@@ -4,19 +4,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startAzure } from '../../src/sandbox/azure/index.ts';
+import type { ServerOptions } from '../../src/sandbox/azure/server.ts';
 
 const prefix = fileURLToPath(new URL('../../.tools/opentofu', import.meta.url));
 const ZERO = '00000000-0000-0000-0000-000000000000';
 
-function tool(name) {
+function tool(name: string): string {
   const path = join(prefix, 'bin', name);
   if (!existsSync(path)) throw new Error(`${name} is not in .tools/. Run scripts/install-peers.sh.`);
   return path;
 }
 
 /** The provider speaks only HTTPS, so the emulator gets a certificate that nothing but this run trusts. */
-function makeCertificate(folder) {
-  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => join(folder, name));
+function makeCertificate(folder: string) {
+  const [key, cert] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
   const request =
     'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=emulator -addext subjectAltName=IP:127.0.0.1';
   execFileSync(tool('openssl'), [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'pipe' });
@@ -24,13 +25,14 @@ function makeCertificate(folder) {
 }
 
 /** The mirror is laid out as host/namespace/name, and `source` has to be spelled the same way. */
-function providerSource() {
+function providerSource(): string {
   const plugins = join(prefix, 'plugins');
   const host = readdirSync(plugins).find((each) => existsSync(join(plugins, each, 'hashicorp', 'azurerm')));
+  if (!host) throw new Error('azurerm is not in .tools/. Run scripts/install-peers.sh.');
   return `${host}/hashicorp/azurerm`;
 }
 
-const providerFor = (url) => `
+const providerFor = (url: string) => `
 terraform {
   required_providers {
     azurerm = { source = "${providerSource()}" }
@@ -52,7 +54,7 @@ provider "azurerm" {
 `;
 
 /** An emulator, and unmodified OpenTofu initialised with `configuration` and pointed at nothing else. */
-export async function startOpenTofu(configuration, options = {}) {
+export async function startOpenTofu(configuration: string, options: ServerOptions = {}) {
   const program = tool('tofu');
   const folder = mkdtempSync(join(tmpdir(), 'trueup-opentofu-'));
   const certificate = makeCertificate(folder);
@@ -75,7 +77,7 @@ export async function startOpenTofu(configuration, options = {}) {
   };
   const stop = new AbortController();
 
-  const tofu = (...args) =>
+  const tofu = (...args: string[]) =>
     new Promise<{ code: unknown; output: string }>((resolve) => {
       const settings = { cwd: folder, env, signal: stop.signal, maxBuffer: Infinity };
       execFile(program, [...args, '-no-color'], settings, (error, stdout, stderr) =>
@@ -94,5 +96,5 @@ export async function startOpenTofu(configuration, options = {}) {
     await close();
     throw new Error(`tofu init failed:\n${init.output}`);
   }
-  return { azure, tofu, close };
+  return { azure, tofu, close, program, folder, env };
 }
