@@ -104,6 +104,36 @@ describe('a push', () => {
   });
 });
 
+describe('the tip is the truth', () => {
+  const sized = (prefix) => [group(), vnet('net'), subnet('net/app', prefix)];
+  const prefixIn = (world) => world.azure.get(idOf('Subnet', 'net/app')).properties.addressPrefix;
+
+  it('when an old webhook comes again, and a newer one never does', async () => {
+    const world = createWorld();
+    await world.converge(sized('10.1.0.0/24'));
+    await world.converge(sized('10.1.0.0/23'));
+    await world.context.queue.send({ type: 'sync', cause: 'webhook' });
+    await world.run();
+    expect(prefixIn(world)).toBe('10.1.0.0/23');
+
+    const commit = world.commit(sized('10.1.0.0/22'));
+    await world.tick();
+    expect([prefixIn(world), world.statusesOf(commit)]).toEqual(['10.1.0.0/22', ['pending', 'success']]);
+  });
+
+  it('when it corrects a commit that Azure keeps refusing, whose retries it does not wait for', async () => {
+    const world = createWorld();
+    const heal = world.azure.inject({ method: 'PUT', path: 'subnets', times: -1, reply: { status: 500 } });
+    await world.push(sized('10.1.0.0/24'), {}, { horizon: 600_000 });
+    heal();
+    const { state, requests } = await world.push(sized('10.1.0.0/23'), {}, { horizon: 5000 });
+    expect([state, requests.map(({ body }) => body.properties.addressPrefix)]).toEqual([
+      'success',
+      ['10.1.0.0/23'],
+    ]);
+  });
+});
+
 describe('an estate that matches', () => {
   const estate = [
     ...network,

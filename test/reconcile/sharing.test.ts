@@ -105,6 +105,24 @@ describe("a write leaves other people's work alone", () => {
     expect(namesIn(world, WALL, 'securityRules')).toEqual(['a', 'b', 'c']);
   });
 
+  it('addresses that others attached to a NAT gateway', async () => {
+    const gateway = (...names) =>
+      manifest('NatGateway', 'out', {
+        sku: { name: 'Standard' },
+        properties: { publicIpAddresses: names.map((name) => ({ id: idOf('PublicIPAddress', name) })) },
+      });
+    const world = await worldWith([publicIp('ours'), publicIp('theirs'), gateway('ours')]);
+    world.azure.put(idOf('NatGateway', 'out'), {
+      ...gateway('ours', 'theirs').spec,
+      location,
+      tags: world.azure.get(idOf('NatGateway', 'out')).tags,
+    });
+    await world.converge([group(), publicIp('ours'), publicIp('theirs'), gateway()]);
+    expect(world.azure.get(idOf('NatGateway', 'out')).properties.publicIpAddresses).toEqual([
+      { id: idOf('PublicIPAddress', 'theirs') },
+    ]);
+  });
+
   it('routes that Kubernetes wrote', async () => {
     const TABLE = idOf('RouteTable', 'table');
     const table = (disableBgpRoutePropagation) =>

@@ -62,6 +62,12 @@ describe('the whole comment', () => {
     await expected(pull, 'applied');
   });
 
+  it('that the README shows', async () => {
+    const { open } = await pullWorld([server('shop'), database('shop/scratch', {}, DELETE)]);
+    const pull = await open([server('shop', { storage: { storageSizeGB: 128 } })]);
+    await expected(pull, 'readme');
+  });
+
   it('for an impossible edit', async () => {
     const { open } = await pullWorld(shop);
     await expected(

@@ -9,6 +9,8 @@ export const natGateway: KindDefinition = {
   fields: {
     sku: { immutable: true },
     zones: { immutable: true },
+    // Each address may be attached by an association of its own.
+    'properties.publicIpAddresses': { shared: true },
     'properties.idleTimeoutInMinutes': { default: 4 },
   },
 };

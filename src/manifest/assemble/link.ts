@@ -25,7 +25,7 @@ function withChildren(parent: Merged, children: readonly Merged[]): Bodies {
     body: asObject(parent.body.json),
     initial: asObject(parent.initial?.json),
   };
-  if (parent.part || parent.lifecycle.observe) return { body, initial, mentions };
+  if (parent.lifecycle.observe) return { body, initial, mentions };
 
   for (const kind of childKindsOf(parent.kind)) {
     const { inline, shape } = kind;
@@ -37,7 +37,7 @@ function withChildren(parent: Merged, children: readonly Merged[]): Bodies {
         inline.list,
         sent.map(({ id }) => ({ name: nameOf(id) })),
       );
-    } else if (inline?.sentWithParent === 'whole') {
+    } else if (inline?.sentWithParent === 'whole' && !parent.part) {
       const entryOf = (each: Merged) =>
         toEntry(
           inline,
