@@ -3,6 +3,7 @@ import './events.ts';
 import './health.ts';
 import './history.ts';
 import './pause.ts';
+import './report.ts';
 import './resume.ts';
 import './resync.ts';
 import './status.ts';

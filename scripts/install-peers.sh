@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the programs that `npm run test:peers` runs, from conda-forge into .tools/. Safe to run again.
+# Installs the programs that `npm run test:peers` runs, most from conda-forge into .tools/. Safe to run again.
 set -euo pipefail
 
 tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
@@ -24,3 +24,13 @@ install opentofu opentofu=1.11 terraform-provider-azurerm=4.74 openssl
 install bicep bicep=0.29
 install node22 nodejs=22
 install gitea gitea=1.25
+
+# Chromium comes from the system, which keeps it patched.
+if [[ -z "${CHROMIUM:-}" ]] && ! command -v chromium >/dev/null; then
+  if [[ $EUID -ne 0 ]] || ! command -v apt-get >/dev/null; then
+    echo "Chromium is needed. Install it (on Debian: sudo apt-get install chromium), or set CHROMIUM to its path." >&2
+    exit 1
+  fi
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends chromium
+fi

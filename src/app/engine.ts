@@ -4,9 +4,11 @@ import type { Log } from '../reconcile/context.ts';
 import { handle } from '../reconcile/handle.ts';
 import { lastTimerRun } from '../reconcile/health.ts';
 import { readHistory, type HistoryQuery } from '../reconcile/history.ts';
+import { readCommitPage, readEstatePage, type CommitLink } from '../reconcile/page.ts';
 import { pause, resume, type PauseRequest } from '../reconcile/pauses.ts';
 import type { Message, Queue } from '../reconcile/ports/queue.ts';
 import { readStatus } from '../reconcile/summary.ts';
+import type { Page } from '../report/html/page.ts';
 import type { Settings } from './settings.ts';
 import { wire } from './wire.ts';
 
@@ -27,9 +29,15 @@ export function createEngine(settings: Settings, queue: Queue) {
     pause: (request: PauseRequest, log: Log) => pause({ ...wired, log }, request),
     resume: (request: Omit<PauseRequest, 'reason'>, log: Log) => resume({ ...wired, log }, request),
     history: (query: HistoryQuery, log: Log) => readHistory({ ...wired, log }, query),
+    estatePage: (log: Log) => readEstatePage({ ...wired, log }).then(render),
+    commitPage: (link: CommitLink, log: Log) =>
+      readCommitPage({ ...wired, log }, link).then((page) => page && render(page)),
     lastTimerRun: (log: Log) => lastTimerRun({ ...wired, log }),
   };
 }
+
+/** Loaded on first use, as most instances never serve a page. */
+const render = async (page: Page) => (await import('../report/html/index.ts')).renderPage(page);
 
 /** Work that has not started yet will see all that the same work would see after it, so a burst shares one run. */
 function inTurn() {

@@ -1,0 +1,52 @@
+import { inert } from '../terminal.ts';
+
+/** Markup that is safe to send. Only `html` makes it, so text from Git or Azure cannot pass for it. */
+class Markup {
+  constructor(readonly source: string) {}
+}
+
+export type { Markup };
+export type Content = Markup | string | number | false | null | undefined | readonly Content[];
+
+const escaped = (text: string) =>
+  inert(text.replace(/\r?\n/g, ' ')).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
+function sourceOf(content: Content): string {
+  if (content instanceof Markup) return content.source;
+  if (typeof content === 'string' || typeof content === 'number') return escaped(String(content));
+  return content ? content.map(sourceOf).join('') : '';
+}
+
+/** Escapes every value that is not markup already, for an element's content or a quoted attribute. */
+export function html(strings: TemplateStringsArray, ...values: readonly Content[]): Markup {
+  const unindented = (text: string) => text.replace(/\n\s+/g, '\n');
+  return new Markup(strings.map((text, position) => unindented(text) + sourceOf(values[position])).join(''));
+}
+
+export const folded = (summary: Content, content: Content, isOpen = false): Markup =>
+  html`<details ${isOpen && 'open'}>
+    <summary>${summary}</summary>
+    ${content}
+  </details>`;
+
+/** The first few in full view, and the rest one click away. */
+export function firstOf(items: readonly Markup[], most: number): Content {
+  if (items.length <= most + 1) return items;
+  const rest = items.slice(most);
+  return [items.slice(0, most), html`<div class="more">${folded(`${rest.length} more`, rest)}</div>`];
+}
+
+export const section = (id: string, title: string, note: Content, content: Content): Markup =>
+  html`<section id="${id}">
+    <header>
+      <h2>${title}</h2>
+      <p>${note}</p>
+    </header>
+    ${content}
+  </section>`;
+
+export const timeOf = (iso: string): Markup =>
+  html`<time datetime="${iso}">${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC</time>`;
+
+export const shortCommit = (commit: string): Markup =>
+  html`<code title="${commit}">${commit.slice(0, 7)}</code>`;
