@@ -9,10 +9,12 @@ import {
   proxyPolicy,
   type HttpMethods,
 } from '@azure/core-rest-pipeline';
+import { idKey, subscriptionOf } from '../core/id.ts';
 import type { Json } from '../core/json.ts';
 import type { Failure } from '../reconcile/ports/arm.ts';
 import { firstLineOf, isLocal, REQUEST_TIMEOUT_MS, type Access } from './access.ts';
 import { classify, type Reply } from './classify.ts';
+import { createPacer } from './pace.ts';
 
 /** No reply. `mayHaveArrived` tells a broken connection from one that was never made. */
 export interface Silence {
@@ -41,6 +43,7 @@ export function createTransport(access: Access, now: () => number): Transport {
     );
   }
   const throttledUntil = new Map<string, number>();
+  const admit = createPacer(now);
 
   return async (method, url, { body, headers } = {}) => {
     // Polling and paging follow URLs from replies, and the token must not follow them elsewhere.
@@ -52,12 +55,10 @@ export function createTransport(access: Access, now: () => number): Transport {
     }
     const bucket = bucketOf(method, url);
     const retryAfterSeconds = Math.ceil(((throttledUntil.get(bucket) ?? 0) - now()) / 1000);
-    if (retryAfterSeconds > 0) {
-      return {
-        failure: { class: 'throttled', message: 'Azure is throttling requests.', retryAfterSeconds },
-        mayHaveArrived: false,
-      };
-    }
+    if (retryAfterSeconds > 0) return heldBack('Azure is throttling requests.', retryAfterSeconds);
+    const turn = admit(method, idKey(subscriptionOf(new URL(url).pathname)));
+    if ('retryAfterSeconds' in turn)
+      return heldBack("It waits its turn, to stay within Azure's request limits.", turn.retryAfterSeconds);
 
     const request = createPipelineRequest({
       method,
@@ -67,9 +68,10 @@ export function createTransport(access: Access, now: () => number): Transport {
       abortSignal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
       allowInsecureConnection: isLocal(access),
     });
+    let reply: Reply | undefined;
     try {
       const response = await pipeline.sendRequest(httpClient, request);
-      const reply = {
+      reply = {
         status: response.status,
         header: (name: string) => response.headers.get(name),
         body: parse(response.bodyAsText),
@@ -87,9 +89,16 @@ export function createTransport(access: Access, now: () => number): Transport {
         failure: { class: 'transient', message: `Azure could not be reached: ${firstLineOf(error)}` },
         mayHaveArrived: wasOnTheWire,
       };
+    } finally {
+      turn.settle(reply);
     }
   };
 }
+
+const heldBack = (message: string, retryAfterSeconds: number): Silence => ({
+  failure: { class: 'throttled', message, retryAfterSeconds },
+  mayHaveArrived: false,
+});
 
 /** Limits are counted by subscription, provider and kind of request. */
 function bucketOf(method: HttpMethods, url: string): string {
