@@ -9,9 +9,10 @@ const project = (name, include, exclude = []) => ({
 export default defineConfig({
   test: {
     projects: [
-      project('main', ['test/**/*.test.ts'], ['test/corpus/**', 'test/peers/**']),
+      project('main', ['test/**/*.test.ts'], ['test/corpus/**', 'test/peers/**', 'test/live/**']),
       project('corpus', ['test/corpus/**/*.test.ts']),
       project('peers', ['test/peers/**/*.test.ts']),
+      project('live', ['test/live/**/*.test.ts']),
     ],
   },
 });
