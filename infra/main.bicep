@@ -48,6 +48,13 @@ param forgeApi string = ''
 @secure()
 param forgeToken string = ''
 
+@description('A GitHub App to act as, in place of the token.')
+param githubAppId string = ''
+
+@description('The private key of the GitHub App, as in its .pem file.')
+@secure()
+param githubAppKey string = ''
+
 @description('Without it, every webhook is refused.')
 @secure()
 param webhookSecret string = ''
@@ -55,6 +62,19 @@ param webhookSecret string = ''
 @description('Without it, nothing can be approved through the API.')
 @secure()
 param approvalKey string = ''
+
+@description('Where statuses link to, if not the address that Azure gives the app. With "none" they carry no link.')
+param publicUrl string = ''
+
+@description('For how many days history is kept.')
+param historyDays string = '90'
+
+@description('Whether Event Grid tells the app of changes at once. Without it, the timer finds them.')
+@allowed(['on', 'off'])
+param events string = 'on'
+
+@description('Ids of the system topics that scopes have already, in the order of scopes. An empty place gets a new one.')
+param eventTopics string = ''
 
 @description('Who is told of an alert. Without it, alerts show only in the portal.')
 param alertEmail string = ''
@@ -69,6 +89,18 @@ var scopeIds = map(listed, scope => contains(scope, '/') ? scope : '/subscriptio
 
 // Names that must be unique across Azure end in this.
 var suffix = uniqueString(subscription().id, environmentName, location)
+
+var topicIds = map(split(eventTopics, ','), id => trim(id))
+var eventQueue = '${toLower(name)}-events'
+
+// An app's settings cannot refer to the app itself, so its address is spelt out.
+var siteDomains = {
+  AzureCloud: 'azurewebsites.net'
+  AzureUSGovernment: 'azurewebsites.us'
+  AzureChinaCloud: 'chinacloudsites.cn'
+}
+var appName = 'trueup-${suffix}'
+var linkBase = empty(publicUrl) ? 'https://${appName}.${siteDomains[environment().name]}' : publicUrl
 
 resource group 'Microsoft.Resources/resourceGroups@2024-03-01' = {
   name: 'trueup-${environmentName}'
@@ -99,9 +131,24 @@ module storage 'modules/storage.bicep' = {
     name: 'trueup${suffix}'
     location: location
     principalId: identity.outputs.principalId
-    queueNames: ['${toLower(name)}-control', '${toLower(name)}-steps', '${toLower(name)}-pulls']
+    queueNames: ['${toLower(name)}-control', '${toLower(name)}-steps', '${toLower(name)}-pulls', eventQueue]
   }
 }
+
+module eventFeeds 'modules/events/scope.bicep' = [
+  for (scopeId, index) in scopeIds: if (events == 'on') {
+    scope: subscription(split(scopeId, '/')[2])
+    name: 'trueup-events-${suffix}-${index}'
+    params: {
+      name: appName
+      location: location
+      scopeId: scopeId
+      existingTopicId: topicIds[?index] ?? ''
+      storageId: storage.outputs.id
+      queueName: eventQueue
+    }
+  }
+]
 
 // A manifest can name any secret in this vault, so the app's own credentials are in another.
 module manifestVault 'modules/vault.bicep' = {
@@ -126,6 +173,7 @@ module credentials 'modules/credentials.bicep' = {
     principalId: identity.outputs.principalId
     settings: {
       TRUEUP_FORGE_TOKEN: forgeToken
+      TRUEUP_GITHUB_APP_KEY: githubAppKey
       TRUEUP_WEBHOOK_SECRET: webhookSecret
       TRUEUP_APPROVAL_KEY: approvalKey
     }
@@ -153,7 +201,7 @@ module app 'modules/app.bicep' = {
   scope: group
   name: 'app'
   params: {
-    name: 'trueup-${suffix}'
+    name: appName
     location: location
     identityId: identity.outputs.id
     packageContainerUrl: storage.outputs.packageContainerUrl
@@ -168,6 +216,9 @@ module app 'modules/app.bicep' = {
       TRUEUP_SCOPES: join(scopeIds, ',')
       TRUEUP_FORGE: forge
       TRUEUP_FORGE_API: forgeApi
+      TRUEUP_GITHUB_APP_ID: githubAppId
+      TRUEUP_PUBLIC_URL: publicUrl == 'none' ? '' : linkBase
+      TRUEUP_HISTORY_DAYS: historyDays
       TRUEUP_KEY_VAULT_URL: manifestVault.outputs.url
       TRUEUP_CLOUD: environment().name
       AZURE_SUBSCRIPTION_ID: split(scopeIds[0], '/')[2]

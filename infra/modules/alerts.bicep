@@ -14,7 +14,8 @@ var rules = [
   {
     name: 'trueup-poisoned-message'
     description: 'A message failed every try and was moved to a poison queue.'
-    // Storage has no metric for a single queue, so this looks for the line that the Functions host logs.
+    // Storage has no metric for a single queue, so this looks for the line that the Functions host logs,
+    // whichever the queue: that of Event Grid too.
     query: 'traces | where message startswith "Message has reached MaxDequeueCount"'
     operator: 'GreaterThan'
     window: 'PT30M'

@@ -26,7 +26,8 @@ resource account 'Microsoft.Storage/storageAccounts@2023-01-01' = {
     }
   }
 
-  // The app would make these on first use, but the platform watches them from the start to scale it.
+  // The app would make these on first use, but the platform watches them from the start to scale it, and
+  // Event Grid needs its own to exist.
   resource queueService 'queueServices' = {
     name: 'default'
 
@@ -46,5 +47,6 @@ resource assignments 'Microsoft.Authorization/roleAssignments@2022-04-01' = [
   }
 ]
 
+output id string = account.id
 output endpoints object = account.properties.primaryEndpoints
 output packageContainerUrl string = '${account.properties.primaryEndpoints.blob}${account::blobService::packages.name}'

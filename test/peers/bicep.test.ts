@@ -3,17 +3,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { readSettings, SETTING_NAMES } from '../../src/app/settings.ts';
-import { queueNames } from '../../src/state/queue.ts';
+import { messageForResourceEvent } from '../../src/app/events.ts';
+import { CLOUDS, readSettings, SETTING_NAMES } from '../../src/app/settings.ts';
+import { eventQueueName, queueNames } from '../../src/state/queue.ts';
 import { compile, resourcesOf } from './bicep-runner.ts';
 
 const infra = fileURLToPath(new URL('../../infra', import.meta.url));
 
-/** Read by the Functions host or by @azure/identity, and not by our code. */
+/** Read by the Functions host, and not by our code. */
 const PLATFORM_SETTINGS = [
   'APPLICATIONINSIGHTS_AUTHENTICATION_STRING',
   'APPLICATIONINSIGHTS_CONNECTION_STRING',
-  'AZURE_CLIENT_ID',
   'AzureFunctionsJobHost__logging__applicationInsights__samplingSettings__isEnabled',
   'AzureWebJobsStorage__credential',
 ];
@@ -25,6 +25,7 @@ const ROLES = {
   keyVaultSecretsOfficer: 'b86a8fe4-44ce-4948-aee5-eccb2c155cd7',
   storageBlobDataOwner: 'b7e6dc6d-f1e8-4753-8033-0f276bb0955b',
   storageQueueDataContributor: '974c5e8b-45b9-4653-ba55-5f855dd0fb88',
+  storageQueueDataMessageSender: 'c6a89b2d-59bc-44d0-9896-0f6e12d7b80a',
   storageTableDataContributor: '0a9a7e1f-b9d0-4cc4-a60d-0319b160aaa3',
   monitoringMetricsPublisher: '3913510d-42f4-4e42-8a64-420c390055eb',
 };
@@ -60,9 +61,12 @@ describe('the template', () => {
   it('turns shared keys off, and makes the queues that the code uses', () => {
     const [account] = resourcesOf(template, 'Microsoft.Storage/storageAccounts');
     expect(account.properties.allowSharedKeyAccess).toBe(false);
-    expect(givenTo('storage').queueNames.value).toEqual(
-      Object.values(queueNames('{0}')).map((name) => `[format('${name}', toLower(parameters('name')))]`),
-    );
+    const named = (pattern) => `[format('${pattern}', toLower(parameters('name')))]`;
+    expect(givenTo('storage').queueNames.value).toEqual([
+      ...Object.values(queueNames('{0}')).map(named),
+      "[variables('eventQueue')]",
+    ]);
+    expect(template.variables.eventQueue).toBe(named(eventQueueName('{0}')));
   });
 
   it('takes every parameter from azd, with the same default', () => {
@@ -114,7 +118,19 @@ describe('its settings', () => {
 
   it('tell the app its cloud and its own group', () => {
     expect(plain.TRUEUP_CLOUD).toBe('[environment().name]');
-    expect(plain.TRUEUP_OWN_GROUP).toMatch(/resourceGroups.*group/i);
+    const name = template.resources.group.name.slice(1, -1);
+    expect(plain.TRUEUP_OWN_GROUP).toBe(
+      `[subscriptionResourceId('Microsoft.Resources/resourceGroups', ${name})]`,
+    );
+  });
+
+  it('link statuses to the app itself, in every cloud that the code knows', () => {
+    expect(givenTo('app').name.value).toBe("[variables('appName')]");
+    expect(template.variables.linkBase).toContain("format('https://{0}.{1}', variables('appName')");
+    expect(plain.TRUEUP_PUBLIC_URL).toBe(
+      "[if(equals(parameters('publicUrl'), 'none'), '', variables('linkBase'))]",
+    );
+    expect(Object.keys(template.variables.siteDomains)).toEqual(Object.keys(CLOUDS));
   });
 
   it('keep credentials in a vault that manifests cannot name', () => {
@@ -124,6 +140,7 @@ describe('its settings', () => {
 
     expect(Object.keys(secret)).toEqual([
       'TRUEUP_FORGE_TOKEN',
+      'TRUEUP_GITHUB_APP_KEY',
       'TRUEUP_WEBHOOK_SECRET',
       'TRUEUP_APPROVAL_KEY',
     ]);
@@ -131,6 +148,59 @@ describe('its settings', () => {
     for (const parameter of secure) expect(JSON.stringify(plain)).not.toContain(parameter);
     expect(plain.TRUEUP_KEY_VAULT_URL).toBe("[reference('manifestVault').outputs.url.value]");
     expect(givenTo('manifestVault').name).not.toEqual(givenTo('credentials').vaultName);
+  });
+});
+
+describe('its Event Grid subscriptions', () => {
+  const delivery = () =>
+    resourcesOf(template, 'Microsoft.EventGrid/systemTopics/eventSubscriptions')[0].properties;
+
+  it('are one for each scope, unless turned off', () => {
+    const { copy, condition } = template.resources.eventFeeds;
+    expect(copy.count).toBe("[length(variables('scopeIds'))]");
+    expect(condition).toBe("[equals(parameters('events'), 'on')]");
+  });
+
+  it('get a new topic only where none is given', () => {
+    const { resources, variables } = template.resources.eventFeeds.properties.template;
+    const makers = Object.values(resources).filter(
+      ({ properties }) =>
+        properties?.template &&
+        resourcesOf(properties.template, 'Microsoft.EventGrid/systemTopics').length > 0,
+    );
+    expect(makers.map(({ condition }) => condition)).toEqual(["[variables('isNew')]"]);
+    expect(variables.isNew).toBe("[empty(parameters('existingTopicId'))]");
+  });
+
+  it("deliver to the app's queue by identity, in the encoding that the host expects", () => {
+    const { destination, deliveryWithResourceIdentity } = delivery();
+    const host = JSON.parse(readFileSync(join(infra, '../host.json'), 'utf8'));
+
+    expect(destination).toBeUndefined();
+    expect(deliveryWithResourceIdentity).toMatchObject({
+      identity: { type: 'SystemAssigned' },
+      destination: { endpointType: 'StorageQueue' },
+    });
+    expect(givenTo('eventFeeds').queueName.value).toBe("[variables('eventQueue')]");
+    expect(host.extensions.queues.messageEncoding).toBe('base64');
+  });
+
+  it.each([
+    ['Write', 'write', true],
+    ['Delete', 'delete', true],
+    ['Action', 'start/action', true],
+    ['Action', 'stop/action', true],
+    ['Action', 'listClusterUserCredential/action', false],
+  ])('let through just what the app acts on: %s, %s', (type, operation, matters) => {
+    const eventType = `Microsoft.Resources.Resource${type}Success`;
+    const operationName = `Microsoft.ContainerService/managedClusters/${operation}`;
+    const { includedEventTypes, advancedFilters } = delivery().filter;
+    const passes =
+      includedEventTypes.includes(eventType) &&
+      advancedFilters[0].values.some((end) => operationName.endsWith(end));
+    const message = messageForResourceEvent({ eventType, subject: 'id', data: { operationName } }, 'the app');
+
+    expect([passes, message !== undefined]).toEqual([matters, matters]);
   });
 });
 
