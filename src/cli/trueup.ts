@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { SettingsError } from '../app/settings.ts';
 import { collectGroup, collectJson, duration, schedule, time, upTo } from './arguments.ts';
@@ -28,6 +28,11 @@ const run =
   <Arguments extends unknown[]>(action: (...values: Arguments) => Promise<Result>) =>
   async (...values: Arguments) =>
     print(await action(...values), asJson);
+
+const timeoutOf = (flag: string) =>
+  new Option('--timeout <duration>', `--${flag} for so long at most, then exit 1`)
+    .argParser(duration)
+    .implies({ [flag]: true });
 
 command('validate [dir]', 'check the manifests, offline')
   .option('--base <dir>', 'also refuse edits that Azure forbids, compared with this folder')
@@ -65,13 +70,13 @@ command('schema [kind]', 'print JSON Schema for editors: of one kind, of trueup.
 
 command('status', 'show how the app at TRUEUP_URL stands')
   .option('--watch', 'show progress until no work remains, and exit by the result')
-  .option('--timeout <duration>', 'with --watch: exit 1 after so long', duration)
+  .addOption(timeoutOf('watch'))
   .action(run(async (options: StatusOptions) => (await import('./commands/status.ts')).status(options)));
 
 command('resync [resources...]', 'make the app at TRUEUP_URL sync now')
   .option('--force', 'also retry what failed or was ignored, for the resources named or for all')
   .option('--wait', 'show progress until this sync is done, and exit by the result')
-  .option('--timeout <duration>', 'with --wait: exit 1 after so long', duration)
+  .addOption(timeoutOf('wait'))
   .action(
     run(async (resources: string[], options: ResyncOptions) =>
       (await import('./commands/resync.ts')).resync(resources, options),

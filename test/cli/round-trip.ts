@@ -3,6 +3,7 @@ import { loadEstate, ZERO_SUBSCRIPTION } from '../../src/manifest/index.ts';
 import { discover } from '../../src/reconcile/import/discover.ts';
 import { survey } from '../../src/reconcile/survey/index.ts';
 import { treeOf } from '../support/tree.ts';
+import { createWorld } from '../support/world.ts';
 
 /** Imports a subscription, loads what was written and plans it. `problems` is empty if all that went well. */
 export async function roundTrip({ arm, advisor }, subscription = ZERO_SUBSCRIPTION) {
@@ -25,4 +26,12 @@ export async function roundTrip({ arm, advisor }, subscription = ZERO_SUBSCRIPTI
       ...changes.map(({ id, action, fields, reason }) => ({ id, action, fields, reason })),
     ],
   };
+}
+
+/** Creates what was imported in an empty Azure, and imports that. */
+export async function recreated({ files, secrets }) {
+  const world = createWorld();
+  for (const secret of secrets) world.azure.secrets.set(secret, 'Kept-in-the-vault-1');
+  await world.converge(files);
+  return { world, ...(await roundTrip(world.context)) };
 }

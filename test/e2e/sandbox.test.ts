@@ -21,16 +21,18 @@ test("every command of the sandbox's guide works, and Ctrl-C leaves no process o
   const guide = sandbox.output.stdout;
   const [exports, ...commands] = guide.match(/(?<=^ {2})\S.*/gm);
   const unused = new Set(commands);
-  async function paste(word) {
+  async function paste(word, replacement = word) {
     const command = commands.find((each) => each.includes(word));
     unused.delete(command);
     const env = { PATH: process.env.PATH, HOME };
-    return (await promisify(exec)(`${exports}\n${command}`, { env, cwd: HOME })).stdout;
+    return (await promisify(exec)(`${exports}\n${command.replace(word, replacement)}`, { env, cwd: HOME }))
+      .stdout;
   }
   const [, azure] = /TRUEUP_ARM_ENDPOINT=(\S+)/.exec(exports);
   const team = async () => (await (await fetch(`${azure}${NETWORK}?api-version=1`)).json()).tags?.team;
 
-  writeFileSync(join(/Edit a file in (\S+),/.exec(guide)[1], 'network.yaml'), network('blue'));
+  const [, checkout] = /Edit a file in (\S+),/.exec(guide);
+  writeFileSync(join(checkout, 'network.yaml'), network('blue'));
   expect(await paste(' plan ')).toMatch(/tags\.team: "?red"? → "?blue/);
   await paste(' push');
   await sandbox.printed(/apply success[^]*apply success/);
@@ -39,8 +41,22 @@ test("every command of the sandbox's guide works, and Ctrl-C leaves no process o
   await paste('PATCH');
   expect(await team()).toBeUndefined();
   await paste(' resync');
-  await eventually(async () => (await team()) === 'blue');
-  await eventually(async () => /^Commit \w{7}: success$/m.test(await paste(' status')));
+  expect(await team()).toBe('blue');
+  expect(await paste(' history')).toMatch(/correction +VirtualNetwork\/hub/);
+
+  writeFileSync(join(checkout, 'network.yaml'), network('green'));
+  writeFileSync(join(checkout, 'trueup.yaml'), `${lab['trueup.yaml']}policy: { maxDeletes: 50 }\n`);
+  await paste('switch -c');
+  const [, fingerprint] = await sandbox.printed(/commented on pull request #1[^]*\/trueup approve (\w{16})/);
+  expect(sandbox.output.stderr).toMatch(/│ .*tags\.team.*green/);
+  await paste('FINGERPRINT', fingerprint);
+  await sandbox.printed(/trueup\/plan success/);
+  await paste('/merge');
+  await sandbox.printed(/(apply success[^]*){3}/);
+  expect(await team()).toBe('green');
+
+  const page = await fetch(/The status page: (\S+)/.exec(guide)[1]);
+  expect([page.status, await page.text()]).toEqual([200, expect.stringContaining('hub')]);
   expect(await paste('/_emulator/requests')).toContain(NETWORK);
   expect([...unused]).toEqual([]);
 

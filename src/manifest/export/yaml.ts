@@ -2,9 +2,9 @@ import { Document, isScalar, Scalar, visit } from 'yaml';
 import type { JsonObject } from '../../core/json.ts';
 
 const LONGEST_FLOW_LIST = 60;
-const PLAIN = /^(?!<<$)[ -~]*$/;
-/** JSON leaves these as they are, although they break a line or cannot be seen. */
-const INVISIBLE = /[\u007f-\u009f\u2028\u2029\p{Cf}]/gu;
+const PLAIN = /^(?!<<$|.*\{\{)[ -~]*$/;
+/** JSON leaves these as they are: what breaks a line, cannot be seen, or would pass for a Helm template. */
+const MISLEADING = /[\u007f-\u009f\u2028\u2029\p{Cf}]|(?<=\{)\{/gu;
 
 /** Documents that our own reader, and any other, reads back as the same text. */
 export const toYaml = (documents: readonly JsonObject[]): string => documents.map(format).join('---\n');
@@ -27,7 +27,7 @@ function format(value: JsonObject): string {
   });
   const text = document.toString({ lineWidth: 0, doubleQuotedAsJSON: true });
   return text.replace(
-    INVISIBLE,
+    MISLEADING,
     (found) => `\\U${(found.codePointAt(0) ?? 0).toString(16).padStart(8, '0')}`,
   );
 }

@@ -30,20 +30,23 @@ const UNWRITABLE_NAME = 'A manifest cannot hold its name.';
 /** Reads all that people have made in some resource groups. It goes on past a failure, and reports it. */
 export async function discover(arm: Arm, search: Search): Promise<Discovery> {
   const discovery: Discovery = { found: [], skipped: [], unread: [] };
-  const { get, list } = createReader(arm, search, discovery.unread);
+  const reader = createReader(arm, search, discovery.unread);
   const skip = (id: string, reason: string) => void discovery.skipped.push({ id, reason });
 
   async function take(live: Live): Promise<void> {
     if (comesWithParent(live)) return;
     const reason = isSafeName(nameOf(live.id)) ? whyNotOurs(live) : UNWRITABLE_NAME;
-    if (reason !== undefined) return skip(live.id, reason);
+    if (reason !== undefined) {
+      skip(live.id, reason);
+      return;
+    }
     discovery.found.push(live);
     const below = live.kind === GROUP.name ? await contentsOf(live.id) : await childrenOf(live);
     await Promise.all(below.map(take));
   }
 
   async function membersOf(collection: string, kind: CatalogKind): Promise<Live[] | undefined> {
-    const items = await list(collection, kind);
+    const items = await reader.list(collection, kind);
     // Azure answers with ids in any case, so they are spelt from what was asked for.
     return items?.map((body) => ({ id: `${collection}/${nameIn(body)}`, kind: kind.name, body }));
   }
@@ -58,7 +61,7 @@ export async function discover(arm: Arm, search: Search): Promise<Discovery> {
 
   /** The group's index names everything in it, but holds no properties: those come from one list a kind. */
   async function contentsOf(group: string): Promise<Live[]> {
-    const ids = ((await list(`${group}/resources`, GROUP)) ?? []).map(({ id }) => asText(id));
+    const ids = ((await reader.list(`${group}/resources`, GROUP)) ?? []).map(({ id }) => asText(id));
     for (const id of ids) if (!findKindById(id)) skip(id, 'trueup has no kind for its type.');
     const kinds = new Set(ids.flatMap((id) => findKindById(id) ?? []).filter(({ parent }) => !parent));
 
@@ -68,7 +71,7 @@ export async function discover(arm: Arm, search: Search): Promise<Discovery> {
       if (!listed) return [];
       const seen = new Set(listed.map(({ id }) => idKey(id)));
       const missed = ids.filter((id) => findKindById(id) === kind && !seen.has(idKey(id)));
-      const rest = missed.map((id) => get(`${collection}/${nameOf(id)}`, kind, skip));
+      const rest = missed.map((id) => reader.get(`${collection}/${nameOf(id)}`, kind, skip));
       return [...listed, ...(await Promise.all(rest)).flat()];
     });
     return (await Promise.all(members)).flat();
@@ -80,7 +83,9 @@ export async function discover(arm: Arm, search: Search): Promise<Discovery> {
   const roots =
     names.size === 0
       ? ((await membersOf(groups, GROUP)) ?? [])
-      : (await Promise.all([...names.values()].map((name) => get(`${groups}/${name}`, GROUP, fail)))).flat();
+      : (
+          await Promise.all([...names.values()].map((name) => reader.get(`${groups}/${name}`, GROUP, fail)))
+        ).flat();
   await Promise.all(roots.map(take));
   return inOrder(withoutNodeGroups(discovery));
 }
