@@ -1,16 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { inert } from '../report/terminal.ts';
+import { repositoryAround } from './load-folder.ts';
 
 const escapeText = (text: string) => inert(text.replace(/[%\r\n]/g, encodeURIComponent));
 const escapeProperty = (text: string) => escapeText(text).replace(/[:,]/g, encodeURIComponent);
-
-function repositoryAround(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
-}
 
 /** GitHub Actions' workflow commands, which put each diagnostic on its line of the pull request. */
 export function annotationsFor(diagnostics: readonly Diagnostic[], given: string): string[] {

@@ -17,7 +17,7 @@ const OPEN_FILES = 32;
 
 const isRepository = (folder: string) => existsSync(join(folder, '.git'));
 
-function repositoryAround(folder: string): string | undefined {
+export function repositoryAround(folder: string): string | undefined {
   if (isRepository(folder)) return folder;
   return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
 }

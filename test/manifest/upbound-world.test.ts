@@ -131,6 +131,15 @@ describe.each([
   });
 });
 
+it('a pool and a rule that uses it join a balancer outside Git in one commit', async () => {
+  const world = await worldHolding(HOSTS);
+  await world.converge([
+    managed('LoadBalancerBackendAddressPool', 'api', { loadbalancerId: LB }),
+    rule('api', 8443, { backendAddressPoolIds: [idOf('BackendAddressPool', 'lb/api')] }),
+  ]);
+  expect(world.azure.get(LB).properties.loadBalancingRules).toMatchObject([{ name: 'api' }]);
+});
+
 it('the last part to leave takes nothing else with it', async () => {
   const world = await worldHolding([...HOSTS, probe('theirs', 22)]);
   const unrelated = managed('RouteTable', 'other');

@@ -27,7 +27,7 @@ export async function eventually(check, describe = () => String(check)) {
 
 /** Starts the built command. It inherits only the PATH, so no setting of the developer's can reach it. */
 export function startCli(args, { env = {}, cwd } = {}) {
-  const readsAzure = ['plan', 'serve'].includes(args[0]);
+  const readsAzure = ['plan', 'serve', 'import', 'doctor'].includes(args[0]);
   if (readsAzure && !env.TRUEUP_ARM_ENDPOINT?.startsWith('http://127.0.0.1:')) {
     throw new Error(`Without the emulator in TRUEUP_ARM_ENDPOINT, ${args[0]} would look for a real login.`);
   }

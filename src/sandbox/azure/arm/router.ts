@@ -25,6 +25,13 @@ function serveProviderQuery(cloud: Cloud, call: Call): AzureReply | undefined {
   return query && reply(200, query(cloud, call, region));
 }
 
+/** Nobody signs in to the emulator, so every caller may do everything. */
+function servePermissions(call: Call): AzureReply | undefined {
+  const isAsked =
+    call.method === 'GET' && /\/providers\/Microsoft\.Authorization\/permissions$/i.test(call.path);
+  return isAsked ? reply(200, { value: [{ actions: ['*'], notActions: [] }] }) : undefined;
+}
+
 /** The actions and queries that a type declares below its resources. */
 function serveBelowResource(cloud: Cloud, call: Call, takeFault: TakeFault): AzureReply | undefined {
   const [, path, tail = ''] = /^(.*?\/providers(?:\/[^/]+){3})\/(.+)$/i.exec(call.path) ?? [];
@@ -93,6 +100,7 @@ export function serveArm(cloud: Cloud, call: Call, takeFault: TakeFault): AzureR
   const id = parseId(call.path);
   const answer =
     servePoll(cloud, call, takeFault) ??
+    servePermissions(call) ??
     serveProviderQuery(cloud, call) ??
     serveBelowResource(cloud, call, takeFault) ??
     (id ? serveId(cloud, call, id, takeFault) : serveCollection(cloud, call));
