@@ -8,9 +8,11 @@ const PATIENCE_MS = 400_000;
 
 /** Resolves to the first truthy answer. */
 export async function eventually<T>(what: string, check: () => T | Promise<T>, everyMs = SAMPLE_MS) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(everyMs)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (Date.now() < deadline) {
     const answer = await check();
     if (answer) return answer;
+    await sleep(everyMs);
   }
   throw new Error(`Gave up waiting for ${what}.`);
 }
