@@ -13,6 +13,8 @@ export interface Box {
 }
 
 const HEIGHT = 46;
+/** On a wide screen a drawing up to this wide is shrunk to fit. A wider one scrolls, to stay legible. */
+const WIDEST_TO_SHRINK = 1350;
 const [LONGEST_TITLE, LONGEST_CAPTION] = [32, 42];
 
 /** Where a box stands, or where a line crosses a column. */
@@ -24,7 +26,7 @@ interface Place {
 
 /** Text cannot be measured on the server, so this allows for a wide font. */
 const widthOf = ({ title, caption }: Box) =>
-  34 +
+  38 +
   Math.ceil(
     Math.max(Math.min(title.length, LONGEST_TITLE) * 8, Math.min(caption.length, LONGEST_CAPTION) * 6.2),
   );
@@ -33,9 +35,9 @@ const widthOf = ({ title, caption }: Box) =>
 export function draw(label: string, boxes: readonly Box[]): Markup {
   const graph = new dagre.graphlib.Graph();
   graph.setGraph({ rankdir: 'LR', nodesep: 12, edgesep: 8, ranksep: 36, marginx: 2, marginy: 2 });
-  for (const box of boxes) graph.setNode(box.key, { width: widthOf(box), height: HEIGHT });
-  // Dagre stacks a box's dependants from the bottom up.
-  for (const [need, key] of directEdges(boxes).reverse()) graph.setEdge(need, key, {});
+  // Dagre stacks siblings from the bottom up.
+  for (const box of boxes.toReversed()) graph.setNode(box.key, { width: widthOf(box), height: HEIGHT });
+  for (const [need, key] of directEdges(boxes)) graph.setEdge(need, key, {});
   dagre.layout(graph);
 
   const nodes = boxes.map(({ key }) => graph.node(key));
@@ -53,7 +55,7 @@ export function draw(label: string, boxes: readonly Box[]): Markup {
   });
   const { width = 0, height = 0 } = graph.graph();
   return html`<svg
-    class="graph"
+    class="graph ${width <= WIDEST_TO_SHRINK && 'shrinks'}"
     role="group"
     aria-label="${label}"
     width="${width}"

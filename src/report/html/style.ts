@@ -95,6 +95,7 @@ summary b { flex: none; max-width: 62% }
 figcaption { padding: 0.75rem 1.125rem 0; font-size: 0.8125rem }
 .canvas { overflow-x: auto; padding: 0.75rem 1.125rem 1.125rem }
 .graph { display: block }
+@media (min-width: 64rem) { .shrinks { max-width: 100%; height: auto } }
 .graph a:hover { text-decoration: none }
 .edges { fill: none; stroke: var(--edge); stroke-width: 1.25 }
 .box rect { fill: color-mix(in srgb, var(--tone) 9%, var(--card)); stroke: var(--tone) }
