@@ -2,10 +2,10 @@ import { isError } from '../core/diagnostic.ts';
 import { labelOf } from '../core/id.ts';
 import { sameJson } from '../core/json.ts';
 import { plural } from '../report/describe.ts';
-import { SECOND, type Context } from './context.ts';
+import { MINUTE, SECOND, type Context } from './context.ts';
 import { linkTo } from './links.ts';
-import { exclusively } from './lock.ts';
-import type { CommitStatus } from './ports/forge.ts';
+import { comeBackFor, exclusively } from './lock.ts';
+import type { CommitStatus, Forge } from './ports/forge.ts';
 import type { Announcement } from './records.ts';
 import { modify, readHead } from './state.ts';
 import type { Entry, Summary } from './summary.ts';
@@ -16,6 +16,8 @@ const APPLYING: Verdict = { state: 'pending', description: 'Making Azure match t
 const NOTHING: Announcement = { wanted: [], posted: [] };
 const FORGE_RETRY = 'forge-retry';
 const DEFAULT_RETRY_SECONDS = 5;
+/** `functionTimeout` in host.json. */
+const LONGEST_INVOCATION = 10 * MINUTE;
 
 const withStatus = (statuses: readonly CommitStatus[], status: CommitStatus) => [
   ...statuses.filter(({ context }) => context !== status.context),
@@ -41,7 +43,7 @@ export async function announceTip({ state, queue, deployment }: Context, summary
 
   const earlier = await state.announcements.get(commit);
   const latest = await modify(state.announcements, commit, (before) => {
-    const { wanted, posted } = before ?? NOTHING;
+    const { wanted, ...rest } = before ?? NOTHING;
     const verdict = applyVerdict(summary);
     // Correcting drift would otherwise flip a finished commit back and forth, towards the host's limit.
     if (verdict.state === 'pending' && statusIn(wanted, apply)) return undefined;
@@ -49,7 +51,7 @@ export async function announceTip({ state, queue, deployment }: Context, summary
     const drifted = summary.entries.filter(({ phase }) => phase === 'drifted');
     const tellsDrift = verdict.state !== 'pending' && (drifted.length > 0 || statusIn(wanted, drift));
     return {
-      posted,
+      ...rest,
       wanted: tellsDrift ? withStatus(statuses, { context: drift, ...driftVerdict(drifted) }) : statuses,
     };
   });
@@ -102,39 +104,68 @@ function describeFirst([first, ...rest]: readonly Entry[]): string {
 /** Posts each status that differs from what the Git host was last told. A slow host holds up nothing else. */
 export async function deliver(context: Context): Promise<void> {
   const ran = await exclusively(context, 'delivery', () => postWhatIsNew(context));
-  if (!ran) await context.queue.send({ type: 'deliver' }, 1);
+  if (!ran) await comeBackFor(context, 'delivery', { type: 'deliver' });
 }
 
 async function postWhatIsNew(context: Context): Promise<void> {
-  const { state, queue, now } = context;
-  if (!context.forge) return;
+  const { state, queue, forge, now } = context;
+  if (!forge) return;
   const retry = await state.marks.get(FORGE_RETRY);
   if (retry && retry.value.time - now() > SECOND) return;
 
   const rows = await state.announcements.list();
   const { commit: tip } = await readHead(state);
   for (const row of rows) {
-    const unposted = unpostedIn(row.value, `${context.deployment.name}/apply`);
+    const { wanted, unanswered = [] } = row.value;
+    const unposted = unpostedIn(doubting(row.value, now()), `${context.deployment.name}/apply`);
     for (const status of unposted) {
-      // A plan's details are in its comment. The page shows what was applied.
-      const link = status.context.endsWith('/plan') ? undefined : await linkTo(context, row.key);
-      const delivery = await context.forge.setStatus(row.key, { ...status, link });
-      if (delivery.outcome !== 'delivered')
-        context.log('warn', `Status not posted: ${delivery.reason}`, { commit: row.key });
-      if (delivery.outcome === 'deferred') {
-        const seconds = delivery.retryAfterSeconds ?? DEFAULT_RETRY_SECONDS;
-        await modify(state.marks, FORGE_RETRY, () => ({ time: now() + seconds * SECOND }));
-        return queue.send({ type: 'deliver' }, seconds);
-      }
-      await modify(
-        state.announcements,
-        row.key,
-        (old) => old && { ...old, posted: withStatus(old.posted, status) },
-      );
+      const delivery = await post(context, forge, row.key, status);
+      if (delivery?.outcome !== 'deferred') continue;
+      const seconds = delivery.retryAfterSeconds ?? DEFAULT_RETRY_SECONDS;
+      await modify(state.marks, FORGE_RETRY, () => ({ time: now() + seconds * SECOND }));
+      return queue.send({ type: 'deliver' }, seconds);
     }
-    const isFinal = row.value.wanted.every((status) => status.state !== 'pending');
+    const isFinal = wanted.every((status) => status.state !== 'pending') && unanswered.length === 0;
     if (row.key !== tip && isFinal && unposted.length === 0) await state.announcements.remove(row);
   }
+}
+
+/** Recorded first: a sender that stalls past its lock posts on top of a newer status, and may never say so. */
+async function post(context: Context, forge: Forge, commit: string, status: CommitStatus) {
+  const { state, now, log } = context;
+  // A plan's details are in its comment. The page shows what was applied.
+  const link = status.context.endsWith('/plan') ? undefined : await linkTo(context, commit);
+  const attempt = { context: status.context, since: now() };
+  const recorded = await modify(state.announcements, commit, (old) => {
+    const known = old && doubting(old, now());
+    return known && { ...known, unanswered: [...(known.unanswered ?? []), attempt] };
+  });
+  if (!recorded) return undefined;
+
+  const delivery = await forge.setStatus(commit, { ...status, link });
+  if (delivery.outcome !== 'delivered') log('warn', `Status not posted: ${delivery.reason}`, { commit });
+  await modify(
+    state.announcements,
+    commit,
+    (old) =>
+      old && {
+        ...old,
+        posted: delivery.outcome === 'deferred' ? old.posted : withStatus(old.posted, status),
+        unanswered: old.unanswered?.filter((other) => !sameJson(other, attempt)),
+      },
+  );
+  return delivery;
+}
+
+/** Once the sender of an unanswered post is surely dead, what the Git host shows is unknown, so it is told again. */
+function doubting({ wanted, posted, unanswered = [] }: Announcement, now: number): Announcement {
+  const lost = unanswered.filter(({ since }) => now - since > LONGEST_INVOCATION);
+  const isDoubtful = (status: CommitStatus) => lost.some(({ context }) => context === status.context);
+  return {
+    wanted,
+    posted: posted.map((status) => (isDoubtful(status) ? { ...status, description: '' } : status)),
+    unanswered: unanswered.filter((attempt) => !lost.includes(attempt)),
+  };
 }
 
 /** A commit's status always starts as pending, also when there was nothing to do. */

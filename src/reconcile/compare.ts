@@ -108,12 +108,13 @@ function withSchedule(
   now: number,
 ): ResourceRecord {
   const isSameWork = before?.digest === next.digest;
+  // Also while it is unreadable: a child that is to go with its parent would otherwise be deleted by itself.
+  const needsTurn = next.phase === 'pending' && (gated.isLeaving || awaitsRestart(next));
+  const fresh = needsTurn ? { ...next, parked: true } : next;
   if (gated.live.status === 'unknown' && gated.live.transient)
-    return { ...next, unreadSince: before?.unreadSince ?? now };
-  if (next.phase !== 'pending') return next;
+    return { ...fresh, unreadSince: before?.unreadSince ?? now };
+  if (next.phase !== 'pending' || !before || !isSameWork || !hasWork(before)) return fresh;
 
-  if (!before || !isSameWork || !hasWork(before))
-    return gated.isLeaving || awaitsRestart(next) ? { ...next, parked: true } : next;
   if (retryFailed && before.phase === 'failed') return next;
   const { phase, reason, setback, dueAt } = before;
   return setback ? { ...next, phase, reason, setback, dueAt } : { ...next, dueAt };

@@ -6,6 +6,9 @@ import type { Snapshot } from './snapshot.ts';
 /** Beyond this, no message is queued and the timer picks the work up. */
 const LONGEST_DELAY_SECONDS = 600;
 
+/** A queue's clock is not ours. */
+export const CLOCK_TOLERANCE = SECOND / 2;
+
 export const isSettled = ({ phase, action, owesRestart }: ResourceRecord): boolean =>
   phase === 'synced' ||
   phase === 'drifted' ||

@@ -70,6 +70,8 @@ export interface Write {
   readonly intent: 'create' | 'update' | 'remove' | 'restart';
   /** `applied`, once the write has gone through. */
   readonly applies?: Resource;
+  /** The children that a create brings into being along with their parent. */
+  readonly carries?: readonly Resource[];
   readonly fields: readonly (Shown & Pick<Difference, 'drift'>)[];
   readonly commit: string;
   readonly sentAt: number;
@@ -78,6 +80,8 @@ export interface Write {
   readonly stage: 'unconfirmed' | 'running' | 'succeeded';
   readonly since: number;
   readonly operation?: Operation;
+  /** An older write that reached Azure late, while this one was open. It is followed next. */
+  readonly late?: Write;
 }
 
 export interface Lease {
@@ -129,6 +133,8 @@ export interface Lane {
 export interface Announcement {
   readonly wanted: readonly CommitStatus[];
   readonly posted: readonly CommitStatus[];
+  /** Posts whose sender has not reported back. Each may yet land on top of a newer status. */
+  readonly unanswered?: readonly { readonly context: string; readonly since: number }[];
 }
 
 /** Stored under its resource's key, or under `all`. */

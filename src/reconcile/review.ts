@@ -1,7 +1,7 @@
 import { idKey, topLevelOf } from '../core/id.ts';
 import { announceTip, deliver } from './announce.ts';
 import { SECOND, type Context } from './context.ts';
-import { exclusively } from './lock.ts';
+import { comeBackFor, exclusively } from './lock.ts';
 import { awaitsRestart, isCurrent, scheduleStep } from './progress.ts';
 import type { Snapshot } from './snapshot.ts';
 import { readSummary, type Entry, type Summary } from './summary.ts';
@@ -23,7 +23,7 @@ export async function requestReview({ state, queue, now }: Context, { resources 
 
 /** Looks at the estate as a whole: starts what had to go last, and tells the Git host how things stand. */
 export async function review(context: Context): Promise<void> {
-  const { state, queue } = context;
+  const { state } = context;
   const ran = await exclusively(context, 'review', async () => {
     // Cleared before reading, so that whatever happens from here on asks for a review of its own.
     const due = await state.marks.get(REVIEW_DUE);
@@ -33,7 +33,7 @@ export async function review(context: Context): Promise<void> {
     await startWhatWaited(context, summary);
     if (context.forge) await announceTip(context, summary);
   });
-  if (!ran) return queue.send({ type: 'review' }, 1);
+  if (!ran) return comeBackFor(context, 'review', { type: 'review' });
   if (context.forge) await deliver(context);
 }
 

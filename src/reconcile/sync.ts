@@ -29,12 +29,14 @@ export async function sync(context: Context, { cause, force, resources }: SyncRe
   const { isComplete = true, unread = [] } = snapshot ? await compare(context, snapshot, retryFailed) : {};
   if (isComplete)
     await changeHead(state, (rest) => ({ ...rest, syncedAt: Math.max(startedAt, rest.syncedAt ?? 0) }));
-  if (isComplete && !head.unreachable) await markInForce(context, merges);
+  // A merge that is not in force asks for a sync when it is scanned, so scanning it now would never end.
+  const inForce = isComplete && !head.unreachable ? merges : [];
+  await markInForce(context, inForce);
 
   const delay = isComplete ? retryDelay(context, [head.unreachable, ...unread]) : 1;
   if (delay !== undefined) await queue.send({ type: 'sync', cause: 'follow-up' }, delay);
   await queue.send({ type: 'review' });
-  if (forge && (cause === 'timer' || cause === 'resync' || merges.length > 0))
+  if (forge && (cause === 'timer' || cause === 'resync' || inForce.length > 0))
     await queue.send({ type: 'scan-pulls' });
   if (cause === 'timer') await purgeHistory(context);
 }

@@ -1,5 +1,6 @@
 import { kindOf } from '../../catalog/index.ts';
-import { bodyOf, type Reading } from '../../core/reading.ts';
+import { containerOf } from '../../core/id.ts';
+import { bodyOf, type Reading, type Unread } from '../../core/reading.ts';
 import type { Resource } from '../../core/resource.ts';
 import { overlay } from '../../core/shape.ts';
 import { HOUR, MINUTE, SECOND } from '../context.ts';
@@ -7,6 +8,7 @@ import type { Failure, Progress } from '../ports/arm.ts';
 import type { ResourceRecord, Write } from '../records.ts';
 import { revealSecrets } from '../secrets.ts';
 import { setBack } from '../setback.ts';
+import { claimChildren } from './claims.ts';
 import { conclude, read, type Job } from './job.ts';
 import { acceptWrite } from './read-back.ts';
 
@@ -58,7 +60,7 @@ async function verify(job: Job, write: Write): Promise<void> {
   const record = job.row.value;
   const live = await read(job.context, record);
   const age = job.context.now() - write.since;
-  const verdict = judge(record, write, live);
+  const verdict = (await whileRestarting(job, write)) ?? judge(record, write, live);
   if (verdict === 'confirmed') return acceptWrite(job, write, live);
   if (age < verdict.waitUpTo)
     return lookAgainLater(job, write, live.status === 'unknown' ? live.retryAfterSeconds : 0);
@@ -67,14 +69,31 @@ async function verify(job: Job, write: Write): Promise<void> {
 
 type Verdict = 'confirmed' | { readonly waitUpTo: number; readonly otherwise: string };
 
+const UNENDING = { waitUpTo: LONGEST_OPERATION, otherwise: 'Its operation does not end.' };
+
+/** A restart shows on the parent alone. Giving up on one that still runs would send a second. */
+async function whileRestarting(
+  { context, row }: Job,
+  { intent, stage }: Write,
+): Promise<Verdict | undefined> {
+  if (intent !== 'restart' || stage === 'succeeded') return undefined;
+  const parent = { id: containerOf(row.value.id) ?? '', kind: kindOf(row.value).parent ?? '' };
+  const live = await read(context, parent);
+  if (live.status === 'unknown') return unreadable(live);
+  return live.status === 'found' && kindOf(parent).health(live.body) === 'busy' ? UNENDING : undefined;
+}
+
+const unreadable = ({ reason }: Unread): Verdict => ({
+  waitUpTo: INVISIBLE,
+  otherwise: `It could not be read back: ${reason}`,
+});
+
 function judge(record: ResourceRecord, { intent, stage }: Write, live: Reading): Verdict {
   const kind = kindOf(record);
   const body = bodyOf(live);
   const succeeded = stage === 'succeeded';
-  if (live.status === 'unknown')
-    return { waitUpTo: INVISIBLE, otherwise: `It could not be read back: ${live.reason}` };
-  if (body && kind.health(body) === 'busy')
-    return { waitUpTo: LONGEST_OPERATION, otherwise: 'Its operation does not end.' };
+  if (live.status === 'unknown') return unreadable(live);
+  if (body && kind.health(body) === 'busy') return UNENDING;
 
   const unanswered = { waitUpTo: IN_FLIGHT, otherwise: `Azure did not confirm the ${intent}.` };
   if (intent === 'remove') {
@@ -91,7 +110,8 @@ function judge(record: ResourceRecord, { intent, stage }: Write, live: Reading):
 }
 
 /** Closes a write that failed or cannot be confirmed. The next step starts over from a fresh read. */
-function giveUp(job: Job, write: Write, failure: Failure): Promise<void> {
+async function giveUp(job: Job, write: Write, failure: Failure): Promise<void> {
+  await claimChildren(job.context, write);
   const record = job.row.value;
   const applied = write.intent === 'update' ? perhapsApplied(record.applied, write.applies) : record.applied;
   // If the setting did change, the next read shows whether it waits for a restart.

@@ -9,7 +9,7 @@ import { gate, type Gated } from '../gate.ts';
 import { recordTurn } from '../history.ts';
 import { readPauses } from '../pauses.ts';
 import type { Stored } from '../ports/store.ts';
-import { hasWork, isUsable, scheduleStep } from '../progress.ts';
+import { hasWork, isCurrent, isUsable, scheduleStep } from '../progress.ts';
 import type { Lease, ResourceRecord } from '../records.ts';
 import { restraintsOf, type Restraints } from '../restraints.ts';
 import { requestReview } from '../review.ts';
@@ -18,6 +18,7 @@ import { lookupIdsOf, type Snapshot } from '../snapshot.ts';
 import { readHead } from '../state.ts';
 import { planDeclared, planDeparted } from '../survey/plan-resource.ts';
 import { parentToRead, type Target } from '../survey/read-live.ts';
+import { reopen } from './claims.ts';
 import { releaseLanes } from './lanes.ts';
 
 /** One step's view of its resource. */
@@ -78,25 +79,30 @@ function departedOf({ id, applied }: ResourceRecord): Resource {
 /** Saves a step's result and sets in motion whatever follows from it. No record means that it is gone for good. */
 export async function conclude(
   { context, snapshot, row, lease }: Job,
-  next: ResourceRecord | undefined,
+  result: ResourceRecord | undefined,
 ): Promise<void> {
   const { resources } = context.state;
+  const late = result?.write ? undefined : row.value.write?.late;
+  const next = late ? reopen(result ?? { ...row.value, write: undefined }, late) : result;
   const saved = next ? await resources.put({ ...row, value: next }) : await resources.remove(row);
   // Whoever changed the record meanwhile carries on from there, with the lanes too if a write was open.
-  if (saved ? !next?.write : !row.value.write) await releaseLanes(context, lease);
+  if (saved ? !result?.write : !row.value.write) await releaseLanes(context, lease);
   if (!saved) return;
 
   if (next && hasWork(next)) await scheduleStep(context, next);
   if (next?.write) return;
   if (next) await recordTurn(context, snapshot.commit, row.value, next);
-  if (next) await wakeDependants(context, next);
+  if (next) await passOn(context, next);
   await requestReview(context, snapshot);
 }
 
-async function wakeDependants({ state, queue }: Context, record: ResourceRecord): Promise<void> {
+/** Wakes the dependants, or the sync that had to pass the record by while its write was open. */
+async function passOn({ state, queue }: Context, record: ResourceRecord): Promise<void> {
   // Read again: a commit that came during this step may have brought new dependants.
   const snapshot = await state.snapshots.get((await readHead(state)).snapshot);
-  if (!snapshot || !isUsable(snapshot, record)) return;
+  if (!snapshot) return;
+  if (!isCurrent(snapshot, record)) return queue.send({ type: 'sync', cause: 'follow-up' });
+  if (!isUsable(snapshot, record)) return;
   await Promise.all(
     snapshot.dependantsOf(record.id).map(({ id }) => queue.send({ type: 'step', key: keyOf(id) })),
   );

@@ -1,5 +1,4 @@
 import { kindOf } from '../../catalog/index.ts';
-import { containerOf, sameId } from '../../core/id.ts';
 import { bodyOf, type Reading } from '../../core/reading.ts';
 import { assess } from '../assess.ts';
 import { SECOND } from '../context.ts';
@@ -10,6 +9,7 @@ import { awaitsRestart, isCurrent } from '../progress.ts';
 import type { ResourceRecord, Write } from '../records.ts';
 import { failureOf, setBack } from '../setback.ts';
 import { changeHead, modify } from '../state.ts';
+import { childrenOf, claimChildren } from './claims.ts';
 import { conclude, look, type Job } from './job.ts';
 
 /** Gives a read that lagged behind the write time to catch up, before the value is sent once more. */
@@ -22,6 +22,7 @@ export async function acceptWrite(job: Job, write: Write, live: Reading): Promis
   const isGone = write.intent === 'remove' && live.status === 'absent';
 
   await recordWrite(context, row.value, write);
+  await claimChildren(context, write);
   if (isGone && declared) await forgetChildren(job);
   // Said before the record is, so that no review sees the work as finished in between.
   if (isGone || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
@@ -33,8 +34,7 @@ export async function acceptWrite(job: Job, write: Write, live: Reading): Promis
   if (!isCurrent(snapshot, written)) {
     // A newer commit came meanwhile, and its sync had to pass this record by.
     await changeHead(context.state, (head) => ({ ...head, needsAnotherLook: true }));
-    await conclude(job, written);
-    return context.queue.send({ type: 'sync', cause: 'follow-up' });
+    return conclude(job, written);
   }
   return conclude(job, isGone ? written : await compare(job, written, write, live));
 }
@@ -93,10 +93,7 @@ async function compare(
 
 /** A replacement took the children along, with the approval that it was given. They are new again, not vanished. */
 async function forgetChildren({ context, snapshot, row }: Job): Promise<void> {
-  const children = snapshot
-    .dependantsOf(row.value.id)
-    .filter(({ id }) => sameId(containerOf(id) ?? '', row.value.id));
-  for (const { id } of children) {
+  for (const { id } of childrenOf(snapshot, row.value.id)) {
     await modify(
       context.state.resources,
       keyOf(id),

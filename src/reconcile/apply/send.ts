@@ -5,9 +5,11 @@ import { asApplied } from '../assess.ts';
 import { SECOND } from '../context.ts';
 import type { Gated } from '../gate.ts';
 import type { Progress } from '../ports/arm.ts';
+import { scheduleStep } from '../progress.ts';
 import type { ResourceRecord, Write } from '../records.ts';
 import { revealSecrets } from '../secrets.ts';
 import { failureOf, setBack } from '../setback.ts';
+import { carriedByCreate, ownUpTo } from './claims.ts';
 import { takeProgress } from './follow.ts';
 import { conclude, type Job } from './job.ts';
 
@@ -34,6 +36,7 @@ export async function sendChange(
     intent,
     fields: vanished ? [{ path: '', to: '(exists)', drift: true }] : fields,
     ...(intent !== 'remove' && { applies }),
+    ...(intent === 'create' && { carries: carriedByCreate(job.snapshot, record.id) }),
   } as const;
 
   const creating = intent === 'create' ? ({ origin: 'creating', applied: applies } as const) : {};
@@ -57,7 +60,7 @@ export function sendRestart(job: Job, record: ResourceRecord, deadline: number):
 async function journalAndSend(
   job: Job,
   record: ResourceRecord,
-  intent: Pick<Write, 'intent' | 'applies' | 'fields'>,
+  intent: Pick<Write, 'intent' | 'applies' | 'carries' | 'fields'>,
   deadline: number,
   send: () => Promise<Progress>,
 ): Promise<void> {
@@ -77,12 +80,23 @@ async function journalAndSend(
   const value: ResourceRecord = { ...record, phase: 'applying', write, dueAt: now() + FIRST_CHECK };
   const journalled = await state.resources.put({ ...row, value });
   if (!journalled) return conclude(job, row.value);
+  // Sent any later, it could arrive after another step has given up on it.
+  if (now() - write.since > FIRST_CHECK) return scheduleStep(context, value);
 
   context.log('info', `Sending ${write.intent}`, { id: record.id, commit: snapshot.commit });
   const progress = await send();
   // A slow answer is still worth having, even if another step has come to check on the write.
   const latest = now() - write.since < FIRST_CHECK / 2 ? journalled : await state.resources.get(row.key);
-  if (latest?.value.write?.lease.token !== lease.token) return;
+  const open = latest?.value.write;
+  if (!latest || open?.lease.token !== lease.token) {
+    if (progress.status === 'failed') return;
+    const operation = progress.status === 'running' ? progress.operation : undefined;
+    return ownUpTo(context, record, {
+      ...write,
+      since: now(),
+      ...(operation && { stage: 'running', operation }),
+    });
+  }
 
   if (progress.status === 'failed') {
     // Refused outright, so nothing has changed: the record is as it was before the intent.
@@ -90,5 +104,5 @@ async function journalAndSend(
     const untouched = write.intent === 'create' ? { ...record, origin, applied } : record;
     return conclude({ ...job, row: latest }, setBack(context, untouched, progress.failure));
   }
-  return takeProgress({ ...job, row: latest }, write, progress);
+  return takeProgress({ ...job, row: latest }, { ...write, late: open.late }, progress);
 }

@@ -5,10 +5,10 @@ import { bodyOf, type Reading } from '../../core/reading.ts';
 import type { Resource } from '../../core/resource.ts';
 import { assess } from '../assess.ts';
 import { connectionOf, publish } from '../connection.ts';
-import { SECOND, type Context } from '../context.ts';
+import type { Context } from '../context.ts';
 import { keyOf } from '../digest.ts';
 import type { Failure } from '../ports/arm.ts';
-import { awaitsRestart, hasWork, isCurrent, isUsable, scheduleStep } from '../progress.ts';
+import { awaitsRestart, CLOCK_TOLERANCE, hasWork, isCurrent, isUsable, scheduleStep } from '../progress.ts';
 import type { ResourceRecord } from '../records.ts';
 import { generateSecrets, secretRefsOf } from '../secrets.ts';
 import { failureOf, setBack } from '../setback.ts';
@@ -19,9 +19,6 @@ import { followWrite } from './follow.ts';
 import { conclude, look, read, type Job, type Look } from './job.ts';
 import { lanesOf, LEASE, takeLanes } from './lanes.ts';
 import { sendChange, sendRestart } from './send.ts';
-
-/** A queue's clock is not ours. */
-const CLOCK_TOLERANCE = SECOND / 2;
 
 const BUSY: Failure = { class: 'busy', message: 'Azure is busy with another operation on it.' };
 
