@@ -56,6 +56,14 @@ export async function recordTurn(
 ): Promise<void> {
   const { id, kind, phase, reason: detail, fields, fingerprint, approved } = next;
   const about = { id, kind, commit, fields };
+  if (
+    before?.action === 'create' &&
+    !before.write &&
+    next.action === 'none' &&
+    next.origin === 'created' &&
+    before.origin !== 'creating'
+  )
+    await recordEvent(context, { ...about, event: 'create', detail: 'With its parent.' });
   if (phase === 'held' && fingerprint !== before?.fingerprint)
     await recordEvent(context, { ...about, event: 'hold', detail });
   if (approved && approved.fingerprint !== before?.approved?.fingerprint)

@@ -9,6 +9,7 @@ import {
   nsg,
   parameter,
   publicIp,
+  rule,
   server,
   subnet,
   vnet,
@@ -238,6 +239,17 @@ describe('history', () => {
       { event: 'approval', commit, pull: 1, by: 'maintainer' },
       { event: 'hold', commit, pull: 1 },
       { event: 'create', pull: null },
+    ]);
+  });
+
+  it('has one create for a rule that came with its security group', async () => {
+    const world = await worldWith([group(), nsg('wall'), rule('wall/web', 100)]);
+    await world.tick();
+    const { events } = await readHistory(world.context, {});
+    expect(events.map(({ event, kind }) => `${event} ${kind}`)).toEqual([
+      'create SecurityRule',
+      'create NetworkSecurityGroup',
+      'create ResourceGroup',
     ]);
   });
 
