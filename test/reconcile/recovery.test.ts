@@ -145,3 +145,13 @@ it('a long restart whose poll URL expires is not sent again', async () => {
   const { writes } = await world.converge([group(), server('sql'), parameter('sql/max_connections', '200')]);
   expect(writes.filter((write) => write.endsWith('/restart'))).toHaveLength(1);
 });
+
+it('a create that fails unheard is tried again at once', async () => {
+  const world = await worldWith([]);
+  const onWall = { method: 'PUT', pathEnds: '/wall' };
+  world.azure.inject({ ...onWall, failOperation: { code: 'InternalServerError' } });
+  world.azure.inject({ ...onWall, loseReply: true });
+
+  const { commit } = await world.converge([group(), nsg('wall')]);
+  expect(world.statusesOf(commit)).toEqual(['pending', 'success']);
+});

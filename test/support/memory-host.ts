@@ -52,6 +52,9 @@ export function createMemoryHost(now) {
       refs.set(ref, commit);
       return commit;
     },
+    /** A force-push. */
+    reset: (ref, commit) => void refs.set(ref, commit),
+    tip: (ref) => refs.get(ref),
     filesAt: (ref) => commits.get(refs.get(ref)),
     open(files, { author = 'author', isFork = false } = {}) {
       const number = pulls.size + 1;

@@ -13,6 +13,7 @@ import { createAzure } from '../../src/sandbox/azure/index.ts';
 import { accessTo } from './in-process.ts';
 import { filesOf, SUBSCRIPTION } from './manifests.ts';
 import { createMemoryHost } from './memory-host.ts';
+import { createMemoryQueue } from './memory-queue.ts';
 import { createMemoryStore } from './memory-store.ts';
 import { treeOf } from './tree.ts';
 
@@ -36,7 +37,7 @@ export function createWorld({
   const azure = createAzure({ now, ...azureOptions });
   const access = accessTo((request) => world.onRequest?.(request) ?? azure.handle(request));
   const store = createMemoryStore();
-  const messages = [];
+  const { messages, send } = createMemoryQueue(now);
   const host = createMemoryHost(now);
   const logs = [];
 
@@ -57,7 +58,7 @@ export function createWorld({
     source: host.source,
     forge: host.forge,
     state: openState(store),
-    queue: { send: async (message, delay = 0) => void messages.push({ message, at: time + delay * 1000 }) },
+    queue: { send },
     log: (level, message) => logs.push(`${level} ${message}`),
     now,
     random: seededRandom(1),

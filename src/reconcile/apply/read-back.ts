@@ -72,7 +72,8 @@ async function compare(
   const body = bodyOf(live);
   if (body && kindOf(written).health(body) === 'failed') {
     return setBack(context, written, {
-      class: 'final',
+      // If its outcome was never heard, only another attempt can tell whether the failure lasts.
+      class: write.stage === 'succeeded' ? 'final' : 'transient',
       message: 'Azure took the write, but reports it as Failed.',
     });
   }

@@ -1,0 +1,117 @@
+import {
+  cluster,
+  database,
+  filesOf,
+  group,
+  idOf,
+  manifest,
+  nsg,
+  parameter,
+  publicIp,
+  ref,
+  rule,
+  server,
+  subnet,
+  vnet,
+} from '../support/manifests.ts';
+
+export const MAX_DELETES = 2;
+export const PASSWORD = 'db-password';
+export const CONNECTION = 'db-connection';
+export const SERVER = idOf('PostgreSQLFlexibleServer', 'sql');
+export const NETWORK = idOf('VirtualNetwork', 'net');
+
+const DELETABLE = { deletion: 'delete' };
+
+/** Each variant has a tag of its own, so a write that is lost, late or left behind shows. */
+const tagsOf = (variant) => ({ variant: `v${variant}`, [`only-${variant}`]: 'yes' });
+
+/** What an estate can be made of. A design gives each part that it has a variant, from 0 to 3. */
+const PARTS = {
+  wall: { build: (n) => nsg('wall', { tags: tagsOf(n) }) },
+  rule: { needs: 'wall', build: (n) => rule('wall/https', 100 + n) },
+  net: {
+    stays: true,
+    build: (n) => vnet('net', { tags: tagsOf(n), dhcpOptions: { dnsServers: [`10.1.9.${4 + (n >> 1)}`] } }),
+  },
+  app: {
+    needs: 'net',
+    build: (n, { wall }) =>
+      subnet(`net/app`, `10.1.${n}.0/24`, {
+        networkSecurityGroup: wall === undefined ? undefined : ref('NetworkSecurityGroup/wall'),
+      }),
+  },
+  data: { needs: 'net', build: (n) => subnet('net/data', `10.1.${10 + n}.0/24`) },
+  gateway: {
+    generationOf: (n) => n >> 1,
+    build: (n) =>
+      manifest(
+        'NatGateway',
+        'out',
+        { sku: { name: 'Standard' }, zones: [String(1 + (n >> 1))], tags: tagsOf(n) },
+        { lifecycle: { replace: true } },
+      ),
+  },
+  address: { isOrphaned: true, build: (n) => publicIp('front', { tags: tagsOf(n) }) },
+  sql: {
+    holdsData: true,
+    generationOf: (n) => n >> 1,
+    build: (n) =>
+      server(
+        'sql',
+        { administratorLogin: `keeper${n >> 1}`, tags: tagsOf(n), backup: { backupRetentionDays: 7 + n } },
+        { lifecycle: { ...DELETABLE, replace: true }, connectionSecret: CONNECTION },
+      ),
+  },
+  orders: {
+    needs: 'sql',
+    holdsData: true,
+    build: () => database('sql/orders', {}, { lifecycle: DELETABLE }),
+  },
+  setting: { needs: 'sql', isReset: true, build: (n) => parameter('sql/max_connections', String(200 + n)) },
+  aks: { holdsData: true, build: (n) => cluster('aks', { tags: tagsOf(n) }, { lifecycle: DELETABLE }) },
+};
+
+const idIn = ({ kind, metadata: { name, parent } }) => idOf(kind, parent ? `${parent}/${name}` : name);
+
+/** Every part, with its name and id. */
+export const parts = Object.entries(PARTS).map(([name, part]) => ({
+  generationOf: () => 0,
+  ...part,
+  name,
+  id: idIn(part.build(0, {})),
+}));
+
+export const partAt = (path) => parts.find(({ id }) => id.toLowerCase() === path.toLowerCase());
+
+/** What Git says for a design, as `{ id, manifest }`. */
+export function declaredBy(design) {
+  const present = parts.filter(({ name }) => design[name] !== undefined);
+  const manifests = [group(), ...present.map(({ name, build }) => build(design[name], design))];
+  return manifests.map((each) => ({ id: idIn(each), manifest: each }));
+}
+
+export const filesFor = (design) =>
+  filesOf(
+    declaredBy(design).map((each) => each.manifest),
+    { policy: { maxDeletes: MAX_DELETES } },
+  );
+
+/** Has lost every resource but the group, so it would delete them if its error were overlooked. */
+export const brokenFiles = () => filesOf([group(), nsg('wall', { noSuchField: true })]);
+
+/** Changes, adds or removes some of the parts named. */
+export function redesign(dice, design, names) {
+  const next = { ...design };
+  const surely = dice.pick(names);
+  for (const name of names) {
+    const { needs, stays } = PARTS[name];
+    const isThere = next[name] !== undefined;
+    if (name === surely || dice.chance(isThere ? 0.3 : 0.7)) {
+      const leaves = isThere && !stays && dice.chance(0.4);
+      next[name] = leaves ? undefined : ((next[name] ?? 0) + dice.between(1, 3)) % 4;
+    }
+    if (needs && next[needs] === undefined) next[name] = undefined;
+  }
+  return next;
+}

@@ -1,0 +1,175 @@
+import { createAdvisor } from '../../src/azure/advisor.ts';
+import { createArm } from '../../src/azure/arm.ts';
+import { createVault } from '../../src/azure/vault.ts';
+import { openState } from '../../src/reconcile/state.ts';
+import { SUBSCRIPTION } from '../support/manifests.ts';
+import { MINUTE, SECOND } from './clock.ts';
+
+export const deployment = {
+  name: 'trueup',
+  owner: 'trueup@example/infra',
+  mode: 'apply',
+  branch: 'main',
+  path: '.',
+  subscription: SUBSCRIPTION,
+  basis: 'test',
+  historyDays: 90,
+};
+
+const WRITES = new Set(['send', 'restart', 'set']);
+const KEPT = new Set(['put', 'putAll', 'send', 'setStatus', 'writeComment']);
+
+/** A failure that the simulation caused. Any other error is the engine's own. */
+class Injected extends Error {}
+
+/**
+ * Processes that share the store, the queue, Azure and Git, and nothing else. Every port call is an event of
+ * its own, so others can get in between any two, and a process can die or stall just before and just after each.
+ */
+export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
+  const { dice, clock, weather, note } = sim;
+  const tasks = new Set();
+  const workers = [];
+  let moments = 0;
+  let crashes = 0;
+  let fatalMoment;
+  let caller;
+
+  /** An orderly error unwinds through `finally`. A crash does not: its calls are simply never answered. */
+  function crash(worker) {
+    note(() => `worker ${worker.number} dies`);
+    crashes++;
+    workers[worker.number] = undefined;
+    for (const task of tasks) if (task.worker === worker && tasks.delete(task)) task.onCrash?.();
+  }
+
+  function stall(worker) {
+    worker.wakesAt = clock.now() + dice.between(31 * SECOND, dice.pick([MINUTE, 5 * MINUTE]));
+    for (const task of tasks) if (task.worker === worker) task.isLate = true;
+  }
+
+  /** A moment at which a process can die or stall. Goes on with `act` if and when it is able to. */
+  function survive(task, stallKind, act) {
+    const { worker } = task;
+    if (workers[worker.number] !== worker) return undefined;
+    if (worker.wakesAt <= clock.now()) {
+      if (moments++ === fatalMoment || weather.strikes('crash')) return crash(worker);
+      if (task.isLate || !weather.strikes(stallKind)) return act();
+      stall(worker);
+    }
+    return clock.after(worker.wakesAt - clock.now(), () => survive(task, stallKind, act));
+  }
+
+  async function perform(task, port, call) {
+    if (++task.calls === task.failsAtCall) throw new Injected('The message is poisoned.');
+    const isStorage = port === 'store' || port === 'queue';
+    if (isStorage && weather.isDown('storage down')) throw new Injected('Storage is down.');
+    if (port === 'source' && weather.isDown('git down')) throw new Injected('Git is down.');
+    if (port === 'forge') sim.host.isApiDown = weather.isDown('git host down');
+    caller = task;
+    const answer = await call();
+    if (isStorage && weather.strikes('storage error')) throw new Injected('The answer of storage was lost.');
+    return answer;
+  }
+
+  function callPort(task, port, name, method, values, call) {
+    const isAzure = port === 'arm' || port === 'vault';
+    const stallKind = isAzure && WRITES.has(method) ? 'stall before a write' : 'stall';
+    task.waitsFor++;
+    return new Promise((resolve) => {
+      function arrive() {
+        note(() => `${task.name}: ${name}.${method} ${isAzure ? '' : JSON.stringify(values)}`);
+        if (!isAzure && KEPT.has(method)) sim.overhear(name, values);
+        const answer = perform(task, port, call);
+        const reply = () => survive(task, 'stall', () => (task.waitsFor--, resolve(answer)));
+        return answer.then(reply, reply);
+      }
+      clock.after(dice.between(1, dice.chance(0.05) ? 300 : 15), () => survive(task, stallKind, arrive));
+    });
+  }
+
+  /** The same port, with each call made on behalf of `taskOf()`. */
+  function interleaved(taskOf, port, target, name = port) {
+    const wrap = (method) =>
+      method === 'lineUrl'
+        ? target[method]
+        : (...values) => callPort(taskOf(), port, name, method, values, () => target[method](...values));
+    return Object.fromEntries(Object.keys(target).map((method) => [method, wrap(method)]));
+  }
+
+  function boot(number) {
+    const { access } = sim.cloud;
+    const { store, queue, host } = sim;
+    const adapters = { arm: createArm(access, clock.now), advisor: createAdvisor(access) };
+    const shared = { vault: (sim.vault ??= createVault(access)), source: host.source, forge: host.forge };
+    const ports = sabotage({ ...adapters, ...shared, store, queue });
+    const worker = { number, ports, wakesAt: 0, freeSeats: [] };
+    // The cache of snapshots is the process's, so a read that fills it is made for whichever task asked last.
+    const archive = (name) => interleaved(() => worker.asker, 'store', ports.store.archive(name), name);
+    worker.snapshots = openState({ table: ports.store.table, archive }).snapshots;
+    return worker;
+  }
+
+  /** A context for one task at a time. Making one for every message would take a tenth of the run. */
+  function createSeat(worker) {
+    const seat = {};
+    const { store, ...ports } = worker.ports;
+    const port = (...values) => interleaved(() => seat.task, ...values);
+    const state = openState({
+      table: (name) => port('store', store.table(name), name),
+      archive: (name) => port('store', store.archive(name), name),
+    });
+    const throughCache =
+      (method) =>
+      (...values) => {
+        const { task } = seat;
+        worker.asker = task;
+        task.waitsFor++;
+        return worker.snapshots[method](...values).finally(() => task.waitsFor--);
+      };
+    const snapshots = Object.fromEntries(
+      Object.keys(worker.snapshots).map((key) => [key, throughCache(key)]),
+    );
+    seat.context = {
+      ...Object.fromEntries(Object.entries(ports).map(([name, target]) => [name, port(name, target)])),
+      deployment,
+      state: { ...state, snapshots },
+      log: (...line) => (note(() => `${seat.task.name}: log ${line[1]}`), sim.overhear('the log', line)),
+      now: clock.now,
+      random: dice.random,
+    };
+    return seat;
+  }
+
+  /** Gives work to a process that is awake. If none is, the platform starts another. */
+  function start({ name, work, ...rest }) {
+    let number = dice.between(0, count - 1);
+    while (workers[number]?.wakesAt > clock.now()) number++;
+    const worker = (workers[number] ??= boot(number));
+    const task = { ...rest, name: `worker ${number} ${name}`, worker, calls: 0, waitsFor: 0, isLate: false };
+    tasks.add(task);
+    const seat = Object.assign(worker.freeSeats.pop() ?? createSeat(worker), { task });
+    void work(seat.context)
+      .then(() => worker.freeSeats.push(seat))
+      .catch((error) => {
+        note(() => `${task.name}: throws ${error.message}`);
+        if (error instanceof Injected) task.onError?.();
+        else sim.errors.push(error);
+      })
+      .finally(() => tasks.delete(task));
+  }
+
+  return {
+    start,
+    isBusy() {
+      for (const { waitsFor } of tasks) if (waitsFor === 0) return true;
+      return false;
+    },
+    /** Whether the call in hand comes from a task that has been stalled past its lease. */
+    isCallerLate: () => caller.isLate,
+    /** How often a crash could have struck so far: before and after each port call. */
+    moments: () => moments,
+    crashAt: (moment) => void (fatalMoment = moment),
+    crashes: () => crashes,
+  };
+}
