@@ -8,23 +8,28 @@ interface Vertex {
 export interface Ordering<T> {
   /** Every vertex, each after what it depends on unless a cycle forbids it. */
   readonly ordered: T[];
-  /** Each as a chain in which the last depends on the first. */
+  /** Each as a chain in which the last depends on the first. Only the first hundred. */
   readonly cycles: T[][];
 }
+
+/** A long chain can close a cycle at every link, and all of those together grow with its square. */
+const MOST_CYCLES = 100;
 
 /** Depth first with a stack of its own, so that a long chain cannot overflow the call stack. */
 export function orderByDependency<T extends Vertex>(vertices: readonly T[]): Ordering<T> {
   const byId = indexById(vertices);
-  const visits = new Map<T, 'open' | 'done'>();
+  /** An open vertex has its place on the trail. */
+  const visits = new Map<T, number | 'done'>();
   const ordering: Ordering<T> = { ordered: [], cycles: [] };
   const trail: { vertex: T; next: number }[] = [];
 
   const visit = (vertex: T) => {
-    if (visits.get(vertex) === 'open') {
-      const chain = trail.map((step) => step.vertex);
-      ordering.cycles.push(chain.slice(chain.indexOf(vertex)));
-    } else if (!visits.has(vertex)) {
-      visits.set(vertex, 'open');
+    const place = visits.get(vertex);
+    if (typeof place === 'number') {
+      if (ordering.cycles.length < MOST_CYCLES)
+        ordering.cycles.push(trail.slice(place).map((step) => step.vertex));
+    } else if (place === undefined) {
+      visits.set(vertex, trail.length);
       trail.push({ vertex, next: 0 });
     }
   };
