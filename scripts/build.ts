@@ -1,6 +1,6 @@
-import { chmod, mkdir, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 
 export interface Target {
   readonly entry: string;
@@ -10,6 +10,16 @@ export interface Target {
 
 const root = resolve(import.meta.dirname, '..');
 const shebang = '#!/usr/bin/env node\n';
+
+/** `{ z }` is one object that holds all of Zod, with every language. From a namespace, the unused can be dropped. */
+const shakeZod: Plugin = {
+  name: 'shake-zod',
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      contents: (await readFile(path, 'utf8')).replace("import { z } from 'zod'", "import * as z from 'zod'"),
+      loader: 'ts',
+    })),
+};
 
 const common = {
   absWorkingDir: root,
@@ -24,6 +34,9 @@ const common = {
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
   },
+  plugins: [shakeZod],
+  // The same parser as an ES module. Its build for Node reads process.env at every token.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
   metafile: true,
   write: false,
   logLevel: 'warning',
