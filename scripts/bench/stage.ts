@@ -35,7 +35,7 @@ export async function startEmulator({ defer }: Bench, options: ServerOptions = {
   return { azure, env };
 }
 
-/** Storage, the emulator and a Git host that holds the estate. Azure is empty, and no worker runs yet. */
+/** Storage, the emulator and a Git host that holds so many groups. Azure is empty, and no worker runs yet. */
 export async function startStage(bench: Bench, groups: number, options: ServerOptions = {}) {
   const directory = scratchFolder(bench);
   const [token, secret] = [randomUUID(), randomUUID()];
@@ -44,7 +44,7 @@ export async function startStage(bench: Bench, groups: number, options: ServerOp
   bench.defer(() => github.close());
   const storage = await startAzurite();
   bench.defer(() => storage.close());
-  const firstCommit = await github.commit(manifestsOf(groups));
+  const firstCommit = await github.commit({ 'README.md': '# Estate\n', ...manifestsOf(groups) });
 
   const { connectionString } = storage;
   const settings = {

@@ -1,4 +1,4 @@
-import { configurationOf, RESOURCES_PER_GROUP } from '../estate.ts';
+import { configurationOf, manifestsOf, RESOURCES_PER_GROUP } from '../estate.ts';
 import {
   atMost,
   format,
@@ -27,10 +27,13 @@ async function openTofuRequests({ defer }: Bench): Promise<number> {
 }
 
 async function fromNothing(bench: Bench, workers: number): Promise<Figure[]> {
-  const stage = await startStage(bench, GROUPS, { throttling: true });
-  const { azure } = stage;
+  const stage = await startStage(bench, 0, { throttling: true });
+  const { azure, github } = stage;
   await repeat(workers, () => stage.startWorker());
+  // Each local worker runs the timer as it starts, where Azure would run one. That must be over first.
   await stage.green(stage.firstCommit);
+  await stage.quiet();
+  await stage.green(await github.commit(manifestsOf(GROUPS)));
   const seconds = (Date.now() - (azure.requests[0]?.time ?? NaN)) / 1000;
   if (azure.ids().length !== RESOURCES) throw new Error(`Green, with ${azure.ids().length} resources.`);
 
