@@ -1,10 +1,10 @@
 import { kindOf } from '../../catalog/index.ts';
 import { bodyOf, type Reading } from '../../core/reading.ts';
 import { assess } from '../assess.ts';
-import { SECOND } from '../context.ts';
+import { SECOND, type Context } from '../context.ts';
 import { keyOf } from '../digest.ts';
 import { learnFrom } from '../futility.ts';
-import { recordWrite } from '../history.ts';
+import { recordEvent, recordWrite } from '../history.ts';
 import { awaitsRestart, isCurrent } from '../progress.ts';
 import type { ResourceRecord, Write } from '../records.ts';
 import { failureOf, setBack } from '../setback.ts';
@@ -22,7 +22,7 @@ export async function acceptWrite(job: Job, write: Write, live: Reading): Promis
   const isGone = write.intent === 'remove' && live.status === 'absent';
 
   await recordWrite(context, row.value, write);
-  await claimChildren(context, write);
+  await Promise.all([claimChildren(context, write), recordCarried(context, write)]);
   if (isGone && declared) await forgetChildren(job);
   // Said before the record is, so that no review sees the work as finished in between.
   if (isGone || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
@@ -37,6 +37,12 @@ export async function acceptWrite(job: Job, write: Write, live: Reading): Promis
     return conclude(job, written);
   }
   return conclude(job, isGone ? written : await compare(job, written, write, live));
+}
+
+/** Dated from the write, so that a repeated step records each once, and just after it, to sort after the parent. */
+function recordCarried(context: Context, { carries = [], commit, sentAt }: Write) {
+  const event = { event: 'create', commit, time: sentAt + 1, detail: 'With its parent.' } as const;
+  return Promise.all(carries.map(({ id, kind }) => recordEvent(context, { ...event, id, kind })));
 }
 
 function afterWrite(record: ResourceRecord, write: Write, isGone: boolean): ResourceRecord {
