@@ -60,13 +60,21 @@ export interface Kind {
     readonly details: (name: string, live: JsonObject) => JsonObject;
   };
   readonly health: (live: JsonObject) => Health;
+  /** Read-only fields in which Azure lists what uses it. It cannot be deleted while they hold anything. */
+  readonly usedBy?: readonly string[];
+  /** Why it does not work although it matches, and the way out. */
+  readonly defect?: (live: JsonObject) => string | undefined;
+  /** What a create lacks, where an existing resource could do without. */
+  readonly lacksToCreate?: (body: JsonObject) => string | undefined;
   /** For a setting that only takes effect when its parent restarts. */
   readonly restart?: {
     readonly isNeeded: (live: JsonObject) => boolean;
     readonly isPending: (live: JsonObject) => boolean;
   };
   /** By path, or `''` for the name: the topic on which to consult Azure, for a create and for an update. */
-  readonly consults?: Readonly<Record<string, { readonly create: string; readonly update?: string }>>;
+  readonly consults?: Readonly<
+    Record<string, { readonly create: string; readonly update?: string; readonly isName?: boolean }>
+  >;
   /** Last touches that Azure demands of a request. `live` is absent for a create. */
   readonly prepare?: (request: JsonObject, live: JsonObject | undefined) => JsonObject;
 }

@@ -1,8 +1,8 @@
 import { highestRisk, type Action, type Change, type Difference, type Standing } from './change.ts';
 import { diff, KNOWN_AFTER_APPLY, type Terms } from './diff/index.ts';
-import { isObject, type JsonObject } from './json.ts';
+import { isObject, sameJson, type JsonObject } from './json.ts';
 import type { Health, Kind } from './kind.ts';
-import { formatPath, isWithin, parsePath } from './path.ts';
+import { formatPath, isWithin, parsePath, type Path } from './path.ts';
 import type { Reading } from './reading.ts';
 import { createRequest, creationBody, removeRequest, updateRequest } from './request.ts';
 import { isSecretRef, type Declaration, type Resource } from './resource.ts';
@@ -60,7 +60,7 @@ export function outcome(
 function planCreate(
   desired: Resource,
   applied: Resource | undefined,
-  { kind, owner, futile }: PlanContext,
+  { kind, owner, futile, parent }: PlanContext,
 ): Change {
   if (desired.partial || desired.lifecycle.observe) {
     const why = desired.partial ? 'Git holds only a part of it' : 'lifecycle.observe forbids creating it';
@@ -69,10 +69,16 @@ function planCreate(
     });
   }
   const vanished: Difference = { path: '', to: '(exists)', risk: 'safe', drift: true };
-  const why = applied && (desired.lifecycle.drift === 'report' ? 'reported' : futile?.(vanished));
+  const isUnedited = applied && sameJson(applied.body, desired.body);
+  const why = isUnedited && (desired.lifecycle.drift === 'report' ? 'reported' : futile?.(vanished));
   if (why) return outcome(desired, 'none', { standing: [{ ...vanished, why }] });
 
   const body = creationBody(kind, desired);
+  const obstacle =
+    kind.reset && parent
+      ? 'Its parent has no setting of this name. Correct the name.'
+      : kind.lacksToCreate?.(body);
+  if (obstacle !== undefined) return outcome(desired, 'blocked', { reason: obstacle });
   return outcome(desired, 'create', {
     ...(applied && { reason: 'It was applied before, and is no longer in Azure.' }),
     fields: declaredFields(kind, body),
@@ -108,7 +114,7 @@ function planUpdate(
   const claimed = desired.partial && !applied?.partial ? undefined : applied;
   const sides = {
     desired: desired.body,
-    applied: claimed?.lifecycle.observe ? undefined : claimed?.body,
+    applied: claimed && ownedPartOf(kind, claimed, desired),
     live,
   };
   const result = diff(kind.shape, sides, termsOf(desired, claimed, context));
@@ -119,6 +125,9 @@ function planUpdate(
   if (refused.length > 0) {
     const paths = refused.map(({ path }) => path).join(', ');
     if (desired.lifecycle.replace && !desired.partial && !kind.reset) {
+      const lacking = kind.lacksToCreate?.(creationBody(kind, desired));
+      if (lacking !== undefined)
+        return outcome(desired, 'blocked', { ...details, reason: `It has to be replaced. ${lacking}` });
       const reason = `${paths} cannot change in place, so it is deleted and created again.`;
       return outcome(desired, 'replace', {
         ...details,
@@ -136,7 +145,10 @@ function planUpdate(
   }
 
   const needsRepair = kind.health(live) === 'failed' && !desired.lifecycle.observe && !desired.partial;
-  if (fields.length === 0 && !needsRepair) return outcome(desired, 'none', details);
+  if (fields.length === 0 && !needsRepair) {
+    const defect = kind.defect?.(live);
+    return outcome(desired, defect === undefined ? 'none' : 'blocked', { ...details, reason: defect });
+  }
 
   const owner = desired.partial ? undefined : context.owner;
   const isKnown = lookupsIn(kind.shape, result.merged).length === 0;
@@ -148,17 +160,29 @@ function planUpdate(
   });
 }
 
+const ignoredBy = ({ lifecycle: { ignore = [] } }: Resource) => {
+  const patterns = ignore.map(parsePath).filter((pattern) => pattern !== undefined);
+  return (path: Path) => patterns.some((pattern) => isWithin(path, pattern));
+};
+
+/** What was only observed or ignored never was ours, so it is not unset when it leaves Git. */
+function ownedPartOf({ shape }: Kind, applied: Resource, desired: Resource): JsonObject | undefined {
+  if (applied.lifecycle.observe) return undefined;
+  if (sameJson(applied.lifecycle.ignore, desired.lifecycle.ignore)) return applied.body;
+  const wasIgnored = ignoredBy(applied);
+  return rewriteBody(shape, applied.body, (value, _shape, path) => (wasIgnored(path) ? undefined : value));
+}
+
 function termsOf(
   desired: Resource,
   applied: Declaration | undefined,
   { parent, futile }: PlanContext,
 ): Terms {
-  const { ignore = [], exclusive = false, observe, drift } = desired.lifecycle;
-  const patterns = ignore.map(parsePath).filter((pattern) => pattern !== undefined);
+  const { exclusive = false, observe, drift } = desired.lifecycle;
   const anchorsOf = (side: Declaration | undefined) =>
     new Set(side?.anchors?.map((path) => path.toLowerCase()));
   return {
-    isIgnored: (path) => patterns.some((pattern) => isWithin(path, pattern)),
+    isIgnored: ignoredBy(desired),
     anchors: { desired: anchorsOf(desired), applied: anchorsOf(applied) },
     exclusive,
     parent: parent?.body,

@@ -35,6 +35,7 @@ export type ShapeOf<Type extends Shape['type']> = Shape & { readonly type: Type 
 /** Reads other fields by dotted path, from the nearest enclosing list entry or else the top of the body. */
 export interface Neighbours {
   readonly desired: (path: string) => Json | undefined;
+  readonly applied: (path: string) => Json | undefined;
   readonly live: (path: string) => Json | undefined;
   /** The value after a write: Git's where it declares one, Azure's otherwise. */
   readonly effective: (path: string) => Json | undefined;
@@ -52,6 +53,8 @@ export interface FieldRule {
   readonly float?: boolean;
   /** Takes a Key Vault reference, never a literal, and is never read back. */
   readonly secret?: boolean;
+  /** On a secret: Azure shows that it has none yet, so the first version seen is sent rather than assumed. */
+  readonly isUnset?: (neighbours: Neighbours) => boolean;
   /** Sent when the resource is created, and never compared. */
   readonly createOnly?: boolean;
   /** Values compare regardless of case; on a map, its keys do. Enums and ids always do. */

@@ -80,19 +80,27 @@ function verdictOn(context: Context, assessment: Assessment, owesRestart: boolea
     return { phase: 'held', reason: describeHold(hold), fingerprint: hold.fingerprint };
   }
 
-  if (isWrite(change)) return { ...whenToWrite(restraints, change.id, restartsSomething(change)), approved };
+  if (isWrite(change))
+    return {
+      ...whenToWrite(restraints, [change.id, ...(gated.takes ?? [])], restartsSomething(change)),
+      approved,
+    };
   if (owesRestart) {
     return {
       ...matched(gated),
       reason: 'It takes effect when its parent restarts.',
-      ...whenToWrite(restraints, change.id, true),
+      ...whenToWrite(restraints, [change.id], true),
     };
   }
   return isLeaving ? undefined : verdictOnMatch(context, assessment, approved);
 }
 
-function whenToWrite({ pauseOf, nextWindow }: Restraints, id: string, restarts: boolean): Verdict {
-  const pause = pauseOf(id);
+export function whenToWrite(
+  { pauseOf, nextWindow }: Restraints,
+  ids: readonly string[],
+  restarts: boolean,
+): Verdict {
+  const pause = ids.map(pauseOf).find(Boolean);
   if (pause !== undefined) return { phase: 'paused', reason: pause };
   if (!restarts || nextWindow === undefined) return { phase: 'pending' };
   return {

@@ -92,7 +92,11 @@ export function gate(
   { policy, owner }: GateTerms,
 ): Gated {
   const origin = originOf(planned, memory, parent, owner);
-  const reason = reasonToHold(planned, origin, policy, owner);
+  const strayReason =
+    planned.isStray && parent !== 'created' && isWrite(planned.change)
+      ? 'it is not in Git, and its parent was not created by this deployment'
+      : undefined;
+  const reason = reasonToHold(planned, origin, policy, owner) ?? strayReason;
   return {
     ...planned,
     origin,
@@ -107,17 +111,17 @@ export function gateAll(
   terms: GateTerms,
 ): Gated[] {
   const memoryOf = ({ change }: Planned) => memories.get(idKey(change.id));
-  const origins = new Map<string, Origin>();
+  const earlier = new Map<string, Gated>();
   const gated = surveyed.map((planned) => {
     const parentKey = idKey(containerOf(planned.change.id) ?? '');
     const result = gate(
       planned,
       memoryOf(planned),
-      origins.get(parentKey) ?? memories.get(parentKey)?.origin,
+      earlier.get(parentKey)?.origin ?? memories.get(parentKey)?.origin,
       terms,
     );
-    origins.set(idKey(planned.change.id), result.origin);
-    return result;
+    earlier.set(idKey(planned.change.id), result);
+    return withParentsTakeover(result, earlier.get(parentKey), terms.owner);
   });
 
   const deletes = gated.filter(
@@ -137,6 +141,20 @@ export function gateAll(
     ? 'the source declares no resource at all'
     : `it is one of more deletes than policy.maxDeletes (${terms.policy.maxDeletes})`;
   return gated.map((each) => (batch.has(each) ? { ...each, hold: { fingerprint, reason } } : each));
+}
+
+/** Nothing is written into a parent while taking it over waits for approval. That approval then covers both. */
+function withParentsTakeover(child: Gated, parent: Gated | undefined, owner: string): Gated {
+  if (
+    !parent?.hold ||
+    parent.live.status !== 'found' ||
+    child.hold ||
+    !isWrite(child.change) ||
+    kindOf(child.resource).parent === undefined
+  )
+    return child;
+  const isTakeover = parent.origin === undefined || (ownerOf(parent.live.body) ?? owner) !== owner;
+  return isTakeover ? { ...child, hold: { ...parent.hold, reason: 'its parent is not ours yet' } } : child;
 }
 
 export const POLICY = { id: 'trueup.yaml', kind: 'Policy' };

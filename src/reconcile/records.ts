@@ -200,7 +200,7 @@ export interface PullRecord {
   readonly approvals?: readonly { readonly fingerprint: string; readonly by: string }[];
   readonly plan?: {
     readonly text: string;
-    readonly changes: readonly Pick<Change, 'id' | 'kind' | 'action'>[];
+    readonly changes: readonly (Pick<Change, 'id' | 'kind' | 'action'> & { readonly digest?: string })[];
   };
   readonly merged?: { readonly at: number; readonly isInForce?: boolean; readonly isReported?: boolean };
 }

@@ -6,6 +6,8 @@ import { countActions, plural } from './describe.ts';
 export interface PreviewedChange {
   readonly change: Change;
   readonly hold?: { readonly fingerprint: string; readonly reason: string; readonly approvedBy?: string };
+  /** Of the manifest, to tell later whether it is still the one that was merged. Absent if it leaves Git. */
+  readonly digest?: string;
   /** Where the resource, or one of its fields, is written. */
   readonly urlOf: (path: string) => string | undefined;
 }

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { kindOf } from '../../src/catalog/index.ts';
 import { containerOf, labelOf, nameOf } from '../../src/core/id.ts';
 import { creationBody } from '../../src/core/request.ts';
-import { ruleProperties } from '../support/manifests.ts';
+import {} from '../support/manifests.ts';
 import { createWorld } from '../support/world.ts';
 import {
   API_VERSION,
@@ -476,14 +476,6 @@ describe('against Azure', () => {
         addressSpace: { addressPrefixes: ['10.0.0.0/16'] },
         subnets: [range('masters', '10.0.0.0/24'), range('nodes', '10.0.1.0/24')],
       },
-    });
-    const securityRules = ['allow_ssh', 'allow_apiserver'].map((name, at) => ({
-      name,
-      properties: ruleProperties(100 + at),
-    }));
-    world.azure.put(`${group}/providers/Microsoft.Network/networkSecurityGroups/shop-controlplane-nsg`, {
-      location: 'uksouth',
-      properties: { securityRules },
     });
     const spec = internal({
       vnet: { name: 'hub', resourceGroup: 'theirs' },

@@ -7,9 +7,14 @@ import {
   nsg,
   parameter,
   publicIp,
+  rule,
+  ruleProperties,
   server,
+  subnet,
+  vnet,
   SUBSCRIPTION,
 } from '../support/manifests.ts';
+import { pause } from '../../src/reconcile/pauses.ts';
 import { createWorld } from '../support/world.ts';
 
 const location = 'uksouth';
@@ -155,6 +160,64 @@ describe('needs no approval', () => {
       'DELETE natGateways/out',
       'PUT natGateways/out',
     ]);
+  });
+});
+
+describe('nothing goes along unasked', () => {
+  const REPLACE = { lifecycle: { replace: true } };
+  const moved = (each) => ({ ...each, spec: { ...each.spec, location: 'ukwest' } });
+
+  it("with a takeover: the children of someone else's parent are neither deleted nor added to", async () => {
+    const world = await worldWith([]);
+    const securityRules = [{ name: 'theirs', properties: ruleProperties(200) }];
+    world.azure.put(idOf('NetworkSecurityGroup', 'wall'), {
+      location,
+      tags: { 'trueup-owner': 'other' },
+      properties: { securityRules },
+    });
+    const { writes, of } = await world.push([
+      group(),
+      nsg('wall', {}, { lifecycle: { exclusive: true } }),
+      rule('wall/ours', 100),
+    ]);
+    expect(writes).toEqual([]);
+    expect(await world.approve(of[WALL].fingerprint)).toMatchObject({
+      writes: ['PUT networkSecurityGroups/wall/securityRules/ours'],
+      unsynced: { 'SecurityRule/wall/theirs': 'held' },
+    });
+  });
+
+  it('with a replacement whose create would fail', async () => {
+    const world = await worldWith([server('sql')]);
+    const network = {
+      delegatedSubnetResourceId: idOf('Subnet', 'net/typo'),
+      privateDnsZoneArmResourceId: idOf('PrivateDnsZone', 'a.postgres.database.azure.com'),
+    };
+    expect((await world.push([group(), server('sql', { network }, REPLACE)])).unsynced).toEqual({
+      [SQL]: 'blocked',
+    });
+  });
+
+  it('with a replacement of a parent whose child is only observed', async () => {
+    const theirs = subnet('net/theirs', '10.1.0.0/24', {}, { lifecycle: { observe: true } });
+    const world = await worldWith([vnet('net')]);
+    world.azure.put(idOf('Subnet', 'net/theirs'), theirs.spec);
+    expect(await world.push([group(), moved(vnet('net', {}, REPLACE)), theirs])).toMatchObject({
+      writes: [],
+      unsynced: { 'VirtualNetwork/net': 'blocked' },
+    });
+  });
+
+  it('with a replacement, whose plan names the databases that it takes', async () => {
+    const world = await worldWith([server('sql'), database('sql/orders')]);
+    const plan = await world.plan([moved(server('sql', {}, REPLACE)), database('sql/orders')]);
+    expect(plan[SQL]).toMatchObject({ action: 'replace', notes: [expect.stringContaining(ORDERS)] });
+  });
+
+  it('with the delete of a parent whose child is paused', async () => {
+    const world = await worldWith([nsg('wall'), rule('wall/web', 100)]);
+    await pause(world.context, { resources: ['SecurityRule/web'], reason: 'An incident' });
+    expect(await world.push([group()])).toMatchObject({ writes: [], unsynced: { [WALL]: 'paused' } });
   });
 });
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { pause } from '../../src/reconcile/pauses.ts';
 import { database, idOf, manifest, nsg, server, subnet, vnet } from '../support/manifests.ts';
 import { pullWorld } from '../support/pulls.ts';
 
@@ -55,6 +56,12 @@ describe('a pull request', () => {
     const { open, asFiles } = await pullWorld(network);
     const pull = await open({ ...asFiles(network), ...more });
     expect([pull.states(), pull.text()]).toEqual([['pending', 'success'], '']);
+  });
+
+  it('says so when what it changes is paused', async () => {
+    const { open, world } = await pullWorld([nsg('wall')]);
+    await pause(world.context, { reason: 'An incident' });
+    expect((await open([nsg('wall', { tags: { a: 'b' } })])).text()).toContain('It is paused: An incident');
   });
 
   it('is left alone while nothing changes, however often it is looked at', async () => {
@@ -199,6 +206,7 @@ describe('a fork', () => {
 
   it.each([
     ['removes something', []],
+    ['makes something exclusive', [server('sql', {}, { lifecycle: { exclusive: true } })]],
     ['makes a forbidden edit', [server('sql', { storage: { storageSizeGB: 32 } })]],
     ['has a mistake', [manifest('Subnett', 'net/app')]],
   ])('is never green when it %s', async (_what, estate) => {
@@ -272,6 +280,34 @@ describe('an approval by comment', () => {
     await pull.merge();
     await pull.say(author, write(command));
     expect(world.azure.get(ORDERS)).toBeDefined();
+  });
+
+  it('does not outlive a push that was merged before it was planned', async () => {
+    const { open, world, host, asFiles } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    await pull.say('maintainer', `/trueup approve ${pull.fingerprint()}`);
+    host.commit(host.pull(pull.number).headRef, asFiles([...withOrders, nsg('wall')]));
+    await pull.merge();
+    await world.push(asFiles([server('sql'), nsg('wall')]));
+    expect(world.azure.get(ORDERS)).toBeDefined();
+  });
+
+  it("does not count on someone else's merged pull request", async () => {
+    const { open, world } = await pullWorld(withOrders, { policy: { allowAuthor: false } });
+    const other = await open([...withOrders, nsg('wall')], { author: 'maintainer' });
+    await other.merge();
+    const own = await open([server('sql'), nsg('wall')]);
+    await own.merge();
+    await other.say('author', `/trueup approve ${own.fingerprint()}`);
+    expect(world.azure.get(ORDERS)).toBeDefined();
+  });
+
+  it('that never comes leaves a comment that claims no delete, once the change is reverted', async () => {
+    const { open, world, asFiles } = await pullWorld(withOrders);
+    const pull = await open([server('sql')]);
+    await pull.merge();
+    await world.converge(asFiles(withOrders));
+    expect(pull.text()).toContain('**1 superseded**');
   });
 
   it('does not count when it was edited into a comment', async () => {

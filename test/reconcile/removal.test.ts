@@ -233,14 +233,34 @@ describe('what is still in use', () => {
 
   it('is given up on after a bounded time, naming what holds it', async () => {
     const world = await worldWith([group(), vnet('net'), subnet('net/app', '10.1.0.0/24')]);
+    world.azure.inject({
+      method: 'DELETE',
+      times: -1,
+      reply: {
+        status: 400,
+        code: 'InUseSubnetCannotBeDeleted',
+        message: 'In use by serviceAssociationLinks/theirs.',
+      },
+    });
+    const { state, of, writes } = await world.push([group(), vnet('net')]);
+    expect(state).toBe('failure');
+    expect(of['Subnet/net/app']).toMatchObject({
+      phase: 'failed',
+      reason: expect.stringContaining('serviceAssociationLinks/theirs'),
+    });
+    expect(writes.length).toBeLessThan(10);
+  });
+
+  it('by something outside Git is blocked before any request, naming it', async () => {
+    const world = await worldWith([group(), vnet('net'), subnet('net/app', '10.1.0.0/24')]);
     const ipConfigurations = [{ name: 'main', properties: { subnet: { id: idOf('Subnet', 'net/app') } } }];
     world.azure.put(idOf('NetworkInterface', 'theirs'), { location, properties: { ipConfigurations } });
     const { state, of, writes } = await world.push([group(), vnet('net')]);
     expect(state).toBe('failure');
     expect(of['Subnet/net/app']).toMatchObject({
-      phase: 'failed',
+      phase: 'blocked',
       reason: expect.stringMatching(/networkInterfaces\/theirs/i),
     });
-    expect(writes.length).toBeLessThan(10);
+    expect(writes).toEqual([]);
   });
 });

@@ -34,6 +34,11 @@ export const managedCluster: KindDefinition = {
     provisioningHealth(live) === 'ready' && sameText(valueAt(live, 'properties.powerState.code'), 'Stopped')
       ? 'stopped'
       : provisioningHealth(live),
+  lacksToCreate: (body) =>
+    ['dnsPrefix', 'fqdnSubdomain'].some((field) => valueAt(body, `properties.${field}`)) ||
+    sameText(valueAt(body, 'sku.name'), 'Automatic')
+      ? undefined
+      : 'A new cluster needs properties.dnsPrefix.',
   fields: {
     ...networkProfileRules,
     ...each('properties', ['dnsPrefix', 'fqdnSubdomain', 'nodeResourceGroup'], {

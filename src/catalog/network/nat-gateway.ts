@@ -6,6 +6,7 @@ export const natGateway: KindDefinition = {
   type: 'Microsoft.Network/natGateways',
   sdk: { package: '@azure/arm-network', models: ['NatGateway'] },
   patchesTags: true,
+  usedBy: ['properties.subnets'],
   fields: {
     sku: { immutable: true },
     zones: { immutable: true },

@@ -6,5 +6,6 @@ export const networkSecurityGroup: KindDefinition = {
   type: 'Microsoft.Network/networkSecurityGroups',
   sdk: { package: '@azure/arm-network', models: ['NetworkSecurityGroup'] },
   patchesTags: true,
+  usedBy: ['properties.subnets', 'properties.networkInterfaces'],
   fields: { 'properties.securityRules': { embedded: true } },
 };

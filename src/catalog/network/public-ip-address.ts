@@ -8,7 +8,10 @@ export const publicIpAddress: KindDefinition = {
   sdk: { package: '@azure/arm-network', models: ['PublicIPAddress'] },
   patchesTags: true,
   holdsData: true,
-  consults: { 'properties.dnsSettings.domainNameLabel': { create: 'dns-label', update: 'dns-label' } },
+  consults: {
+    'properties.dnsSettings.domainNameLabel': { create: 'dns-label', update: 'dns-label', isName: true },
+  },
+  usedBy: ['properties.ipConfiguration', 'properties.natGateway'],
   fields: {
     sku: { immutable: true },
     'sku.tier': { default: 'Regional' },

@@ -6,5 +6,6 @@ export const routeTable: KindDefinition = {
   type: 'Microsoft.Network/routeTables',
   sdk: { package: '@azure/arm-network', models: ['RouteTable'] },
   patchesTags: true,
+  usedBy: ['properties.subnets'],
   fields: { 'properties.routes': { embedded: true } },
 };

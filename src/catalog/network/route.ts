@@ -1,3 +1,4 @@
+import { sameText, valueAt, withValue } from '../../core/json.ts';
 import type { KindDefinition } from '../definition.ts';
 
 export const route: KindDefinition = {
@@ -8,4 +9,9 @@ export const route: KindDefinition = {
   parent: 'RouteTable',
   inline: { list: 'properties.routes', sentWithParent: 'whole' },
   fields: { 'properties.addressPrefix': { ignoresCase: true } },
+  // Azure refuses an address for any other hop, also one that it returned itself.
+  prepare: (request, live) =>
+    live && !sameText(valueAt(request, 'properties.nextHopType'), 'VirtualAppliance')
+      ? withValue(request, 'properties.nextHopIpAddress', undefined)
+      : request,
 };

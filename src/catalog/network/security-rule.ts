@@ -1,4 +1,16 @@
+import { sameJson, valueAt, withValue, type JsonObject } from '../../core/json.ts';
 import { each, type KindDefinition } from '../definition.ts';
+
+/** An end is addresses or application groups, never both. Whichever is merely carried over from Azure gives way. */
+function withOneForm(request: JsonObject, live: JsonObject | undefined, end: string): JsonObject {
+  const given = ['AddressPrefix', 'AddressPrefixes', 'ApplicationSecurityGroups']
+    .map((form) => `properties.${end}${form}`)
+    .filter((path) => Object.keys(valueAt(request, path) ?? '').length > 0);
+  const carried = given.filter((path) => sameJson(valueAt(request, path), valueAt(live, path)));
+  return carried.length < given.length
+    ? carried.reduce((rest, path) => withValue(rest, path, undefined), request)
+    : request;
+}
 
 export const securityRule: KindDefinition = {
   name: 'SecurityRule',
@@ -14,4 +26,5 @@ export const securityRule: KindDefinition = {
     'properties.sourcePortRanges': { singular: 'sourcePortRange' },
     'properties.destinationPortRanges': { singular: 'destinationPortRange' },
   },
+  prepare: (request, live) => withOneForm(withOneForm(request, live, 'source'), live, 'destination'),
 };

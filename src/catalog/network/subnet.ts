@@ -18,6 +18,7 @@ export const subnet: KindDefinition = {
   parent: 'VirtualNetwork',
   standsAlone: true,
   inline: { list: 'properties.subnets' },
+  usedBy: ['properties.ipConfigurations'],
   fields: {
     'properties.addressPrefix': { ignoresCase: true, whenOmitted: 'kept' },
     'properties.addressPrefixes': { ignoresCase: true, whenOmitted: 'kept', singular: 'addressPrefix' },
@@ -30,7 +31,7 @@ export const subnet: KindDefinition = {
       ignoresCase: true,
       whenOmitted: 'kept',
       // Azure completes the list with the region's pair, and answers `*` for a service that is not regional.
-      azureAdds: () => true,
+      azureAdds: (_region, _neighbours, wasApplied) => !wasApplied,
       satisfiedBy: (_desired, live) => asList(live).includes('*'),
     },
     'properties.delegations': {

@@ -1,3 +1,4 @@
+import { sameText, valueAt } from '../../core/json.ts';
 import { each, type KindDefinition } from '../definition.ts';
 
 export const virtualNetworkPeering: KindDefinition = {
@@ -7,6 +8,10 @@ export const virtualNetworkPeering: KindDefinition = {
   sdk: { package: '@azure/arm-network', models: ['VirtualNetworkPeering'] },
   parent: 'VirtualNetwork',
   inline: { list: 'properties.virtualNetworkPeerings' },
+  defect: (live) =>
+    sameText(valueAt(live, 'properties.peeringState'), 'Disconnected')
+      ? 'It is Disconnected, because the other direction was deleted. Delete this one in Azure too, and both are made again.'
+      : undefined,
   fields: {
     'properties.remoteVirtualNetwork': { immutable: true, takesLane: true },
     'properties.peerCompleteVnets': { immutable: true, default: true },

@@ -1,8 +1,16 @@
 import { sameText, valueAt, withValue } from '../../core/json.ts';
-import type { FieldRule, Neighbours } from '../../core/schema.ts';
+import type { FieldRule } from '../../core/schema.ts';
 import { each, type KindDefinition } from '../definition.ts';
 import { serverHealth } from '../health.ts';
-import { hasGrown, majorVersionRule, NEW_SERVER, serverConnection, storageSizeRule } from './server-rules.ts';
+import {
+  hasGrown,
+  inaccessibleAt,
+  lacksLogin,
+  majorVersionRule,
+  NEW_SERVER,
+  serverConnection,
+  storageSizeRule,
+} from './server-rules.ts';
 
 const SIZE = 'properties.storage.storageSizeGB';
 const AUTO_GROW = 'properties.storage.autoGrow';
@@ -13,14 +21,23 @@ const STANDBY_ZONE = 'properties.highAvailability.standbyAvailabilityZone';
 const FIXED: FieldRule = { immutable: NEW_SERVER };
 
 /** A failover exchanges the two zones, and only another one exchanges them back. */
-const failedOver: FieldRule['satisfiedBy'] = (_desired, _live, { desired, live }) =>
+const failedOver: FieldRule['satisfiedBy'] = (_desired, _live, { desired, applied, live }) =>
+  (applied(ZONE) ?? desired(ZONE)) === desired(ZONE) &&
   sameText(live(HA_MODE), 'ZoneRedundant') &&
   (desired(ZONE) ?? live(STANDBY_ZONE)) === live(STANDBY_ZONE) &&
   (desired(STANDBY_ZONE) ?? live(ZONE)) === live(ZONE) &&
   'the primary and the standby have swapped zones in a failover';
 
-const followsTheDisk = (neighbours: Neighbours) =>
-  hasGrown(SIZE, AUTO_GROW)(neighbours) ? 'it follows the disk, which has grown by itself' : undefined;
+/** Until Git itself asks for another value. */
+const followsTheDisk = (path: string): FieldRule => ({
+  ownedByAzure(neighbours) {
+    const { desired, applied } = neighbours;
+    const isEdited = applied(SIZE) !== undefined && applied(path) !== desired(path);
+    return !isEdited && hasGrown(SIZE, AUTO_GROW)(neighbours)
+      ? 'it follows the disk, which has grown by itself'
+      : undefined;
+  },
+});
 
 export const flexibleServer: KindDefinition = {
   name: 'PostgreSQLFlexibleServer',
@@ -32,8 +49,10 @@ export const flexibleServer: KindDefinition = {
   holdsData: true,
   hiddenWhileCreating: true,
   connection: serverConnection((login) => login),
-  consults: { '': { create: 'flexible-server-name' } },
+  consults: { '': { create: 'flexible-server-name', isName: true } },
   health: serverHealth('properties.state'),
+  defect: inaccessibleAt('properties.state'),
+  lacksToCreate: lacksLogin,
   fields: {
     sku: { risk: 'restart', sentWhole: true },
     'sku.name': { ignoresCase: true },
@@ -41,11 +60,7 @@ export const flexibleServer: KindDefinition = {
     'identity.userAssignedIdentities': { ignoresCase: true },
     ...each('properties', ['createMode', 'sourceServerResourceId', 'pointInTimeUTC'], { createOnly: true }),
     ...each('properties.replica', ['promoteMode', 'promoteOption'], { createOnly: true }),
-    ...each(
-      'properties',
-      ['network.delegatedSubnetResourceId', 'storage.type', 'dataEncryption.type'],
-      FIXED,
-    ),
+    ...each('properties', ['network.delegatedSubnetResourceId', 'dataEncryption.type'], FIXED),
     ...each('properties.dataEncryption', ['primaryEncryptionKeyStatus', 'geoBackupEncryptionKeyStatus'], {
       readOnly: true,
     }),
@@ -57,10 +72,17 @@ export const flexibleServer: KindDefinition = {
           ? 'password authentication is off'
           : undefined,
     },
-    'properties.administratorLoginPassword': { secret: true },
+    'properties.administratorLoginPassword': {
+      secret: true,
+      isUnset: ({ live, effective }) =>
+        sameText(live('properties.authConfig.passwordAuth'), 'Disabled') &&
+        sameText(effective('properties.authConfig.passwordAuth'), 'Enabled'),
+    },
     'properties.version': majorVersionRule,
     [SIZE]: storageSizeRule(SIZE, AUTO_GROW),
-    ...each('properties.storage', ['tier', 'iops'], { ownedByAzure: followsTheDisk }),
+    'properties.storage.tier': followsTheDisk('properties.storage.tier'),
+    'properties.storage.iops': followsTheDisk('properties.storage.iops'),
+    'properties.storage.type': { ...FIXED, default: 'Premium_LRS' },
     [ZONE]: { ...FIXED, satisfiedBy: failedOver },
     [HA_MODE]: { risk: 'restart', alsoKnown: ['Disabled'] },
     [STANDBY_ZONE]: {

@@ -1,4 +1,4 @@
-import { asText, sameText, textAt } from '../../core/json.ts';
+import { asText, sameText, textAt, valueAt, type JsonObject } from '../../core/json.ts';
 import type { Kind } from '../../core/kind.ts';
 import type { FieldRule, Neighbours } from '../../core/schema.ts';
 import { compareVersions } from '../version.ts';
@@ -19,11 +19,13 @@ export const serverConnection = (
   }),
 });
 
-/** Whether auto-grow has taken the size at `size` past what Git declares. */
+/** Whether auto-grow has taken the size at `size` past what Git declares, rather than Git having lowered it. */
 export const hasGrown =
   (size: string, autoGrow: string) =>
-  ({ desired, live, effective }: Neighbours): boolean =>
-    Number(live(size)) > Number(desired(size)) && sameText(effective(autoGrow), 'Enabled');
+  ({ desired, applied, live, effective }: Neighbours): boolean =>
+    Number(live(size)) > Number(desired(size)) &&
+    Number(desired(size)) >= Number(applied(size) ?? 0) &&
+    sameText(effective(autoGrow), 'Enabled');
 
 export function storageSizeRule(size: string, autoGrow: string): FieldRule {
   return {
@@ -36,6 +38,27 @@ export function storageSizeRule(size: string, autoGrow: string): FieldRule {
         : undefined,
   };
 }
+
+export function lacksLogin(body: JsonObject): string | undefined {
+  const isFromScratch = ['', 'default', 'create'].includes(
+    textAt(body, 'properties.createMode').toLowerCase(),
+  );
+  const needsLogin =
+    isFromScratch && !sameText(textAt(body, 'properties.authConfig.passwordAuth'), 'Disabled');
+  const lacking = ['administratorLogin', 'administratorLoginPassword'].filter(
+    (field) => valueAt(body, `properties.${field}`) === undefined,
+  );
+  return needsLogin && lacking.length > 0
+    ? `A new server needs properties.${lacking.join(' and ')}.`
+    : undefined;
+}
+
+export const inaccessibleAt =
+  (state: string) =>
+  (live: JsonObject): string | undefined =>
+    sameText(textAt(live, state), 'Inaccessible')
+      ? 'Azure reports it Inaccessible. Restore its access to its encryption key.'
+      : undefined;
 
 export const majorVersionRule: FieldRule = {
   restarts: true,

@@ -1,7 +1,14 @@
 import { sameText, valueAt, withValue } from '../../core/json.ts';
 import { each, type KindDefinition } from '../definition.ts';
 import { serverHealth } from '../health.ts';
-import { NEW_SERVER, serverConnection, SINGLE_SERVER_RETIRED, storageSizeRule } from './server-rules.ts';
+import {
+  inaccessibleAt,
+  lacksLogin,
+  NEW_SERVER,
+  serverConnection,
+  SINGLE_SERVER_RETIRED,
+  storageSizeRule,
+} from './server-rules.ts';
 
 const SIZE = 'properties.storageProfile.storageMB';
 
@@ -16,9 +23,11 @@ export const singleServer: KindDefinition = {
   holdsData: true,
   hiddenWhileCreating: true,
   connection: serverConnection((login, server) => `${login}@${server}`),
-  consults: { '': { create: 'single-server-name' } },
+  consults: { '': { create: 'single-server-name', isName: true } },
   implied: { properties: { createMode: 'Default' } },
   health: serverHealth('properties.userVisibleState'),
+  defect: inaccessibleAt('properties.userVisibleState'),
+  lacksToCreate: lacksLogin,
   fields: {
     sku: { risk: 'restart' },
     'sku.name': { ignoresCase: true },

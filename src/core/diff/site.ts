@@ -40,9 +40,10 @@ export type Merge = (site: Site) => Json | undefined;
 
 export const noFindings = (): Findings => ({ differences: [], standing: [], notes: [] });
 
-export function neighboursOf({ desired, live }: Sides, parent: JsonObject | undefined): Neighbours {
+export function neighboursOf({ desired, applied, live }: Sides, parent: JsonObject | undefined): Neighbours {
   return {
     desired: (path) => valueAt(desired, path),
+    applied: (path) => valueAt(applied, path),
     live: (path) => valueAt(live, path),
     effective: (path) => valueAt(desired, path) ?? valueAt(live, path),
     parent: (path) => valueAt(parent, path),

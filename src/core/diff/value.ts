@@ -39,7 +39,10 @@ function unset(site: Site): Json | undefined {
  */
 export function mergeSecret(site: Site): Json | undefined {
   const { desired, applied } = site;
-  if (!isSecretRef(desired) || !isSecretRef(applied)) return undefined;
+  if (!isSecretRef(desired)) return undefined;
+  if (site.shape.isUnset?.(site.neighbours))
+    return change(site, desired, { to: `(secret ${desired.secret})` });
+  if (!isSecretRef(applied)) return undefined;
   const renamed = desired.secret.toLowerCase() !== applied.secret.toLowerCase();
   const rotated =
     desired.version !== undefined && applied.version !== undefined && desired.version !== applied.version;

@@ -49,7 +49,7 @@ export async function look(
   const ids = declared ? [...lookupIdsOf(declared), declared.borrowedUnless?.id ?? record.id] : [];
   const sources = ids.filter((id) => !sameId(id, record.id)).map((id) => snapshot.find(keyOf(id)));
   const others = [parentToRead(record), ...sources].filter((target) => target !== undefined);
-  const needsParent = record.origin === undefined && kindOf(record).parent !== undefined;
+  const needsParent = (record.origin ?? 'stray') === 'stray' && kindOf(record).parent !== undefined;
   const [pauses, secrets, parentRow, readings] = await Promise.all([
     readPauses(context),
     readSecretVersions(context.vault, declared ? [declared] : []),

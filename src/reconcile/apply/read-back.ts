@@ -24,8 +24,13 @@ export async function acceptWrite(job: Job, write: Write, live: Reading): Promis
   await recordWrite(context, row.value, write);
   await Promise.all([claimChildren(context, write), recordCarried(context, write)]);
   if (isGone && declared) await forgetChildren(job);
+  // A sibling may have been refused the range or priority that this has just given up.
+  const madeRoom =
+    write.intent === 'update' &&
+    kindOf(row.value).inline !== undefined &&
+    write.fields.some(({ drift }) => !drift);
   // Said before the record is, so that no review sees the work as finished in between.
-  if (isGone || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
+  if (isGone || madeRoom || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
     await changeHead(context.state, (head) => ({ ...head, needsAnotherLook: true }));
   }
 

@@ -1,14 +1,18 @@
-import type { Change } from '../../core/change.ts';
+import { isWrite, restartsSomething, type Change } from '../../core/change.ts';
 import { refusalsIn } from '../../core/edits.ts';
 import { indexById } from '../../core/graph.ts';
 import { idKey } from '../../core/id.ts';
 import { canonical, sameJson } from '../../core/json.ts';
 import { withoutLoosening, type Policy } from '../../core/policy.ts';
 import type { Resource } from '../../core/resource.ts';
+import { whenToWrite } from '../assess.ts';
 import type { Context } from '../context.ts';
+import { digestOf } from '../digest.ts';
 import { gateAll, gatePolicy, type Gated, type Hold } from '../gate.ts';
+import { readPauses } from '../pauses.ts';
 import type { Advisor } from '../ports/advisor.ts';
 import type { Arm } from '../ports/arm.ts';
+import { restraintsOf, type Restraints } from '../restraints.ts';
 import { survey } from '../survey/index.ts';
 
 interface Side {
@@ -43,11 +47,20 @@ export async function compareWithAzure(context: Context, base: Side, merged: Sid
 
   const own = gated.filter(isCaused);
   const loosening = sameJson(base.policy, merged.policy) ? undefined : gatePolicy(policy, merged.policy);
-  const caused: { change: Change; hold?: Hold }[] = [
+  const restraints = restraintsOf(
+    context,
+    policy,
+    await readPauses(context),
+    new Map(after.map(({ change, live }) => [idKey(change.id), live])),
+  );
+  const shown = (entry: Gated) => {
+    const declared = inMerge.get(idKey(entry.change.id));
+    const change = withDelayNoted(context, restraints, asShown(entry, inBase, due));
+    return { change, hold: entry.hold, digest: declared && digestOf(declared) };
+  };
+  const caused: { change: Change; hold?: Hold; digest?: string }[] = [
     ...(loosening ? [loosening] : []),
-    ...own
-      .map((entry) => ({ change: asShown(entry, inBase, due), hold: entry.hold }))
-      .filter(({ change }) => isNoteworthy(change)),
+    ...own.map(shown).filter(({ change }) => isNoteworthy(change)),
   ];
   return {
     caused,
@@ -58,6 +71,14 @@ export async function compareWithAzure(context: Context, base: Side, merged: Sid
     findings: own.flatMap(({ change, findings = [] }) => [...refusalsIn(change), ...findings]),
     departed: own.filter(({ isLeaving }) => isLeaving).map(({ resource }) => resource),
   };
+}
+
+function withDelayNoted({ deployment }: Context, restraints: Restraints, change: Change): Change {
+  const delay =
+    deployment.mode === 'observe'
+      ? 'TRUEUP_MODE is observe, so it will not be applied.'
+      : whenToWrite(restraints, [change.id], restartsSomething(change)).reason;
+  return isWrite(change) && delay !== undefined ? { ...change, notes: [...change.notes, delay] } : change;
 }
 
 function asShown(

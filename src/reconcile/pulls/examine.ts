@@ -136,6 +136,12 @@ function concernsOf(base: Desired, estate: Estate, policy: Policy): string[] {
     ...estate.resources
       .filter((resource) => resource.lifecycle.replace && isEdited(resource))
       .map((resource) => `${labelOf(resource)} may be replaced.`),
+    ...estate.resources
+      .filter(({ id, lifecycle }) => lifecycle.exclusive && !before.get(idKey(id))?.lifecycle.exclusive)
+      .map((resource) => `${labelOf(resource)} becomes exclusive.`),
+    ...(policy.approve.length > 0 ? estate.resources.filter(isEdited) : []).map(
+      (resource) => `${labelOf(resource)} changes, which policy.approve may hold.`,
+    ),
     ...loosenings(policy, estate.policy).map(({ path }) => `It loosens ${path}.`),
   ];
 }

@@ -5,6 +5,7 @@ import { DEFAULT_POLICY } from '../../core/policy.ts';
 import { formatOutcome, type Result } from '../../report/markdown/outcome.ts';
 import { approve } from '../approvals.ts';
 import { HOUR, messageOf, type Context } from '../context.ts';
+import { digestOf, keyOf } from '../digest.ts';
 import type { PullRequest } from '../ports/forge.ts';
 import type { PullRecord } from '../records.ts';
 import { modify } from '../state.ts';
@@ -31,7 +32,9 @@ export async function noteMerge(
       : { head: pull.head, commentsBeforeHead: 0, lastComment: 0, ...latest, merged: { at: now() } },
   );
   // After the note: a crash in between asks for an approval again, where the other order could grant one twice.
-  for (const { fingerprint, by } of saved?.value.approvals ?? []) {
+  // They were given for the head that was planned. A later one may have voided them.
+  const approvals = saved?.value.head === pull.head ? saved.value.approvals : undefined;
+  for (const { fingerprint, by } of approvals ?? []) {
     await modify(state.approvals, fingerprint, () => ({ by, at: now() }));
   }
 }
@@ -79,7 +82,7 @@ export async function followMerge(context: Context, occasion: Occasion): Promise
   const summary = await readSummary(context);
   if (await obeyApprovals(context, occasion, record, summary)) return;
   if (!record.plan || record.merged.isReported || !ourComment(comments, deployment.name)) return;
-  const results = resultsOf(record.plan.changes, summary);
+  const results = resultsOf(record.plan.changes, summary, pull);
   if (!results) return;
 
   await showComment(
@@ -89,7 +92,9 @@ export async function followMerge(context: Context, occasion: Occasion): Promise
     deployment.name,
     formatOutcome(results, record.plan.text, deployment.name),
   );
-  const isReported = results.every(({ result }) => result === 'applied') && summary.state === 'success';
+  const isReported =
+    results.every(({ result }) => result === 'applied' || result === 'superseded') &&
+    summary.state === 'success';
   const merged = { ...record.merged, isReported };
   await modify(
     state.pulls,
@@ -102,14 +107,21 @@ async function obeyApprovals(
   context: Context,
   { forge, pull, comments }: Occasion,
   record: PullRecord,
-  { head }: Summary,
+  { head, entries }: Summary,
 ): Promise<boolean> {
   const fresh = comments.filter(
     ({ id, createdAt }) => id > record.lastComment && context.now() - createdAt < COMMAND_LIFETIME,
   );
-  const commands = commandsIn(fresh).filter(({ fingerprint }) => fingerprint !== undefined);
+  // Only its own changes, or the policy's rule on authors could be dodged on someone else's pull request.
+  const own = new Set(record.plan?.changes.map(({ id }) => idKey(id)));
+  const held = entries.filter(({ id }) =>
+    record.plan ? own.has(idKey(id)) : pull.mergeCommit === head.commit,
+  );
+  const commands = commandsIn(fresh).filter(
+    ({ fingerprint }) => fingerprint && held.some((entry) => entry.fingerprint === fingerprint),
+  );
   const objections = await Promise.all(commands.map(judgeOf(forge, pull, head.policy ?? DEFAULT_POLICY)));
-  const lastComment = commands.at(-1)?.comment.id ?? record.lastComment;
+  const lastComment = fresh.at(-1)?.id ?? record.lastComment;
   await modify(context.state.pulls, String(pull.number), (latest) => latest && { ...latest, lastComment });
 
   let isAnyApproved = false;
@@ -124,7 +136,8 @@ async function obeyApprovals(
 /** Nothing while the branch is still being applied. */
 function resultsOf(
   changes: Required<PullRecord>['plan']['changes'],
-  { state, head, entries }: Summary,
+  { state, head, snapshot, entries }: Summary,
+  { mergeCommit }: PullRequest,
 ): Result[] | undefined {
   if (state === 'pending') return undefined;
   const error = head.diagnostics.find(isError);
@@ -135,7 +148,11 @@ function resultsOf(
     return changes.map((change) => ({ ...change, result: 'not attempted', reason }));
   }
   const byId = indexById(entries);
-  return changes.map((change): Result => {
+  return changes.map(({ digest, ...change }): Result => {
+    const declared = snapshot?.find(keyOf(change.id));
+    if (snapshot?.commit !== mergeCommit && digest !== (declared && digestOf(declared))) {
+      return { ...change, result: 'superseded', reason: 'A later commit has changed it again.' };
+    }
     const { outlook = 'done', phase, reason, fingerprint } = byId.get(idKey(change.id)) ?? {};
     if (outlook === 'done')
       return { ...change, result: 'applied', ...(phase === 'orphaned' && { action: 'orphan', reason }) };

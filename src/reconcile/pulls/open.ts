@@ -103,7 +103,10 @@ export async function planPull(context: Context, occasion: Occasion, against: st
     plan:
       preview.type === 'untouched'
         ? undefined
-        : { text, changes: caused.map(({ change: { id, kind, action } }) => ({ id, kind, action })) },
+        : {
+            text,
+            changes: caused.map(({ change: { id, kind, action }, digest }) => ({ id, kind, action, digest })),
+          },
   };
   await save(planned);
 

@@ -1,7 +1,7 @@
 import { childKindsOf, kindOf } from '../../catalog/index.ts';
-import { idKey, nameOf, parseId } from '../../core/id.ts';
+import { containersOf, idKey, nameOf, parseId } from '../../core/id.ts';
 import { childrenIn } from '../../core/inline.ts';
-import { asText, sameText, type JsonObject } from '../../core/json.ts';
+import { asText, sameText, textAt, valueAt, type JsonObject } from '../../core/json.ts';
 import type { Kind } from '../../core/kind.ts';
 import { plan } from '../../core/plan.ts';
 import type { Unread } from '../../core/reading.ts';
@@ -86,6 +86,18 @@ function foreignEntries(resource: Resource, body: JsonObject): string[] {
   };
   const inAnyCase = new Set(removals(false));
   return removals(true).filter((path) => !inAnyCase.has(path));
+}
+
+/** Ids of what uses a resource, and is neither in Git nor on its way out. */
+export function foreignUsersOf(
+  resource: Resource,
+  live: JsonObject,
+  isExpected: (idKey: string) => boolean,
+): string[] {
+  return (kindOf(resource).usedBy ?? [])
+    .flatMap((path) => valueAt(live, path) ?? [])
+    .map((user) => textAt(user, 'id'))
+    .filter((id) => ![id, ...containersOf(id).slice(0, -1)].some((each) => isExpected(idKey(each))));
 }
 
 export function describeStrangers(names: readonly string[]): string {

@@ -9,10 +9,11 @@ import type { Resource } from '../../core/resource.ts';
 import type { Advisor } from '../ports/advisor.ts';
 import type { Arm } from '../ports/arm.ts';
 import type { SecretVersions } from '../secrets.ts';
-import { childrenOf, describeStrangers, inlineChildrenOf, strangersIn } from './contents.ts';
+import { childrenOf, describeStrangers, foreignUsersOf, inlineChildrenOf, strangersIn } from './contents.ts';
 import { planDepartures } from './plan-departures.ts';
 import { planDeclared, type Evidence, type Memory, type Planned } from './plan-resource.ts';
 import { preflight, withFindings, type PreflightTools } from './preflight.ts';
+import { withSwapsBlocked } from './swaps.ts';
 import { readLive } from './read-live.ts';
 
 export type { Memory, Planned };
@@ -65,15 +66,21 @@ export async function survey(
     kindOf(child).parent ? [containerOf(child.id) ?? ''] : [],
   );
 
-  return limit.map([...parents.map(({ planned }) => planned), ...leaving], async (planned) => {
+  const staying = withSwapsBlocked(parents.map(({ planned }) => planned));
+  return limit.map([...staying, ...leaving], async (planned) => {
     const { action, id } = planned.change;
     if (action === 'create' || action === 'update')
       return checkWrite(tools, planned, memories.get(idKey(id)));
     if (action === 'delete') return checkRemoval(azure.arm, planned, (key) => accountedFor.has(key));
     if (action !== 'replace') return planned;
-    const takes = (childrenByParent.get(idKey(id)) ?? []).map((child) => child.id);
-    const expected = new Set(takes.map(idKey));
-    return checkRemoval(azure.arm, { ...planned, takes }, (key) => expected.has(key));
+    // Nothing is destroyed that could not be made again.
+    const checked = await checkWrite(tools, planned, memories.get(idKey(id)));
+    if (checked.change.action !== 'replace') return checked;
+    const children = (childrenByParent.get(idKey(id)) ?? []).filter(
+      ({ lifecycle, partial }) => !lifecycle.observe && !partial,
+    );
+    const expected = new Set(children.map((child) => idKey(child.id)));
+    return checkRemoval(azure.arm, withTaken(checked, children), (key) => expected.has(key));
   });
 }
 
@@ -153,6 +160,13 @@ async function checkWrite(
   return { ...planned, findings, change: withFindings(planned.change, findings) };
 }
 
+function withTaken(planned: Planned, children: readonly Resource[]): Planned {
+  const { change } = planned;
+  const note = `deleted with it, and created again without their contents: ${children.map(labelOf).join(', ')}`;
+  const notes = children.length > 0 ? [...change.notes, note] : change.notes;
+  return { ...planned, takes: children.map(({ id }) => id), change: { ...change, notes } };
+}
+
 async function checkRemoval(
   arm: Arm,
   planned: Planned,
@@ -161,6 +175,13 @@ async function checkRemoval(
   const { resource, change } = planned;
   const live = bodyOf(planned.live);
   if (!live || planned.goesWithParent) return planned;
+  // What goes first may use it through resources that Azure made, such as a cluster's machines.
+  const [user] =
+    change.action === 'delete' && !planned.after?.length ? foreignUsersOf(resource, live, isExpected) : [];
+  if (user !== undefined) {
+    const reason = `It is in use by ${user}, which is not in Git. Detach that first, or restore the manifest.`;
+    return { ...planned, change: { ...change, action: 'blocked', reason, request: undefined } };
+  }
   const strangers = await strangersIn(arm, resource, live, isExpected);
   if ('status' in strangers) return unread(planned, strangers);
   if (strangers.length === 0) {

@@ -1,13 +1,14 @@
 import { kindOf } from '../../catalog/index.ts';
 import type { Change } from '../../core/change.ts';
 import type { Finding } from '../../core/diagnostic.ts';
-import { idKey, nameOf } from '../../core/id.ts';
+import { containerOf, idKey, nameOf, sameId } from '../../core/id.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { tenureOf } from '../../core/ownership.ts';
 import { outcome, plan, planRemoval, type PlanContext } from '../../core/plan.ts';
 import { ABSENT, bodyOf, type Reading } from '../../core/reading.ts';
 import { resolveLookups } from '../../core/resolve.ts';
 import type { Resource } from '../../core/resource.ts';
+import { secretsIn } from '../../core/shape.ts';
 import { futileUnder } from '../futility.ts';
 import type { ResourceRecord } from '../records.ts';
 import { missingForCreate, pinSecrets, type SecretVersions } from '../secrets.ts';
@@ -73,11 +74,14 @@ export function planDeclared(declared: Resource, memory: Memory | undefined, evi
   return { ...planOwned(declared, memory, evidence), isInherited: tenure === 'inherited' };
 }
 
-/** Used as it is. Only a child that is missing matters: the rest was to serve something that is not ours. */
+/** Used as it is. Only a missing child of the lender matters: the rest was to serve something that is not ours. */
 function planBorrowed(declared: Resource, live: Reading): Planned {
   const resource = { ...declared, body: {}, lifecycle: { ...declared.lifecycle, observe: true } };
   const lender = nameOf(declared.borrowedUnless?.id ?? '');
-  const isMissing = live.status === 'absent' && kindOf(declared).parent !== undefined;
+  const isMissing =
+    live.status === 'absent' &&
+    kindOf(declared).parent !== undefined &&
+    sameId(containerOf(declared.id) ?? '', declared.borrowedUnless?.id ?? '');
   const change =
     live.status === 'unknown'
       ? outcome(resource, 'unknown', { reason: live.reason })
@@ -122,6 +126,12 @@ function planOwned(declared: Resource, memory: Memory | undefined, evidence: Evi
   if (change.action === 'create' || change.action === 'replace') {
     const reason = missingForCreate(missing);
     return reason === undefined ? planned : { ...planned, change: outcome(resource, 'blocked', { reason }) };
+  }
+  const sent = secretsIn(kind.shape, change.request?.body ?? {}).map(({ value }) => value.secret);
+  const lacking = missing.find(({ secret }) => sent.includes(secret));
+  if (lacking) {
+    const reason = `The secret ${lacking.secret} is not in the vault, and only a create generates one. Put it there.`;
+    return { ...planned, change: outcome(resource, 'blocked', { reason }) };
   }
   const warnings = missing.map(
     ({ secret }) => `the secret ${secret} is not in the vault, so the value in Azure stays`,

@@ -3,7 +3,7 @@ import { findKindById, kindOf } from '../../catalog/index.ts';
 import type { Change } from '../../core/change.ts';
 import { isError, type Finding } from '../../core/diagnostic.ts';
 import { containerOf, containersOf, idKey, isAtOrBelow, labelOf, nameOf } from '../../core/id.ts';
-import { textAt, type JsonObject } from '../../core/json.ts';
+import { sameText, textAt, type JsonObject } from '../../core/json.ts';
 import type { Question } from '../../core/kind.ts';
 import { formatPath, parsePath, type Path } from '../../core/path.ts';
 import { bodyOf, type Reading } from '../../core/reading.ts';
@@ -31,7 +31,9 @@ interface Subject {
   readonly writes: (path: Path) => boolean;
 }
 
-/** What live Azure has against a create or an update, found without writing. */
+const makesAnew = ({ action }: Change) => action === 'create' || action === 'replace';
+
+/** What live Azure has against a create, an update or a replacement, found without writing. */
 export async function preflight(
   tools: PreflightTools,
   resource: Resource,
@@ -41,7 +43,7 @@ export async function preflight(
   const writes = (path: Path) => {
     const text = formatPath(path);
     const touches = (field: string) => text.startsWith(field) || (text !== '' && field.startsWith(text));
-    return change.action === 'create' || change.fields.some((field) => touches(field.path));
+    return makesAnew(change) || change.fields.some((field) => touches(field.path));
   };
   const subject = { resource, change, live, writes };
   const checks = [missingTargets, collisions, objections].map((check) => check(tools, subject));
@@ -51,7 +53,7 @@ export async function preflight(
 async function missingTargets({ read, declared }: PreflightTools, subject: Subject): Promise<Finding[]> {
   const { resource, change, writes } = subject;
   const kind = kindOf(resource);
-  const isCreate = change.action === 'create';
+  const isCreate = makesAnew(change);
   const container = isCreate ? containerOf(resource.id) : undefined;
   const targets = [
     ...(container === undefined ? [] : [{ value: container, path: [] }]),
@@ -93,10 +95,17 @@ async function objections(
   const body = creationBody(kind, resource);
   const findings = Object.entries(kind.consults ?? {}).map(async ([field, topics]): Promise<Finding[]> => {
     const path = parsePath(field) ?? [];
-    const topic = change.action === 'create' ? topics.create : topics.update;
+    const topic = makesAnew(change) ? topics.create : topics.update;
     const value = field === '' ? nameOf(resource.id) : textAt(body, field);
-    if (topic === undefined || value === '' || !writes(path)) return [];
-    const question: Question = { topic, value, location: textAt(live ?? body, 'location') };
+    // A name is not taken by the very resource that is being replaced.
+    const isOwnName =
+      change.action === 'replace' && topics.isName && (field === '' || sameText(value, textAt(live, field)));
+    if (isOwnName || topic === undefined || value === '' || !writes(path)) return [];
+    const question: Question = {
+      topic,
+      value,
+      location: textAt(body, 'location') || textAt(live, 'location'),
+    };
     try {
       const message = await advisor.objection(resource.id, question);
       return message === undefined

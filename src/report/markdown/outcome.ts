@@ -8,13 +8,13 @@ export interface Result {
   readonly id: string;
   readonly kind: string;
   readonly action: Action;
-  readonly result: 'applied' | 'failed' | 'held' | 'not attempted';
+  readonly result: 'applied' | 'failed' | 'held' | 'not attempted' | 'superseded';
   readonly reason?: string;
   readonly fingerprint?: string;
 }
 
-const ORDER = ['failed', 'held', 'not attempted', 'applied'] as const;
-const SIGNS = { failed: '❌', held: '✋', 'not attempted': '⏭️', applied: '✅' };
+const ORDER = ['failed', 'held', 'not attempted', 'superseded', 'applied'] as const;
+const SIGNS = { failed: '❌', held: '✋', 'not attempted': '⏭️', superseded: '↪️', applied: '✅' };
 
 /** The same comment after the merge: what became of each change, with the plan folded away below. */
 export function formatOutcome(
@@ -25,7 +25,12 @@ export function formatOutcome(
   const groups = ORDER.map((result) => [result, results.filter((each) => each.result === result)] as const);
   const present = groups.filter(([, members]) => members.length > 0);
   const worst = present[0]?.[0] ?? 'applied';
-  const headline = worst === 'applied' ? 'Applied and read back' : 'Not fully applied';
+  const headline =
+    worst === 'applied'
+      ? 'Applied and read back'
+      : worst === 'superseded'
+        ? 'Overtaken by a later commit'
+        : 'Not fully applied';
 
   const cells = (each: Result) => [
     `${SIGNS[each.result]} ${each.result}`,
