@@ -28,13 +28,24 @@ export async function recordEvent(
   });
 }
 
-export function recordWrite(
+export async function recordWrite(
   context: Context,
   { id, kind, approved, changedBy }: ResourceRecord,
   write: Write,
 ): Promise<void> {
   const isCorrection = write.fields.length > 0 && write.fields.every(({ drift }) => drift);
   const event = isCorrection ? 'correction' : write.intent === 'remove' ? 'delete' : write.intent;
+  for (const child of write.carries ?? []) {
+    const detail = 'With its parent.';
+    await recordEvent(context, {
+      time: write.sentAt,
+      event: 'create',
+      id: child.id,
+      kind: child.kind,
+      commit: write.commit,
+      detail,
+    });
+  }
   return recordEvent(context, {
     time: write.sentAt,
     event,
@@ -56,14 +67,6 @@ export async function recordTurn(
 ): Promise<void> {
   const { id, kind, phase, reason: detail, fields, fingerprint, approved } = next;
   const about = { id, kind, commit, fields };
-  if (
-    before?.action === 'create' &&
-    !before.write &&
-    next.action === 'none' &&
-    next.origin === 'created' &&
-    before.origin !== 'creating'
-  )
-    await recordEvent(context, { ...about, event: 'create', detail: 'With its parent.' });
   if (phase === 'held' && fingerprint !== before?.fingerprint)
     await recordEvent(context, { ...about, event: 'hold', detail });
   if (approved && approved.fingerprint !== before?.approved?.fingerprint)
