@@ -33,7 +33,10 @@ export function setBack({ now, random }: Context, record: ResourceRecord, failur
   const { endures, firstDelay, longestDelay } = PATIENCE[failure.class];
   const { attempts = 0, since = now() } = record.setback?.class === failure.class ? record.setback : {};
   const backOff = Math.min(firstDelay * 2 ** attempts, longestDelay) * (1 + random() / 4);
-  const delay = Math.max(backOff, (failure.retryAfterSeconds ?? 0) * SECOND);
+  const asked = (failure.retryAfterSeconds ?? 0) * SECOND;
+  // A throttled step that is told when to return would only leave the limit unused by waiting longer.
+  const isTurn = failure.class === 'throttled' && asked > 0;
+  const delay = isTurn ? asked * (1 + random() / 4) : Math.max(backOff, asked);
   return {
     ...record,
     phase: now() - since >= endures ? 'failed' : 'pending',

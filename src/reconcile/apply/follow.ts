@@ -1,5 +1,6 @@
 import { kindOf } from '../../catalog/index.ts';
 import { containerOf } from '../../core/id.ts';
+import { textAt } from '../../core/json.ts';
 import { bodyOf, type Reading, type Unread } from '../../core/reading.ts';
 import type { Resource } from '../../core/resource.ts';
 import { overlay } from '../../core/shape.ts';
@@ -24,6 +25,14 @@ export async function followWrite(job: Job, write: Write): Promise<void> {
   const { arm, now } = job.context;
   if (write.stage !== 'running' || !write.operation) return verify(job, write);
   if (now() - write.since > LONGEST_OPERATION) return verify(job, { ...write, stage: 'unconfirmed' });
+  // A quick create shows its own success, which saves the poll. ARM's limit on reads is what bounds a build.
+  if (write.intent === 'create' && now() - write.since < MINUTE) {
+    const live = await read(job.context, job.row.value);
+    if (live.status === 'unknown' && live.retryAfterSeconds !== undefined)
+      return lookAgainLater(job, write, live.retryAfterSeconds);
+    if (textAt(bodyOf(live), 'properties.provisioningState') === 'Succeeded')
+      return acceptWrite(job, write, live);
+  }
   return takeProgress(job, write, await arm.poll(write.operation));
 }
 
