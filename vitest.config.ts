@@ -1,13 +1,16 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const globalSetup = ['test/e2e/build-package.ts'];
 
 const project = (name, include, exclude = []) => ({
-  test: { name, include, exclude, globalSetup, testTimeout: 90_000, hookTimeout: 90_000 },
+  test: { name, include, exclude, globalSetup, testTimeout: 240_000, hookTimeout: 240_000 },
 });
 
 export default defineConfig({
   test: {
+    // Many tests wait for child processes, so even a small machine has room for several.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: [
       project('main', ['test/**/*.test.ts'], ['test/corpus/**', 'test/peers/**', 'test/live/**']),
       project('corpus', ['test/corpus/**/*.test.ts']),

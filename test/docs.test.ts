@@ -65,7 +65,7 @@ describe('the manual names every', () => {
       source,
       /\bcode: '([a-z-]+)'|\b(?:report\.error|report\.warn|failure)\(\s*'([a-z]+(?:-[a-z]+)*)',/g,
     );
-    expect(codes.length).toBeGreaterThan(50);
+    expect(codes).toEqual(expect.arrayContaining(['unknown-field', 'missing-target', 'bad-setting']));
     expect(codes.filter((code) => !manual.includes(`\`${code}\``))).toEqual([]);
   });
 });

@@ -1,4 +1,4 @@
-import { asList, asObject, sameText, valueAt, withKey, type Json, type JsonObject } from './json.ts';
+import { asList, asObject, valueAt, withKey, type Json, type JsonObject } from './json.ts';
 import type { Inline } from './kind.ts';
 
 /** A child's body as an entry of its parent's list. */
@@ -14,8 +14,4 @@ export function fromEntry({ flat }: Inline, entry: Json): JsonObject {
 
 export function childrenIn(inline: Inline, parent: JsonObject): JsonObject[] {
   return asList(valueAt(parent, inline.list)).map((entry) => fromEntry(inline, entry));
-}
-
-export function childIn(inline: Inline, parent: JsonObject, name: string): JsonObject | undefined {
-  return childrenIn(inline, parent).find((child) => sameText(child.name, name));
 }

@@ -2,10 +2,11 @@ import { isError } from '../core/diagnostic.ts';
 import { labelOf } from '../core/id.ts';
 import { sameJson } from '../core/json.ts';
 import { plural } from '../report/describe.ts';
-import { MINUTE, SECOND, type Context } from './context.ts';
+import { HOUR, MINUTE, SECOND, type Context } from './context.ts';
 import { linkTo } from './links.ts';
 import { comeBackFor, exclusively } from './lock.ts';
 import type { CommitStatus, Forge } from './ports/forge.ts';
+import type { Stored } from './ports/store.ts';
 import type { Announcement } from './records.ts';
 import { modify, readHead } from './state.ts';
 import type { Entry, Summary } from './summary.ts';
@@ -15,6 +16,7 @@ type Verdict = Pick<CommitStatus, 'state' | 'description'>;
 const APPLYING: Verdict = { state: 'pending', description: 'Making Azure match this commit' };
 const NOTHING: Announcement = { wanted: [], posted: [] };
 const FORGE_RETRY = 'forge-retry';
+const GIVE_UP_AFTER = 7 * 24 * HOUR;
 const DEFAULT_RETRY_SECONDS = 5;
 /** `functionTimeout` in host.json. */
 const LONGEST_INVOCATION = 10 * MINUTE;
@@ -115,7 +117,13 @@ async function postWhatIsNew(context: Context): Promise<void> {
 
   const rows = await state.announcements.list();
   const { commit: tip } = await readHead(state);
-  for (const row of rows) {
+  // A host may fail for good on one commit, such as one that it has pruned. That must not keep the others waiting.
+  const lastTried = ({ value }: Stored<Announcement>) => value.deferred?.last ?? 0;
+  for (const row of rows.toSorted((a, b) => lastTried(a) - lastTried(b))) {
+    if (row.key !== tip && now() - (row.value.deferred?.first ?? now()) > GIVE_UP_AFTER) {
+      await state.announcements.remove(row);
+      continue;
+    }
     const { wanted, unanswered = [] } = row.value;
     const unposted = unpostedIn(doubting(row.value, now()), `${context.deployment.name}/apply`);
     for (const status of unposted) {
@@ -151,6 +159,8 @@ async function post(context: Context, forge: Forge, commit: string, status: Comm
       old && {
         ...old,
         posted: delivery.outcome === 'deferred' ? old.posted : withStatus(old.posted, status),
+        deferred:
+          delivery.outcome === 'deferred' ? { first: old.deferred?.first ?? now(), last: now() } : undefined,
         unanswered: old.unanswered?.filter((other) => !sameJson(other, attempt)),
       },
   );

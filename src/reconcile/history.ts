@@ -28,24 +28,13 @@ export async function recordEvent(
   });
 }
 
-export async function recordWrite(
+export function recordWrite(
   context: Context,
   { id, kind, approved, changedBy }: ResourceRecord,
   write: Write,
 ): Promise<void> {
   const isCorrection = write.fields.length > 0 && write.fields.every(({ drift }) => drift);
   const event = isCorrection ? 'correction' : write.intent === 'remove' ? 'delete' : write.intent;
-  for (const child of write.carries ?? []) {
-    const detail = 'With its parent.';
-    await recordEvent(context, {
-      time: write.sentAt,
-      event: 'create',
-      id: child.id,
-      kind: child.kind,
-      commit: write.commit,
-      detail,
-    });
-  }
   return recordEvent(context, {
     time: write.sentAt,
     event,

@@ -1,4 +1,4 @@
-import { SECOND, type Context } from './context.ts';
+import { HOUR, SECOND, type Context } from './context.ts';
 import type { Message } from './ports/queue.ts';
 import { CLOCK_TOLERANCE } from './progress.ts';
 
@@ -42,4 +42,10 @@ export async function comeBackFor(
   const time = now() + seconds * SECOND - CLOCK_TOLERANCE;
   if (await state.marks.put({ key, value: { time }, etag: expected?.etag }))
     await queue.send(message, seconds);
+}
+
+/** Marks that are long past mean nothing, and each pull request may have left one. */
+export async function sweepMarks({ state, now }: Context): Promise<void> {
+  for (const row of await state.marks.list())
+    if (now() - row.value.time > 24 * HOUR) await state.marks.remove(row);
 }

@@ -133,6 +133,8 @@ export interface Lane {
 export interface Announcement {
   readonly wanted: readonly CommitStatus[];
   readonly posted: readonly CommitStatus[];
+  /** When the Git host first and last put it off. */
+  readonly deferred?: { readonly first: number; readonly last: number };
   /** Posts whose sender has not reported back. Each may yet land on top of a newer status. */
   readonly unanswered?: readonly { readonly context: string; readonly since: number }[];
 }

@@ -3,6 +3,7 @@ import { compare, type Trouble } from './compare.ts';
 import { SECOND, type Context } from './context.ts';
 import { markTimerRun } from './health.ts';
 import { purgeHistory } from './history.ts';
+import { sweepMarks } from './lock.ts';
 import { answersTo } from './names.ts';
 import type { SyncRequest } from './ports/queue.ts';
 import { collectApprovals, markInForce, unseenMerges } from './pulls/merged.ts';
@@ -38,7 +39,7 @@ export async function sync(context: Context, { cause, force, resources }: SyncRe
   await queue.send({ type: 'review' });
   if (forge && (cause === 'timer' || cause === 'resync' || inForce.length > 0))
     await queue.send({ type: 'scan-pulls' });
-  if (cause === 'timer') await purgeHistory(context);
+  if (cause === 'timer') await Promise.all([purgeHistory(context), sweepMarks(context)]);
 }
 
 /** What could not be read is tried again soon, for a while, and after that by the timer. */

@@ -28,6 +28,7 @@ test('three settings are enough, and a blank one counts as unset', () => {
   expect(readSettings({ ...least, TRUEUP_BRANCH: ' ', TRUEUP_WEBHOOK_SECRET: '' })).toEqual({
     ...least,
     TRUEUP_BRANCH: 'main',
+    TRUEUP_HISTORY_DAYS: 90,
     TRUEUP_PATH: '.',
     TRUEUP_NAME: 'trueup',
     TRUEUP_MODE: 'apply',

@@ -51,6 +51,7 @@ test('status gives the commit, its state and each resource', async () => {
   expect(await app.status()).toEqual({
     commit: app.firstCommit,
     state: 'success',
+    syncedAt: expect.stringMatching(/^\d{4}-.*Z$/),
     diagnostics: [],
     resources: [
       { id: GROUP, kind: 'ResourceGroup', name: 'lab', phase: 'synced', reason: null, fingerprint: null },
@@ -62,7 +63,10 @@ describe('resync', () => {
   test.each(['', '{}', '{"force":true,"resources":["ResourceGroup/lab"]}'])(
     'accepts the body "%s"',
     async (body) => {
-      expect(await app.call('resync', { body })).toEqual({ status: 202, body: { queued: true } });
+      expect(await app.call('resync', { body })).toEqual({
+        status: 202,
+        body: { queued: true, requestedAt: expect.stringMatching(/^\d{4}-.*Z$/) },
+      });
     },
   );
 

@@ -1,6 +1,3 @@
-/** How many ARM resources `estate` declares for each group; associations are not counted. */
-export const RESOURCES_PER_GROUP = 11;
-
 /**
  * A small estate in OpenTofu's language. Each group, `estate-0` and so on, has a virtual network with four
  * subnets, a security group with two rules, a route table with one inline route, and a public address.

@@ -200,6 +200,18 @@ describe('a commit with errors', () => {
 });
 
 describe('an outage', () => {
+  it("of the Git host for one commit alone does not hold up the next commit's status", async () => {
+    const world = createWorld();
+    const { forge } = world.host;
+    const { setStatus } = forge;
+    const cursed = world.commit(network);
+    forge.setStatus = async (commit, status) =>
+      commit === cursed ? { outcome: 'deferred', reason: 'unknown commit' } : setStatus(commit, status);
+    await world.resync();
+    for (const name of ['a', 'b', 'c', 'd'])
+      expect(world.statusesOf((await world.converge([...network, nsg(name)])).commit).at(-1)).toBe('success');
+  });
+
   it('of Git fails the status route, deletes nothing, and still corrects drift', async () => {
     const world = createWorld();
     const { commit } = await world.converge(network);

@@ -60,6 +60,15 @@ describe("a server's parameters", () => {
     expect(Object.keys(of)).toHaveLength(3);
   });
 
+  it('are reset also when they leave Git after a write whose answer was lost', async () => {
+    const world = createWorld();
+    await world.converge([group(), server('sql')]);
+    world.azure.inject({ method: 'PUT', path: 'configurations', loseReply: true });
+    await world.push([group(), server('sql'), dynamic[1]], {}, { horizon: 10_000 });
+    await world.converge([group(), server('sql')]);
+    expect(world.azure.get(`${SQL}/configurations/work_mem`).properties.source).toBe('system-default');
+  });
+
   it('show the restart as their risk', async () => {
     const world = createWorld();
     await world.converge([group(), server('sql')]);

@@ -133,7 +133,9 @@ async function giveUp(job: Job, write: Write, failure: Failure): Promise<void> {
  * for is never taken for drift, and a new secret goes again.
  */
 function perhapsApplied(before: Resource | undefined, attempted: Resource | undefined): Resource | undefined {
-  if (!before || !attempted || before.lifecycle.drift === 'report') return before;
+  // A first write claims the resource, so that a parameter is reset if it leaves Git before the next try.
+  if (!before) return attempted && { ...attempted, body: {} };
+  if (!attempted || before.lifecycle.drift === 'report') return before;
   return { ...before, body: overlay(kindOf(before).shape, attempted.body, before.body) };
 }
 

@@ -1,7 +1,7 @@
 import type { Preview } from '../../report/preview.ts';
 import { announce } from '../announce.ts';
 import { HOUR, messageOf, type Context } from '../context.ts';
-import { exclusively } from '../lock.ts';
+import { comeBackFor, exclusively } from '../lock.ts';
 import { ForgeError, type Forge } from '../ports/forge.ts';
 import type { Message } from '../ports/queue.ts';
 import type { PullRecord } from '../records.ts';
@@ -18,7 +18,7 @@ export async function preview(context: Context, number: number): Promise<void> {
   const message = { type: 'preview', pull: number } as const;
   await askingTheHost(context, message, async (forge) => {
     const ran = await exclusively(context, `pull-${number}`, () => lookAt(context, forge, number));
-    if (!ran) await context.queue.send(message, 1);
+    if (!ran) await comeBackFor(context, `pull-${number}`, message);
   });
 }
 
