@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { styleText } from 'node:util';
-import type { Diagnostic } from '../core/diagnostic.ts';
+import { withoutFrame, type Diagnostic } from '../core/diagnostic.ts';
 import { formatDiagnostic, type Paint } from '../report/terminal.ts';
 import { withAnnotations } from './annotations.ts';
 
@@ -39,15 +39,7 @@ function printResult(result: Result, asJson: boolean): void {
   const { exitCode, diagnostics, folder = '.', isReport, json, text } = result;
   process.exitCode = exitCode;
   if (asJson) {
-    const plain = diagnostics.map(({ severity, code, message, file, line, column, path }) => ({
-      severity,
-      code,
-      message,
-      file,
-      line,
-      column,
-      path,
-    }));
+    const plain = diagnostics.map(withoutFrame);
     process.stdout.write(`${JSON.stringify({ ...json, diagnostics: plain }, undefined, 2)}\n`);
     return;
   }

@@ -30,3 +30,14 @@ export interface Finding extends Problem {
 }
 
 export const isError = (problem: Pick<Problem, 'severity'>): boolean => problem.severity === 'error';
+
+/** For JSON output and for storage, which hold no source text. */
+export const withoutFrame = ({
+  severity,
+  code,
+  message,
+  file,
+  line,
+  column,
+  path,
+}: Diagnostic): Diagnostic => ({ severity, code, message, file, line, column, path });

@@ -1,4 +1,4 @@
-import { isError, type Diagnostic } from '../core/diagnostic.ts';
+import { isError, withoutFrame, type Diagnostic } from '../core/diagnostic.ts';
 import { loadEstate } from '../manifest/index.ts';
 import { messageOf, type Context } from './context.ts';
 import { digestOf } from './digest.ts';
@@ -69,13 +69,5 @@ async function lookAtTip(context: Context, head: Head): Promise<Partial<Head>> {
 function forStorage(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return [...diagnostics.filter(isError), ...diagnostics.filter((diagnostic) => !isError(diagnostic))]
     .slice(0, MOST_DIAGNOSTICS)
-    .map(({ severity, code, message, file, line, column, path }) => ({
-      severity,
-      code,
-      message,
-      file,
-      line,
-      column,
-      path,
-    }));
+    .map(withoutFrame);
 }

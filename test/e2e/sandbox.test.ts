@@ -3,7 +3,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
-import { eventually, folderWith, runCli, runJson, startCli } from '../support/cli.ts';
+import { folderWith, runCli, runJson, startCli } from '../support/cli.ts';
 import { lab, network, NETWORK } from './manifests.ts';
 
 function processes() {

@@ -49,7 +49,8 @@ export async function collectApprovals(context: Context): Promise<void> {
       const pull = await forge.pull(Number(key));
       if (pull?.state === 'merged' && pull.base === deployment.branch) await noteMerge(context, pull, value);
     } catch (error) {
-      return log('warn', `Approvals given on pull requests could not be collected: ${messageOf(error)}`);
+      log('warn', `Approvals given on pull requests could not be collected: ${messageOf(error)}`);
+      return;
     }
   }
 }
