@@ -1,5 +1,6 @@
 import { Cron } from 'croner';
 import * as z from 'zod';
+import { GUID } from '../core/id.ts';
 
 type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -21,7 +22,6 @@ export const CLOUDS = {
   },
 } as const;
 
-const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const SCOPE = /^\/subscriptions\/[\da-f-]{36}(\/resourceGroups\/[^/]+)?$/i;
 const GROUP = /^\/subscriptions\/[\da-f-]{36}\/resourceGroups\/[^/]+$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;

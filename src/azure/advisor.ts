@@ -1,5 +1,6 @@
 import { bearerTokenAuthenticationPolicyName, type Pipeline } from '@azure/core-rest-pipeline';
 import type { TokenCredential } from '@azure/core-auth';
+import { regionOf } from '../catalog/region.ts';
 import { compareVersions, minorOf } from '../catalog/version.ts';
 import { nameOf, parseId } from '../core/id.ts';
 import { own } from '../core/json.ts';
@@ -98,8 +99,6 @@ export function createAdvisor(access: Access): Advisor {
 }
 
 const NEWEST_SUGGESTED = 6;
-
-const regionOf = (location: string) => location.replaceAll(' ', '').toLowerCase();
 
 const withPlainErrors = <T>(answer: Promise<T>): Promise<T> =>
   answer.catch((error: unknown) => Promise.reject(new Error(firstLineOf(error))));

@@ -1,8 +1,9 @@
-import { asText, type Json } from '../core/json.ts';
+import { asText } from '../core/json.ts';
 import type { Kind } from '../core/kind.ts';
 import type { FieldRule, Schema, Shape } from '../core/schema.ts';
 import type { FieldRules, KindDefinition } from './definition.ts';
 import { provisioningHealth } from './health.ts';
+import { regionOf } from './region.ts';
 
 export type CatalogKind = Kind & Pick<KindDefinition, 'sdk' | 'summary' | 'dropped' | 'retired'>;
 
@@ -13,16 +14,16 @@ export interface Generated {
 
 const ELSEWHERE = 'A resource cannot move. Declare one under a new name in the other place.';
 
-/** `UK South` and `uksouth` are one region. */
-const region = (name: Json) => asText(name).replaceAll(' ', '').toLowerCase();
-
 /** True of every ARM resource that has the field. */
 const COMMON: FieldRules = {
   id: { readOnly: true },
   name: { readOnly: true },
   type: { readOnly: true },
   etag: { readOnly: true },
-  location: { immutable: ELSEWHERE, satisfiedBy: (desired, live) => region(desired) === region(live) },
+  location: {
+    immutable: ELSEWHERE,
+    satisfiedBy: (desired, live) => regionOf(asText(desired)) === regionOf(asText(live)),
+  },
   extendedLocation: { immutable: ELSEWHERE },
   'extendedLocation.name': { ignoresCase: true },
   tags: { ignoresCase: true, sentWhole: true },

@@ -8,6 +8,7 @@ export interface ParsedId {
 }
 
 export const GROUP_TYPE = 'Microsoft.Resources/resourceGroups';
+export const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 const ID =
   /^\/subscriptions\/([^/]+)\/resourceGroups\/([^/]+)(?:\/providers\/([^/]+)((?:\/[^/]+\/[^/]+)+))?$/i;

@@ -1,4 +1,5 @@
 import { containerOf, containersOf, sameId } from '../core/id.ts';
+import { childrenOf } from './apply/claims.ts';
 import type { Context } from './context.ts';
 import { keyOf } from './digest.ts';
 import { modify, readHead } from './state.ts';
@@ -12,10 +13,7 @@ export async function noteChange({ state, queue }: Context, id: string, changedB
   if (!snapshot || !ours) return;
 
   // A write to a parent can change its children with it.
-  const children =
-    sameId(ours.id, id) && containerOf(id) !== undefined
-      ? snapshot.dependantsOf(id).filter((child) => sameId(containerOf(child.id) ?? '', id))
-      : [];
+  const children = sameId(ours.id, id) && containerOf(id) !== undefined ? childrenOf(snapshot, id) : [];
   for (const resource of [ours, ...children]) {
     await modify(state.resources, keyOf(resource.id), (record) =>
       record && !record.write ? { ...record, changedBy } : undefined,

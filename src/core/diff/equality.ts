@@ -1,8 +1,6 @@
-import { idKey, looksLikeId } from '../id.ts';
+import { idKey, looksLikeId, GUID } from '../id.ts';
 import { canonical, isList, isObject, textAt, type Json } from '../json.ts';
 import type { Shape } from '../schema.ts';
-
-const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 /** Text that is the same for two values exactly when Azure takes them to mean the same. */
 export function meaningOf(shape: Shape, value: Json): string {

@@ -1,3 +1,4 @@
+import { regionOf } from '../../catalog/region.ts';
 import { kindOf } from '../../catalog/index.ts';
 import { equalsAbsent, sameMeaning } from '../../core/diff/equality.ts';
 import { neighboursOf } from '../../core/diff/site.ts';
@@ -77,9 +78,7 @@ function tidyInside(value: Json, spot: Spot, rule?: Needless): Json | undefined 
       return textAt(value, 'id') === '' ? undefined : { id: textAt(value, 'id') };
     default:
       // `UK South` and `uksouth` are one region, and resources share a default only if they spell it alike.
-      return spot.path === 'location' && typeof value === 'string'
-        ? value.replaceAll(' ', '').toLowerCase()
-        : value;
+      return spot.path === 'location' && typeof value === 'string' ? regionOf(value) : value;
   }
 }
 

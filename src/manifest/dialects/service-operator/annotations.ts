@@ -1,3 +1,4 @@
+import { GUID } from '../../../core/id.ts';
 import { sameText } from '../../../core/json.ts';
 import { child, textIn, type Node, type Text } from '../../source/node.ts';
 import { readValue } from '../../values/read.ts';
@@ -6,7 +7,6 @@ import type { Context, Manifest, StatedLifecycle } from '../dialect.ts';
 
 const POLICY = oneOf('manage', 'skip', 'detach-on-delete');
 const SUBSCRIPTION_KEY = 'AZURE_SUBSCRIPTION_ID';
-const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 export const namespaceOf = ({ root }: Manifest): string =>
   textIn(child(root, 'metadata', 'namespace')) || 'default';

@@ -1,0 +1,2 @@
+/** `UK South` and `uksouth` are one region. */
+export const regionOf = (location: string): string => location.replaceAll(' ', '').toLowerCase();
