@@ -5,7 +5,8 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 const adapter = ['core', 'catalog', 'reconcile/ports'];
-const belowApp = ['core', 'catalog', 'manifest', 'reconcile', 'report', 'azure', 'state', 'git', 'forge'];
+const engine = ['core', 'catalog', 'manifest', 'report', 'planning', 'reconcile'];
+const belowApp = [...engine, 'azure', 'state', 'git', 'forge'];
 
 /** What each folder of src/ may import besides itself. docs/architecture.md gives the reasons. */
 const layers = {
@@ -13,13 +14,15 @@ const layers = {
   catalog: ['core'],
   manifest: ['core', 'catalog'],
   report: ['core'],
-  reconcile: ['core', 'catalog', 'manifest', 'report'],
+  planning: ['core', 'catalog', 'reconcile'],
+  reconcile: ['core', 'catalog', 'manifest', 'report', 'planning'],
+  import: ['core', 'catalog', 'manifest', 'planning', 'reconcile/ports'],
   azure: adapter,
   state: adapter,
   git: adapter,
   forge: adapter,
   app: belowApp,
-  cli: [...belowApp, 'app', 'sandbox'],
+  cli: [...belowApp, 'app', 'import', 'sandbox'],
   sandbox: [],
 };
 
@@ -75,7 +78,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['src/{catalog,manifest,reconcile,report}/**'],
+    files: ['src/{catalog,manifest,planning,reconcile,report,import}/**'],
     rules: { 'no-restricted-imports': forbidImports('^(@azure|@octokit)/', 'SDKs belong in an adapter.') },
   },
 );

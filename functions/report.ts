@@ -4,7 +4,7 @@ import { engine, historyQuery, logTo, withQuery } from '../src/app/index.ts';
 app.http('report', {
   methods: ['GET'],
   authLevel: 'function',
-  handler: async (_request, invocation) => (await engine()).estatePage(logTo(invocation)),
+  handler: async (_request, invocation) => (await engine()).overviewPage(logTo(invocation)),
 });
 
 // A function has one level of authorization, so the signed link has a function of its own.

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { marked } from 'marked';
 import { describe, expect, it } from 'vitest';
 import { SETTING_NAMES } from '../src/app/settings.ts';
-import { loadEstate } from '../src/manifest/index.ts';
+import { loadDesiredState } from '../src/manifest/index.ts';
 import { runCli } from './support/cli.ts';
 import { treeOf } from './support/tree.ts';
 
@@ -110,7 +110,7 @@ describe('manifests in the manual', () => {
   );
 
   async function errorsIn(files) {
-    const { diagnostics } = await loadEstate(treeOf(files), { path: 'infra' });
+    const { diagnostics } = await loadDesiredState(treeOf(files), { path: 'infra' });
     return diagnostics
       .filter(({ severity, code }) => severity === 'error' && !FROM_ELSEWHERE.includes(code))
       .map(({ message }) => message);

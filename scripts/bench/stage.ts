@@ -7,7 +7,7 @@ import { startAzure, type ServerOptions } from '../../src/sandbox/azure/server.t
 import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { startGitHub } from '../../src/sandbox/github/index.ts';
 import { createQueue, queueNames } from '../../src/state/queue.ts';
-import { manifestsOf, SUBSCRIPTION } from './estate.ts';
+import { manifestsOf, SUBSCRIPTION } from './resources.ts';
 import { LATENCY_MS, type Bench } from './figure.ts';
 import { eventually, start } from './processes.ts';
 
@@ -44,7 +44,7 @@ export async function startStage(bench: Bench, groups: number, options: ServerOp
   bench.defer(() => github.close());
   const storage = await startAzurite();
   bench.defer(() => storage.close());
-  const firstCommit = await github.commit({ 'README.md': '# Estate\n', ...manifestsOf(groups) });
+  const firstCommit = await github.commit({ 'README.md': '# Infrastructure\n', ...manifestsOf(groups) });
 
   const { connectionString } = storage;
   const settings = {

@@ -1,6 +1,6 @@
 import type { Generated } from '../../src/catalog/compile.ts';
 import type { KindDefinition } from '../../src/catalog/definition.ts';
-import type { Schema } from '../../src/core/schema.ts';
+import type { Schema } from '../../src/core/schema/rules.ts';
 import type { SdkType } from './declarations.ts';
 import { merge } from './merge.ts';
 import type { Sdk } from './sdk.ts';

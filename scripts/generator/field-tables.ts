@@ -1,4 +1,4 @@
-import type { Shape } from '../../src/core/schema.ts';
+import type { Shape } from '../../src/core/schema/rules.ts';
 import { flatten, type Writable } from './fields.ts';
 import { blocks, code, firstSentence, table } from './markdown.ts';
 import { kindLink } from './names.ts';

@@ -1,4 +1,4 @@
-import type { Shape } from '../../src/core/schema.ts';
+import type { Shape } from '../../src/core/schema/rules.ts';
 
 /** A field that a manifest may write. */
 export interface Writable {

@@ -1,4 +1,4 @@
-import type { Schema } from '../../src/core/schema.ts';
+import type { Schema } from '../../src/core/schema/rules.ts';
 
 /** A schema that admits what either admits: required, read-only or closed only where both agree. */
 export function merge(a: Schema, b: Schema): Schema {

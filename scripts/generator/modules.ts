@@ -1,5 +1,5 @@
 import type { Generated } from '../../src/catalog/compile.ts';
-import type { Schema } from '../../src/core/schema.ts';
+import type { Schema } from '../../src/core/schema/rules.ts';
 import { fileStem, NOTICE } from './names.ts';
 
 export function kindModule(kind: string, sdkPackage: string, { apiVersion, schema }: Generated): string {

@@ -1,5 +1,5 @@
 import { ambientCredential, type Access } from '../azure/access.ts';
-import { createAdvisor } from '../azure/advisor.ts';
+import { createAvailabilityCheck } from '../azure/availability.ts';
 import { createArm } from '../azure/arm.ts';
 import { guardArm, type Bounds } from '../azure/guard.ts';
 import { CLOUDS, type AzureSettings } from './settings.ts';
@@ -11,5 +11,9 @@ export function connectToAzure(settings: AzureSettings, bounds: Omit<Bounds, 'sc
   const scopes =
     TRUEUP_SCOPES ?? (subscription === undefined ? undefined : [`/subscriptions/${subscription}`]);
   const access: Access = { endpoint: TRUEUP_ARM_ENDPOINT ?? arm, credential: ambientCredential(login) };
-  return { access, arm: guardArm(createArm(access), { ...bounds, scopes }), advisor: createAdvisor(access) };
+  return {
+    access,
+    arm: guardArm(createArm(access), { ...bounds, scopes }),
+    availability: createAvailabilityCheck(access),
+  };
 }

@@ -1,8 +1,8 @@
 import { findKindById, kindOf, KINDS, type CatalogKind } from '../catalog/index.ts';
 import { GROUP_TYPE, isAtOrBelow, labelOf } from '../core/id.ts';
-import { asList, asText, own, type Json, type JsonObject } from '../core/json.ts';
+import { asList, asText, own, type Json, type JsonObject } from '../core/json/value.ts';
 import type { Resource } from '../core/resource.ts';
-import { idsIn } from '../core/shape.ts';
+import { idsIn } from '../core/schema/walk.ts';
 import type { Arm } from '../reconcile/ports/arm.ts';
 import { failed, fine, type Check } from './doctor-check.ts';
 import type { Settings } from './settings.ts';

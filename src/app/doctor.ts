@@ -1,9 +1,9 @@
 import { firstLineOf } from '../azure/access.ts';
 import { isError } from '../core/diagnostic.ts';
 import type { Resource } from '../core/resource.ts';
-import { loadEstate } from '../manifest/index.ts';
+import { loadDesiredState } from '../manifest/index.ts';
 import type { Context } from '../reconcile/context.ts';
-import { secretRefsOf } from '../reconcile/secrets.ts';
+import { secretRefsOf } from '../reconcile/secrets/versions.ts';
 import { plural } from '../report/describe.ts';
 import { createQueue } from '../state/queue.ts';
 import { failed, fine, warning, type Check } from './doctor-check.ts';
@@ -43,7 +43,7 @@ async function checkRepository({
   const { branch, path, subscription } = deployment;
   try {
     const revision = await source.fetch(`refs/heads/${branch}`);
-    const { resources, diagnostics } = await loadEstate(revision, { path, subscription });
+    const { resources, diagnostics } = await loadDesiredState(revision, { path, subscription });
     const fetched = fine('repository', `${branch} is at ${revision.commit.slice(0, 7)}.`);
     const [error] = diagnostics.filter(isError);
     if (error) {

@@ -1,13 +1,13 @@
 import pLimit from 'p-limit';
-import { approve } from '../reconcile/approvals.ts';
+import { approve } from '../reconcile/controls/approvals.ts';
 import type { Log } from '../reconcile/context.ts';
 import { handle } from '../reconcile/handle.ts';
-import { lastTimerRun } from '../reconcile/health.ts';
-import { readHistory, type HistoryQuery } from '../reconcile/history.ts';
-import { readCommitPage, readEstatePage, type CommitLink } from '../reconcile/page.ts';
-import { pause, resume, type PauseRequest } from '../reconcile/pauses.ts';
+import { lastTimerRun } from '../reconcile/status/health.ts';
+import { readHistory, type HistoryQuery } from '../reconcile/status/history.ts';
+import { readCommitPage, readOverviewPage, type CommitLink } from '../reconcile/status/page.ts';
+import { pause, resume, type PauseRequest } from '../reconcile/controls/pauses.ts';
 import type { Message, Queue } from '../reconcile/ports/queue.ts';
-import { readStatus } from '../reconcile/summary.ts';
+import { readStatus } from '../reconcile/status/summary.ts';
 import type { Page } from '../report/html/page.ts';
 import type { Settings } from './settings.ts';
 import { wire } from './wire.ts';
@@ -29,7 +29,7 @@ export function createEngine(settings: Settings, queue: Queue) {
     pause: (request: PauseRequest, log: Log) => pause({ ...wired, log }, request),
     resume: (request: Omit<PauseRequest, 'reason'>, log: Log) => resume({ ...wired, log }, request),
     history: (query: HistoryQuery, log: Log) => readHistory({ ...wired, log }, query),
-    estatePage: (log: Log) => readEstatePage({ ...wired, log }).then(render),
+    overviewPage: (log: Log) => readOverviewPage({ ...wired, log }).then(render),
     commitPage: (link: CommitLink, log: Log) =>
       readCommitPage({ ...wired, log }, link).then((page) => page && render(page)),
     lastTimerRun: (log: Log) => lastTimerRun({ ...wired, log }),

@@ -1,4 +1,4 @@
-import { asObject, asText, sameText, textAt, valueAt, type Json } from '../core/json.ts';
+import { asObject, asText, sameText, textAt, valueAt, type Json } from '../core/json/value.ts';
 import type { WebhookEvent } from '../forge/webhook.ts';
 import type { Message } from '../reconcile/ports/queue.ts';
 

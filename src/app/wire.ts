@@ -8,7 +8,7 @@ import { createSource } from '../git/index.ts';
 import type { Context, Deployment } from '../reconcile/context.ts';
 import { digestOf } from '../reconcile/digest.ts';
 import type { Queue } from '../reconcile/ports/queue.ts';
-import { openState } from '../reconcile/state.ts';
+import { openState } from '../reconcile/store/tables.ts';
 import { createStore } from '../state/store.ts';
 import { connectToAzure } from './azure.ts';
 import { connectToForge } from './forge.ts';
@@ -21,12 +21,12 @@ const LONGEST_TAG_VALUE = 256;
 export function wire(settings: Settings, queue: Queue): Omit<Context, 'log'> {
   const { TRUEUP_REPO: repo, TRUEUP_KEY_VAULT_URL: vaultUrl } = settings;
   const bounds = { mayWrite: settings.TRUEUP_MODE === 'apply', ownGroup: settings.TRUEUP_OWN_GROUP };
-  const { access, arm, advisor } = connectToAzure(settings, bounds);
+  const { access, arm, availability } = connectToAzure(settings, bounds);
   const { forge, gitToken } = connectToForge(settings);
   return {
     deployment: deploymentOf(settings),
     arm,
-    advisor,
+    availability,
     vault:
       vaultUrl === undefined
         ? unavailableVault('It uses a secret, and TRUEUP_KEY_VAULT_URL is not set.')

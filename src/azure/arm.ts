@@ -1,5 +1,5 @@
-import { isList, isObject, textAt, valueAt, type JsonObject } from '../core/json.ts';
-import { ABSENT, type Unread } from '../core/reading.ts';
+import { isList, isObject, textAt, valueAt, type JsonObject } from '../core/json/value.ts';
+import { ABSENT, type ReadFailure } from '../core/live-result.ts';
 import type { Arm, Failure, Operation, Progress } from '../reconcile/ports/arm.ts';
 import type { Access } from './access.ts';
 import { classify, provesAbsence, retryAfterOf, type Reply } from './classify.ts';
@@ -58,7 +58,7 @@ export function createArm(access: Access, now: () => number = Date.now): Arm {
 
 const UNINTELLIGIBLE: Failure = { class: 'transient', message: "Azure's answer could not be understood." };
 
-function unread({ class: kind, message, retryAfterSeconds }: Failure): Unread {
+function unread({ class: kind, message, retryAfterSeconds }: Failure): ReadFailure {
   return {
     status: 'unknown',
     reason: message,

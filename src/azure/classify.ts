@@ -1,4 +1,4 @@
-import { asList, asObject, asText, type Json } from '../core/json.ts';
+import { asList, asObject, asText, type Json } from '../core/json/value.ts';
 import type { Failure, FailureClass } from '../reconcile/ports/arm.ts';
 
 export interface Reply {

@@ -1,5 +1,5 @@
 import { isAtOrBelow } from '../core/id.ts';
-import type { Unread } from '../core/reading.ts';
+import type { ReadFailure } from '../core/live-result.ts';
 import type { Arm, Progress } from '../reconcile/ports/arm.ts';
 
 export interface Bounds {
@@ -12,7 +12,7 @@ export interface Bounds {
 
 /** Keeps every request within bounds, whatever the code above asks for. */
 export function guardArm(arm: Arm, { scopes, mayWrite, ownGroup }: Bounds): Arm {
-  function objectionTo(path: string): string | undefined {
+  function whyOutOfBounds(path: string): string | undefined {
     if (path.split('/').some((segment) => segment === '.' || segment === '..'))
       return 'It is not a valid id.';
     if (ownGroup !== undefined && isAtOrBelow(path, ownGroup)) {
@@ -22,13 +22,13 @@ export function guardArm(arm: Arm, { scopes, mayWrite, ownGroup }: Bounds): Arm 
     return 'It lies outside TRUEUP_SCOPES. Add its subscription or group there, or correct the manifest.';
   }
 
-  async function reading<T>(path: string, read: () => Promise<T>): Promise<T | Unread> {
-    const reason = objectionTo(path);
+  async function reading<T>(path: string, read: () => Promise<T>): Promise<T | ReadFailure> {
+    const reason = whyOutOfBounds(path);
     return reason === undefined ? read() : { status: 'unknown', reason, transient: false };
   }
 
   async function writing(path: string, write: () => Promise<Progress>): Promise<Progress> {
-    const message = mayWrite ? objectionTo(path) : 'Writes to Azure are switched off.';
+    const message = mayWrite ? whyOutOfBounds(path) : 'Writes to Azure are switched off.';
     return message === undefined ? write() : { status: 'failed', failure: { class: 'final', message } };
   }
 

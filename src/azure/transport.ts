@@ -10,7 +10,7 @@ import {
   type HttpMethods,
 } from '@azure/core-rest-pipeline';
 import { idKey, subscriptionOf } from '../core/id.ts';
-import type { Json } from '../core/json.ts';
+import type { Json } from '../core/json/value.ts';
 import type { Failure } from '../reconcile/ports/arm.ts';
 import { firstLineOf, isLocal, REQUEST_TIMEOUT_MS, type Access } from './access.ts';
 import { classify, type Reply } from './classify.ts';

@@ -1,11 +1,11 @@
-import { asText } from '../core/json.ts';
-import type { Kind } from '../core/kind.ts';
-import type { FieldRule, Schema, Shape } from '../core/schema.ts';
+import { asText } from '../core/json/value.ts';
+import type { ResourceType } from '../core/resource-type.ts';
+import type { FieldRule, Schema, Shape } from '../core/schema/rules.ts';
 import type { FieldRules, KindDefinition } from './definition.ts';
 import { provisioningHealth } from './health.ts';
 import { regionOf } from './region.ts';
 
-export type CatalogKind = Kind & Pick<KindDefinition, 'sdk' | 'summary' | 'dropped' | 'retired'>;
+export type CatalogKind = ResourceType & Pick<KindDefinition, 'sdk' | 'summary' | 'dropped' | 'retired'>;
 
 export interface Generated {
   readonly apiVersion: string;

@@ -1,5 +1,5 @@
-import type { Kind } from '../core/kind.ts';
-import type { FieldRule } from '../core/schema.ts';
+import type { ResourceType } from '../core/resource-type.ts';
+import type { FieldRule } from '../core/schema/rules.ts';
 
 export interface SdkSource {
   readonly package: `@azure/arm-${string}`;
@@ -11,14 +11,14 @@ export interface SdkSource {
 export type FieldRules = Readonly<Record<string, FieldRule>>;
 
 /** What a kind's file declares: all that the SDK's types do not say. */
-export interface KindDefinition extends Omit<Kind, 'apiVersion' | 'shape' | 'health' | 'updateBy'> {
+export interface KindDefinition extends Omit<ResourceType, 'apiVersion' | 'shape' | 'health' | 'updateBy'> {
   readonly sdk: SdkSource;
   /** One line for the manual. */
   readonly summary: string;
   /** PUT, unless given. */
-  readonly updateBy?: Kind['updateBy'];
+  readonly updateBy?: ResourceType['updateBy'];
   /** Read from `provisioningState`, unless given. */
-  readonly health?: Kind['health'];
+  readonly health?: ResourceType['health'];
   /** What Azure does with a field that an update leaves out. `reset`, unless given. */
   readonly whenOmitted?: FieldRule['whenOmitted'];
   readonly fields?: FieldRules;

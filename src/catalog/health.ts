@@ -1,5 +1,5 @@
-import { textAt, type JsonObject } from '../core/json.ts';
-import type { Health } from '../core/kind.ts';
+import { textAt, type JsonObject } from '../core/json/value.ts';
+import type { Health } from '../core/resource-type.ts';
 
 /** Only three states are terminal, and a resource that reports none has succeeded. */
 export function provisioningHealth(live: JsonObject): Health {

@@ -1,5 +1,5 @@
 import { idKey, parseId } from '../core/id.ts';
-import { own } from '../core/json.ts';
+import { own } from '../core/json/value.ts';
 import { compileKind, type CatalogKind } from './compile.ts';
 import { GENERATED } from './generated/index.ts';
 import { DEFINITIONS } from './registry.ts';

@@ -1,8 +1,8 @@
 import { userInfo } from 'node:os';
 import { readClientSettings } from '../app/settings.ts';
-import { textAt, type Json } from '../core/json.ts';
-import type { History } from '../reconcile/history.ts';
-import type { Status } from '../reconcile/summary.ts';
+import { textAt, type Json } from '../core/json/value.ts';
+import type { History } from '../reconcile/status/history.ts';
+import type { Status } from '../reconcile/status/summary.ts';
 
 const TIMEOUT_MS = 60_000;
 

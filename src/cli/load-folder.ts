@@ -7,9 +7,9 @@ import {
   foldersToRead,
   isIgnoredFolder,
   isManifestFile,
-  loadEstate,
+  loadDesiredState,
   SETTINGS_FILE,
-  type Estate,
+  type DesiredState,
   type LoadOptions,
 } from '../manifest/index.ts';
 
@@ -67,18 +67,18 @@ async function treeOnDisk(root: string, paths: readonly string[]): Promise<FileT
 }
 
 /**
- * `loadEstate` for a folder on disk, naming files from that folder.
+ * `loadDesiredState` for a folder on disk, naming files from that folder.
  * `include` reaches as far as the enclosing Git repository, or outside one, the folder's parent.
  */
 export async function loadFolder(
   dir: string,
-  options: Pick<LoadOptions, 'subscription' | 'previousFiles' | 'precedents'> = {},
-): Promise<Estate> {
+  options: Pick<LoadOptions, 'subscription' | 'previousFiles' | 'previousValues'> = {},
+): Promise<DesiredState> {
   const folder = (await realpath(dir).catch(unlessAbsent)) ?? resolve(dir);
   const root = repositoryAround(folder) ?? dirname(folder);
   const path = relative(root, folder).split(sep).join('/') || '.';
   const nameOf = (file: string) => posix.relative(`/${path}`, `/${file}`) || dir;
   const loading = { ...options, path, nameOf };
   const folders = await foldersToRead(await treeOnDisk(root, [posix.join(path, SETTINGS_FILE)]), loading);
-  return loadEstate(await treeOnDisk(root, folders), loading);
+  return loadDesiredState(await treeOnDisk(root, folders), loading);
 }

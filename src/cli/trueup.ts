@@ -61,7 +61,7 @@ command('import', 'write manifests for what exists in Azure, reading it with you
   .option('--resource-group <name>', 'may be repeated (default: the whole subscription)', collectGroup)
   .requiredOption('--out <dir>', 'where to write; no file is ever overwritten')
   .action(
-    run(async (options: ImportOptions) => (await import('./commands/import.ts')).importEstate(options)),
+    run(async (options: ImportOptions) => (await import('./commands/import.ts')).importResources(options)),
   );
 
 command('schema [kind]', 'print JSON Schema for editors: of one kind, of trueup.yaml, or of all').action(

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Status } from '../reconcile/summary.ts';
+import type { Status } from '../reconcile/status/summary.ts';
 import { formatPhase } from '../report/status.ts';
 import { formatDiagnostic, type Paint } from '../report/terminal.ts';
 import type { Client } from './client.ts';

@@ -1,4 +1,4 @@
-import type { Path } from './path.ts';
+import type { Path } from './json/path.ts';
 
 export interface Location {
   /** From the root of the tree that was read. */

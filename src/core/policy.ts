@@ -1,5 +1,5 @@
-import { RISKS, type Difference, type Risk } from './change.ts';
-import { sameJson, sameText } from './json.ts';
+import { RISKS, type Difference, type Risk } from './plan/change.ts';
+import { sameJson, sameText } from './json/value.ts';
 
 export interface Policy {
   readonly drift: 'correct' | 'report';

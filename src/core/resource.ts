@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from './json.ts';
+import { isObject, type Json, type JsonObject } from './json/value.ts';
 
 /** Stands in a body for a Key Vault secret. The value joins the request only as it is sent. */
 export type SecretRef = { readonly secret: string; readonly version?: string; readonly generate?: boolean };

@@ -1,7 +1,7 @@
 import type { Forge } from '../reconcile/ports/forge.ts';
-import { createGiteaForge } from './gitea.ts';
-import { findInstallation, type GitHubApp } from './github-app.ts';
-import { createGitHubForge } from './github.ts';
+import { createGiteaForge } from './gitea/api.ts';
+import { findInstallation, type GitHubApp } from './github/app.ts';
+import { createGitHubForge } from './github/api.ts';
 import { locateRepository, type ForgeType } from './repository.ts';
 
 export { guessForge, type ForgeType } from './repository.ts';

@@ -1,8 +1,8 @@
-import { checkEstate } from '../catalog/checks/index.ts';
+import { checkResources } from '../catalog/checks/index.ts';
 import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
 import type { FileTree } from '../core/file-tree.ts';
-import type { JsonObject } from '../core/json.ts';
-import type { Path } from '../core/path.ts';
+import type { JsonObject } from '../core/json/value.ts';
+import type { Path } from '../core/json/path.ts';
 import type { Policy } from '../core/policy.ts';
 import type { Resource } from '../core/resource.ts';
 import { companionFinder } from './assemble/companions.ts';
@@ -31,13 +31,13 @@ export interface LoadOptions {
   readonly subscription?: string;
   /** `files` of the last good estate. One of them that still exists but holds no manifest is an error. */
   readonly previousFiles?: readonly string[];
-  /** `precedents` of the estate that this one replaces. An edit that they forbid is an error. */
-  readonly precedents?: JsonObject;
+  /** `previousValues` of the estate that this one replaces. An edit that they forbid is an error. */
+  readonly previousValues?: JsonObject;
   /** What the estate calls the file at a path of the tree. That path, unless given. */
   readonly nameOf?: (path: string) => string;
 }
 
-export interface Estate {
+export interface DesiredState {
   /** In dependency order. Meaningless while there are errors. */
   readonly resources: Resource[];
   readonly policy: Policy;
@@ -46,7 +46,7 @@ export interface Estate {
   readonly files: string[];
   readonly skipped: Skipped[];
   /** What a dialect's rules on update need to know of this estate when they judge the next. */
-  readonly precedents: JsonObject;
+  readonly previousValues: JsonObject;
   /** Where the value at a path of a body was written, or else the nearest one above it. `[]` is the resource's name. */
   readonly locate: (id: string, path: Path) => Location;
   readonly explain: (finding: Finding) => Diagnostic;
@@ -67,7 +67,7 @@ function withSubscription(settings: Settings, text: string, place: Place): Setti
 }
 
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
-export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<Estate> {
+export async function loadDesiredState(tree: FileTree, options: LoadOptions): Promise<DesiredState> {
   const report = new Report();
   const folder = folderOf(tree, options);
   const top = startOf(new SourceFile(folder.nameOf(folder.path)));
@@ -89,10 +89,10 @@ export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<
     report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
 
   const surroundings = {
-    precedents: options.precedents ?? {},
+    previousValues: options.previousValues ?? {},
     companion: companionFinder(collection.foreign, settings.variables),
   };
-  const { resources, sources, precedents } = assemble(manifests, settings, surroundings, doubt, report);
+  const { resources, sources, previousValues } = assemble(manifests, settings, surroundings, doubt, report);
   const tracer = tracerOf(sources, doubt.exists);
   const placeOf = (id: string, path: Path) => tracer.placeOf(id, path) ?? top;
   const trace = ({ id, path, severity, code, message }: Finding): Problem => ({
@@ -101,7 +101,7 @@ export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<
     message,
     place: placeOf(id, path),
   });
-  for (const finding of checkEstate(resources)) if (!tracer.mayBeEcho(finding)) report.add(trace(finding));
+  for (const finding of checkResources(resources)) if (!tracer.mayBeEcho(finding)) report.add(trace(finding));
 
   const present = presenter(report.problems, HARMLESS_FIELDS);
   return {
@@ -110,13 +110,13 @@ export async function loadEstate(tree: FileTree, options: LoadOptions): Promise<
     diagnostics: inOrder(report.problems.map(present)),
     files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
     skipped: collection.skipped,
-    precedents,
+    previousValues,
     locate: (id, path) => locationOf(placeOf(id, path)),
     explain: (finding) => present(trace(finding)),
   };
 }
 
-/** The folders that `loadEstate` would read. The tree need hold no more than trueup.yaml. */
+/** The folders that `loadDesiredState` would read. The tree need hold no more than trueup.yaml. */
 export async function foldersToRead(tree: FileTree, options: LoadOptions): Promise<string[]> {
   const [folder, report] = [folderOf(tree, options), new Report()];
   return rootsOf(folder, await loadSettings(folder, report), report).map(({ text }) => text);

@@ -1,5 +1,5 @@
-import { RISKS } from '../core/change.ts';
-import { asText, sameText } from '../core/json.ts';
+import { RISKS } from '../core/plan/change.ts';
+import { asText, sameText } from '../core/json/value.ts';
 import { DEFAULT_POLICY, type Policy } from '../core/policy.ts';
 import type { Report } from './diagnostics/report.ts';
 import { child, mapping, withNode, type Mapping, type Text } from './source/node.ts';

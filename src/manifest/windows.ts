@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { asText } from '../core/json.ts';
+import { asText } from '../core/json/value.ts';
 import type { Window } from '../core/policy.ts';
 import type { Report } from './diagnostics/report.ts';
 import { fieldOf, type Value } from './values/value.ts';

@@ -1,10 +1,10 @@
-import type { Advisor } from './ports/advisor.ts';
+import type { AvailabilityCheck } from './ports/availability.ts';
 import type { Arm } from './ports/arm.ts';
 import type { Forge } from './ports/forge.ts';
 import type { Queue } from './ports/queue.ts';
 import type { Source } from './ports/source.ts';
 import type { Vault } from './ports/vault.ts';
-import type { State } from './state.ts';
+import type { State } from './store/tables.ts';
 
 export interface Deployment {
   /** Prefixes status contexts. */
@@ -32,7 +32,7 @@ export type Log = (
 export interface Context {
   readonly deployment: Deployment;
   readonly arm: Arm;
-  readonly advisor: Advisor;
+  readonly availability: AvailabilityCheck;
   readonly vault: Vault;
   readonly source: Source;
   readonly forge: Forge | undefined;

@@ -1,11 +1,11 @@
-import { deliver } from './announce.ts';
+import { deliver } from './outbox/deliver.ts';
 import { step } from './apply/step.ts';
-import { noteChange } from './changed.ts';
+import { noteChange } from './sync/changed.ts';
 import type { Context } from './context.ts';
 import type { Message } from './ports/queue.ts';
-import { preview, previewMergeGroup, scanPulls } from './pulls/index.ts';
-import { review } from './review.ts';
-import { sync } from './sync.ts';
+import { preview, previewMergeGroup, scanPulls } from './pulls/scan.ts';
+import { review } from './apply/turns.ts';
+import { sync } from './sync/index.ts';
 
 /** Every piece of work enters here, as a message. */
 export function handle(context: Context, message: Message): Promise<void> {

@@ -1,6 +1,6 @@
-import type { Action, Change, Difference, Risk, Standing } from '../core/change.ts';
+import type { Action, Change, Difference, Risk, Unapplied } from '../core/plan/change.ts';
 import { looksLikeId } from '../core/id.ts';
-import { canonical, isList, isObject, sameJson, type Json } from '../core/json.ts';
+import { canonical, isList, isObject, sameJson, type Json } from '../core/json/value.ts';
 
 const LONGEST_VALUE = 200;
 /** What a plan shows in place of a value. */
@@ -37,7 +37,7 @@ function withShortIds(value: Json | undefined): Json | undefined {
   return id.replace(/^\/subscriptions\/[^/]+\/resourceGroups\/([^/]+)\/providers\/[^/]+/i, '…/$1/…');
 }
 
-export function describeStanding({ why, path, from, to }: Standing): string {
+export function describeUnapplied({ why, path, from, to }: Unapplied): string {
   if (path === '') return why === 'contested' ? 'something keeps deleting it' : 'it was deleted in Azure';
   const [live, desired] = [describeValue(from), describeValue(to)];
   switch (why) {
@@ -57,8 +57,8 @@ export const sentences = (clauses: readonly string[]): string | undefined =>
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Why a change is what it is, or what is worth knowing of one that is none. */
-export function reasonFor({ reason, standing, notes }: Change): string | undefined {
-  const parts = [reason, sentences([...standing.map(describeStanding), ...notes])].filter(Boolean);
+export function reasonFor({ reason, unapplied, notes }: Change): string | undefined {
+  const parts = [reason, sentences([...unapplied.map(describeUnapplied), ...notes])].filter(Boolean);
   return parts.length > 0 ? parts.join(' ') : undefined;
 }
 

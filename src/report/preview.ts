@@ -1,4 +1,4 @@
-import type { Change } from '../core/change.ts';
+import type { Change } from '../core/plan/change.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import type { Resource } from '../core/resource.ts';
 import { countActions, plural } from './describe.ts';
@@ -22,10 +22,10 @@ export interface Plan {
   /** What merging would do, beyond what is due anyway. */
   readonly caused: readonly PreviewedChange[];
   /** Differences between the base and Azure that the pull request has no part in. */
-  readonly standing: readonly Change[];
+  readonly alreadyInBase: readonly Change[];
   readonly resources: readonly Pick<Resource, 'id' | 'kind' | 'dependsOn'>[];
   /** Approvals that do not count, and why. */
-  readonly objections: readonly string[];
+  readonly refusedApprovals: readonly string[];
 }
 
 /** All that can come of looking at a pull request. */

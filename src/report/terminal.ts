@@ -1,7 +1,7 @@
-import type { Action, Change, Difference } from '../core/change.ts';
+import type { Action, Change, Difference } from '../core/plan/change.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import { labelOf, parseId } from '../core/id.ts';
-import { countActions, describeStanding, describeValue, plural, RISK_IN_WORDS } from './describe.ts';
+import { countActions, describeUnapplied, describeValue, plural, RISK_IN_WORDS } from './describe.ts';
 
 export type Colour = 'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold';
 export type Paint = (colour: Colour, text: string) => string;
@@ -49,7 +49,7 @@ const SIGNS: Readonly<Record<Action, readonly [string, Colour]>> = {
 
 export function formatPlan(changes: readonly Change[], paint: Paint): string {
   const worthShowing = changes.filter(
-    ({ action, standing, notes }) => action !== 'none' || standing.length + notes.length > 0,
+    ({ action, unapplied, notes }) => action !== 'none' || unapplied.length + notes.length > 0,
   );
   return [
     ...worthShowing.map((change) => formatChange(change, paint)),
@@ -58,14 +58,14 @@ export function formatPlan(changes: readonly Change[], paint: Paint): string {
 }
 
 function formatChange(change: Change, paint: Paint): string {
-  const { id, action, risk, reason, fields, standing, notes } = change;
+  const { id, action, risk, reason, fields, unapplied, notes } = change;
   const [sign, colour] = SIGNS[action];
   const where = paint('dim', `in ${inert(parseId(id)?.resourceGroup ?? '')}`);
   const warning = risk === 'safe' || action === 'blocked' ? '' : paint('red', ` (${RISK_IN_WORDS[risk]})`);
   const details = [
     ...fields.map((field) => formatField(field, action, paint)),
     ...(reason === undefined ? [] : [inert(reason)]),
-    ...[...standing.map(describeStanding), ...notes].map((note) => paint('dim', `note: ${inert(note)}`)),
+    ...[...unapplied.map(describeUnapplied), ...notes].map((note) => paint('dim', `note: ${inert(note)}`)),
   ];
   const heading = `${paint(colour, `${sign} ${action}`)} ${paint('bold', inert(labelOf(change)))} ${where}${warning}`;
   return [heading, ...details.map((detail) => `    ${detail}`)].join('\n');

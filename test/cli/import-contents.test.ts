@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { kindOf } from '../../src/catalog/index.ts';
-import { shapeBelow } from '../../src/core/shape.ts';
-import { NEEDLESS } from '../../src/manifest/export/defaults.ts';
-import { exportEstate } from '../../src/manifest/export/index.ts';
-import { tidy } from '../../src/manifest/export/tidy.ts';
-import { loadEstate } from '../../src/manifest/index.ts';
+import { shapeBelow } from '../../src/core/schema/walk.ts';
+import { NEEDLESS } from '../../src/import/defaults.ts';
+import { exportResources } from '../../src/import/index.ts';
+import { tidy } from '../../src/import/tidy.ts';
+import { loadDesiredState } from '../../src/manifest/index.ts';
 import { filesIn, packagePath } from '../support/cli.ts';
 import { idOf } from '../support/manifests.ts';
 import { treeOf } from '../support/tree.ts';
@@ -99,8 +99,8 @@ test('any text in a tag survives the trip through a manifest', async () => {
   const text = fc.oneof(fc.constantFrom(...odd), fc.string({ unit: 'binary' }), fc.string());
   const property = fc.asyncProperty(text.filter(Boolean), text, async (key, value) => {
     const body = { location, tags: Object.fromEntries([[key, value]]) };
-    const { files } = exportEstate([{ id: idOf('RouteTable', 'a'), kind: 'RouteTable', body }]);
-    const { resources } = await loadEstate(treeOf(Object.fromEntries(files)), { path: '.' });
+    const { files } = exportResources([{ id: idOf('RouteTable', 'a'), kind: 'RouteTable', body }]);
+    const { resources } = await loadDesiredState(treeOf(Object.fromEntries(files)), { path: '.' });
     expect(Object.entries(resources[0].body.tags)).toEqual([[key, value]]);
   });
   await fc.assert(property, { numRuns: 1000, examples: odd.map((each) => [each || 'a', each]) });

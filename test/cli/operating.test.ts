@@ -142,8 +142,8 @@ test.each([
 test('the progress bar is drawn on a terminal alone', () => {
   const drawn = (isTTY) => {
     const written = [];
-    progressBar('Reading', { isTTY, write: (text) => written.push(text) }).show(1, 2);
+    progressBar('LiveResult', { isTTY, write: (text) => written.push(text) }).show(1, 2);
     return written;
   };
-  expect([drawn(true), drawn(false)]).toEqual([[expect.stringMatching(/Reading █{15}░{15} 1\/2$/)], []]);
+  expect([drawn(true), drawn(false)]).toEqual([[expect.stringMatching(/LiveResult █{15}░{15} 1\/2$/)], []]);
 });

@@ -1,18 +1,19 @@
-import { exportEstate } from '../../src/manifest/export/index.ts';
-import { loadEstate, ZERO_SUBSCRIPTION } from '../../src/manifest/index.ts';
-import { discover } from '../../src/reconcile/import/discover.ts';
-import { survey } from '../../src/reconcile/survey/index.ts';
+import { exportResources } from '../../src/import/index.ts';
+import { loadDesiredState, ZERO_SUBSCRIPTION } from '../../src/manifest/index.ts';
+import { discover } from '../../src/import/discover.ts';
+import { survey } from '../../src/planning/index.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
 
 /** Imports a subscription, loads what was written and plans it. `problems` is empty if all that went well. */
-export async function roundTrip({ arm, advisor }, subscription = ZERO_SUBSCRIPTION) {
+export async function roundTrip({ arm, availability }, subscription = ZERO_SUBSCRIPTION) {
   const { found, skipped, unread } = await discover(arm, { subscription, groups: [] });
-  const { secrets, omissions, ...exported } = exportEstate(found);
+  const { secrets, omissions, ...exported } = exportResources(found);
   const files = Object.fromEntries(exported.files);
-  const { resources, diagnostics } = await loadEstate(treeOf(files), { path: '.' });
+  const { resources, diagnostics } = await loadDesiredState(treeOf(files), { path: '.' });
   const errors = diagnostics.filter(({ severity, code }) => severity === 'error' || code === 'read-only');
-  const planned = errors.length > 0 ? [] : await survey({ arm, advisor }, { resources, memories: new Map() });
+  const planned =
+    errors.length > 0 ? [] : await survey({ arm, availability }, { resources, memories: new Map() });
   const changes = planned.map(({ change }) => change).filter(({ action }) => action !== 'none');
   return {
     files,

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { jsonSchema, SCHEMA_NAMES } from '../../src/manifest/export/json-schema.ts';
+import { jsonSchema, SCHEMA_NAMES } from '../../src/manifest/json-schema/index.ts';
 import { filesIn, packagePath, runCli } from '../support/cli.ts';
 import { startLanguageServer } from './language-server.ts';
 

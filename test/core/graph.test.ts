@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { orderByDependency } from '../../src/core/graph.ts';
+import { orderByDependency } from '../../src/core/plan/order.ts';
 
 it('gives a cycle without the chain that led to it', () => {
   const edges = { entry: ['a'], a: ['b'], b: ['A'] };

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { KINDS } from '../../src/catalog/index.ts';
-import { OWNER_TAG } from '../../src/core/ownership.ts';
-import { plan } from '../../src/core/plan.ts';
-import { keyOf } from '../../src/core/shape.ts';
+import { OWNER_TAG } from '../../src/core/plan/ownership.ts';
+import { plan } from '../../src/core/plan/plan.ts';
+import { keyOf } from '../../src/core/schema/walk.ts';
 
 const RUNS = { seed: 20_270_101, numRuns: 60 };
 const word = fc.constantFrom('alpha', 'Bravo', 'charlie', 'Delta');

@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { checkEstate } from '../../src/catalog/checks/index.ts';
+import { checkResources } from '../../src/catalog/checks/index.ts';
 import { childKindsOf, findKindById } from '../../src/catalog/index.ts';
 import { isError } from '../../src/core/diagnostic.ts';
-import { childrenIn } from '../../src/core/inline.ts';
-import { withValue } from '../../src/core/json.ts';
+import { childrenIn } from '../../src/core/schema/inline.ts';
+import { withValue } from '../../src/core/json/value.ts';
 import { corpusPath, readRecording } from '../support/corpus.ts';
 
 /** A body as the checks receive it: with its inline children as resources of their own. */
@@ -23,7 +23,7 @@ function resourcesOf(id, body) {
 
 const errorsIn = (pairs, side) =>
   pairs.flatMap((pair) =>
-    checkEstate(resourcesOf(pair.id, pair[side]))
+    checkResources(resourcesOf(pair.id, pair[side]))
       .filter(isError)
       .map(({ code, message }) => `${pair.source}#${pair.exchange}: ${code}: ${message}`),
   );

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { parsePath } from '../../src/core/path.ts';
+import { parsePath } from '../../src/core/json/path.ts';
 import { SPEC } from '../../src/manifest/dialects/cluster-api/shape.ts';
 import { shapeAtPath } from '../../src/manifest/values/field-path.ts';
 import { filesIn } from '../support/cli.ts';

@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { loadFolder } from '../../src/cli/load-folder.ts';
 import { isError } from '../../src/core/diagnostic.ts';
 import { kindOf } from '../../src/catalog/index.ts';
-import { parsePath } from '../../src/core/path.ts';
+import { parsePath } from '../../src/core/json/path.ts';
 import { CROSSPLANE_KINDS } from '../../src/manifest/dialects/crossplane/kinds.ts';
 import { tableOf } from '../../src/manifest/dialects/crossplane/translate.ts';
 import { shapeAtPath } from '../../src/manifest/values/field-path.ts';

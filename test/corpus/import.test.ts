@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findKindById } from '../../src/catalog/index.ts';
 import { containerOf, parseId, sameId } from '../../src/core/id.ts';
-import { loadEstate } from '../../src/manifest/index.ts';
-import { secretRefsOf } from '../../src/reconcile/secrets.ts';
+import { loadDesiredState } from '../../src/manifest/index.ts';
+import { secretRefsOf } from '../../src/reconcile/secrets/versions.ts';
 import { recreated, roundTrip } from '../cli/round-trip.ts';
 import { filesIn } from '../support/cli.ts';
 import { corpusPath, readRecording } from '../support/corpus.ts';
@@ -20,7 +20,7 @@ const estates = readdirSync(corpusPath('manifests'))
 test.each(estates)('the import of %s plans no change, and creates the same estate again', async (estate) => {
   const world = createWorld();
   const files = filesIn(corpusPath('manifests', estate));
-  const { resources } = await loadEstate(treeOf(files), { path: '.' });
+  const { resources } = await loadDesiredState(treeOf(files), { path: '.' });
   for (const { secret, generate } of resources.flatMap(secretRefsOf))
     if (!generate) world.azure.secrets.set(secret, 'Kept-in-the-vault-1');
   await world.converge(files);

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { findKindById } from '../../src/catalog/index.ts';
 import { parseId, sameId } from '../../src/core/id.ts';
-import { loadEstate } from '../../src/manifest/index.ts';
-import { survey } from '../../src/reconcile/survey/index.ts';
+import { loadDesiredState } from '../../src/manifest/index.ts';
+import { survey } from '../../src/planning/index.ts';
 import { corpusPath, readRecording } from '../support/corpus.ts';
 import { treeOf } from '../support/tree.ts';
 
@@ -32,7 +32,7 @@ function manifestFor({ id, request }) {
   return { apiVersion: 'trueup/v1', kind: kind.name, metadata, spec };
 }
 
-const load = (lines) => loadEstate(treeOf({ 'recorded.json': lines }), { path: '.' });
+const load = (lines) => loadDesiredState(treeOf({ 'recorded.json': lines }), { path: '.' });
 const errorsOf = ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error');
 
 /** Loads a recorded request. Fields that our API version lacks are taken out and counted, so that the rest is still compared. */
@@ -59,8 +59,8 @@ export async function loadRecorded(pair) {
 export async function changesAgainst(resources, id, body) {
   const own = body ? { status: 'found', body } : { status: 'absent' };
   const arm = { get: async (asked) => (sameId(asked, id) ? own : { status: 'found', body: {} }) };
-  const advisor = { objection: async () => undefined };
-  const planned = await survey({ arm, advisor }, { resources, memories: new Map() });
+  const availability = { objection: async () => undefined };
+  const planned = await survey({ arm, availability }, { resources, memories: new Map() });
   return planned.map(({ change }) => change).filter(({ action }) => action !== 'none');
 }
 

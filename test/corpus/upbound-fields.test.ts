@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { loadEstate } from '../../src/manifest/index.ts';
+import { loadDesiredState } from '../../src/manifest/index.ts';
 import { corpusPath } from '../support/corpus.ts';
 import { idOf } from '../support/manifests.ts';
 import { treeOf } from '../support/tree.ts';
@@ -115,7 +115,7 @@ async function loadWith(schema, { path }, value) {
     'subject.json': JSON.stringify({ apiVersion, kind, metadata: { name: 'subject' }, spec }),
     ...(/(Ref|Selector)$/.test(path) && { 'targets.json': JSON.stringify(TARGET_MANIFESTS) }),
   };
-  const { resources, diagnostics } = await loadEstate(treeOf(files), { path: '.' });
+  const { resources, diagnostics } = await loadDesiredState(treeOf(files), { path: '.' });
   const touched = resources.filter(
     ({ lifecycle, body }) => !lifecycle.observe || Object.keys(body).length > 0,
   );

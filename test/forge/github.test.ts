@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { createGitHubForge } from '../../src/forge/github.ts';
+import { createGitHubForge } from '../../src/forge/github/api.ts';
 import { locateRepository } from '../../src/forge/repository.ts';
 import { ForgeError } from '../../src/reconcile/ports/forge.ts';
 import { privateGitHub, serve, token } from '../sandbox/github/support.ts';

@@ -16,7 +16,7 @@ import { loadFiles, manifest } from './support.ts';
 async function edit(before, after) {
   const base = await loadFiles(filesOf(before));
   expect(errorPathsOf(base)).toEqual([]);
-  return loadFiles(filesOf(after), { precedents: JSON.parse(JSON.stringify(base.precedents)) });
+  return loadFiles(filesOf(after), { previousValues: JSON.parse(JSON.stringify(base.previousValues)) });
 }
 const forbidden = async (before, after) =>
   errorPathsOf(await edit(azureCluster(before), azureCluster(after)));

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { kindOf } from '../../src/catalog/index.ts';
 import { containerOf, labelOf, nameOf } from '../../src/core/id.ts';
-import { creationBody } from '../../src/core/request.ts';
+import { creationBody } from '../../src/core/plan/request.ts';
 import {} from '../support/manifests.ts';
 import { createWorld } from '../support/world.ts';
 import {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { isManifestFile, loadEstate } from '../../src/manifest/index.ts';
+import { isManifestFile, loadDesiredState } from '../../src/manifest/index.ts';
 import { LIMITS } from '../../src/manifest/limits.ts';
 import { treeOf } from '../support/tree.ts';
 import {
@@ -185,7 +185,7 @@ describe('the tree', () => {
       'base/b.json': JSON.stringify(address('ip')),
       'base/fixtures/a.yaml': TABLE,
     });
-    expect(await loadEstate(tree, { path: './prod/' })).toMatchObject({
+    expect(await loadDesiredState(tree, { path: './prod/' })).toMatchObject({
       diagnostics: [],
       files: ['base/b.json', 'prod/deep/er/a.YML'],
     });
@@ -227,7 +227,7 @@ describe('the tree', () => {
 describe('limits', () => {
   it('refuses too many files, and too large a one, without reading them', async () => {
     const unread = (entries) =>
-      loadEstate({ entries, read: () => Promise.reject(new Error('read')) }, { path: '.' });
+      loadDesiredState({ entries, read: () => Promise.reject(new Error('read')) }, { path: '.' });
     const files = (length, size) =>
       Array.from({ length }, (_, at) => ({ path: `${at}.yaml`, type: 'file', size }));
     await only(unread(files(LIMITS.files + 1, 1)), 'error limit');

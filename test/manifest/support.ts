@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { stringify } from 'yaml';
-import { loadEstate } from '../../src/manifest/index.ts';
+import { loadDesiredState } from '../../src/manifest/index.ts';
 import { treeOf } from '../support/tree.ts';
 
 export const SUBSCRIPTION = '/subscriptions/00000000-0000-0000-0000-000000000000';
@@ -74,7 +74,7 @@ export const cluster = (name, properties = {}, rest = {}) =>
 
 /** Loads files beside a trueup.yaml that gives a group and a location. */
 export const loadFiles = (files, options = {}) =>
-  loadEstate(treeOf({ 'trueup.yaml': SETTINGS, ...files }), { path: '.', ...options });
+  loadDesiredState(treeOf({ 'trueup.yaml': SETTINGS, ...files }), { path: '.', ...options });
 
 export const load = (...documents) => loadFiles({ 'a.yaml': yaml(...documents) });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { valueAt } from '../../src/core/json.ts';
+import { valueAt } from '../../src/core/json/value.ts';
 import * as native from '../support/manifests.ts';
 import { createWorld } from '../support/world.ts';
 import { load, only } from './support.ts';

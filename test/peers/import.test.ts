@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startOpenTofu } from '../../scripts/bench/opentofu.ts';
 import { recreated, roundTrip } from '../cli/round-trip.ts';
 import { createWorld } from '../support/world.ts';
-import { attachments, estate } from './opentofu-estate.ts';
+import { attachments, estate } from './opentofu-resources.ts';
 
 test(
   'what OpenTofu built is imported whole, and taken over without a write',

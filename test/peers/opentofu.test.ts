@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startOpenTofu } from '../../scripts/bench/opentofu.ts';
-import { attachments, estate } from './opentofu-estate.ts';
+import { attachments, estate } from './opentofu-resources.ts';
 
 const NETWORK =
   '/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/estate-0/providers/Microsoft.Network';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { readEstatePage } from '../../src/reconcile/page.ts';
-import { brokenShop, commitPageOf, HOSTILE, largePage, shop, troubledShop } from '../report/page-estates.ts';
+import { readOverviewPage } from '../../src/reconcile/status/page.ts';
+import { brokenShop, commitPageOf, HOSTILE, largePage, shop, troubledShop } from '../report/page-samples.ts';
 import { createWorld } from '../support/world.ts';
 import { startBrowser } from './page-browser.ts';
 
@@ -19,11 +19,11 @@ beforeAll(async () => {
   ];
   await green.converge(shop());
   pages = {
-    green: await readEstatePage(green.context),
-    troubled: await readEstatePage(troubled.world.context),
+    green: await readOverviewPage(green.context),
+    troubled: await readOverviewPage(troubled.world.context),
     commit: await commitPageOf(troubled.world, troubled.status.commit),
-    broken: await readEstatePage((await brokenShop()).world.context),
-    hostile: await readEstatePage(hostile.world.context),
+    broken: await readOverviewPage((await brokenShop()).world.context),
+    hostile: await readOverviewPage(hostile.world.context),
     large: largePage(),
   };
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
 import { KINDS } from '../../src/catalog/index.ts';
-import { valueAt, withValue } from '../../src/core/json.ts';
+import { valueAt, withValue } from '../../src/core/json/value.ts';
 import { createWorld } from '../support/world.ts';
 
 const FOLDER = new URL('../../examples/everything/', import.meta.url);

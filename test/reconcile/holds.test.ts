@@ -14,7 +14,7 @@ import {
   vnet,
   SUBSCRIPTION,
 } from '../support/manifests.ts';
-import { pause } from '../../src/reconcile/pauses.ts';
+import { pause } from '../../src/reconcile/controls/pauses.ts';
 import { createWorld } from '../support/world.ts';
 
 const location = 'uksouth';

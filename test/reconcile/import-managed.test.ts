@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { whyNotOurs } from '../../src/reconcile/import/managed.ts';
+import { whyNotOurs } from '../../src/import/managed.ts';
 import { idOf } from '../support/manifests.ts';
 
 it.each([

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { MAX_CORRECTIONS } from '../../src/reconcile/futility.ts';
+import { MAX_CORRECTIONS } from '../../src/reconcile/record/loop-guard.ts';
 import { group, idOf, publicIp, server } from '../support/manifests.ts';
 import { createWorld, MINUTE } from '../support/world.ts';
 

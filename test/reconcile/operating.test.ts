@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { messageForResourceEvent } from '../../src/app/events.ts';
-import { readHistory } from '../../src/reconcile/history.ts';
-import { pause, resume } from '../../src/reconcile/pauses.ts';
+import { readHistory } from '../../src/reconcile/status/history.ts';
+import { pause, resume } from '../../src/reconcile/controls/pauses.ts';
 import {
   database,
   group,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { pause } from '../../src/reconcile/pauses.ts';
+import { pause } from '../../src/reconcile/controls/pauses.ts';
 import { database, idOf, manifest, nsg, server, subnet, vnet } from '../support/manifests.ts';
 import { pullWorld } from '../support/pulls.ts';
 

@@ -1,11 +1,11 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { noteChange } from '../../src/reconcile/changed.ts';
-import { readCommitPage, readEstatePage } from '../../src/reconcile/page.ts';
-import { linkTo } from '../../src/reconcile/links.ts';
+import { noteChange } from '../../src/reconcile/sync/changed.ts';
+import { readCommitPage, readOverviewPage } from '../../src/reconcile/status/page.ts';
+import { linkTo } from '../../src/reconcile/status/links.ts';
 import { renderPage } from '../../src/report/html/index.ts';
 import { group, idOf, nsg } from '../support/manifests.ts';
 import { createWorld } from '../support/world.ts';
-import { brokenShop, commitPageOf, HOSTILE, largePage, shop, troubledShop } from './page-estates.ts';
+import { brokenShop, commitPageOf, HOSTILE, largePage, shop, troubledShop } from './page-samples.ts';
 
 const bodyOf = (page) => renderPage(page).body;
 const textOf = (markup) =>
@@ -26,7 +26,7 @@ beforeAll(async () => void (troubled = await troubledShop()));
 
 describe("the estate's page", () => {
   it('puts what needs a person first, with the difference and the way to approve it', async () => {
-    const page = await readEstatePage(troubled.world.context);
+    const page = await readOverviewPage(troubled.world.context);
     const { fingerprint } = troubled.status.of['PostgreSQLFlexibleServer/shop-db'];
 
     expect(headlineOf(page)).toBe('2 resources need attention');
@@ -38,7 +38,7 @@ describe("the estate's page", () => {
 
   it('follows a deployment from before its first commit until Azure matches', async () => {
     const world = createWorld();
-    const headline = async () => headlineOf(await readEstatePage(world.context));
+    const headline = async () => headlineOf(await readOverviewPage(world.context));
     expect(await headline()).toBe('No commit seen yet');
 
     await world.push(shop(), {}, { isEnough: () => world.azure.writes().length > 1 });
@@ -56,14 +56,14 @@ describe("the estate's page", () => {
     ]);
     world.azure.tamper(idOf('NetworkSecurityGroup', 'wall'), (body) => (body.tags.team = 'blue'));
     await world.tick();
-    const page = await readEstatePage(world.context);
+    const page = await readOverviewPage(world.context);
 
     expect(headlineOf(page)).toBe('Applied, and 1 resource changed in Azure since');
     expect(textOf(partOf(page, 'attention'))).toContain('tags.team "blue" "red"');
   });
 
   it('gives the place of an error, and the way out', async () => {
-    const page = await readEstatePage((await brokenShop()).world.context);
+    const page = await readOverviewPage((await brokenShop()).world.context);
 
     expect(headlineOf(page)).toBe('1 error in the manifests');
     expect(partOf(page, 'errors')).toMatch(/broken\.yaml:\d+:\d+.*Did you mean addressSpace/s);
@@ -105,7 +105,7 @@ describe("the estate's page", () => {
       fields,
     };
     const body = bodyOf({
-      scope: 'estate',
+      scope: 'overview',
       deployment: { name: HOSTILE, branch: HOSTILE, mode: 'apply' },
       commit: HOSTILE,
       state: 'failure',
@@ -129,7 +129,7 @@ describe('the graph', () => {
   it('draws a small estate whole, without the lines that a longer path implies', async () => {
     const world = createWorld();
     await world.converge(shop());
-    const page = await readEstatePage(world.context);
+    const page = await readOverviewPage(world.context);
 
     expect(boxesOf(page)).toHaveLength(7);
     // Three to the group, two to the subnet, and one each to the rule and the database.
@@ -192,7 +192,7 @@ describe("a commit's page", () => {
     await noteChange(world.context, id, 'ada@example.com');
     await world.run();
 
-    expect(bodyOf(await readEstatePage(world.context))).toContain('undid a change by ada@example.com');
+    expect(bodyOf(await readOverviewPage(world.context))).toContain('undid a change by ada@example.com');
     expect(bodyOf(await commitPageOf(world, commit))).toMatch(/^(?!.*ada@).*>correction</s);
   });
 

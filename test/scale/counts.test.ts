@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
-import { manifestsOf, seed } from '../../scripts/bench/estate.ts';
-import { loadEstate } from '../../src/manifest/index.ts';
-import { survey } from '../../src/reconcile/survey/index.ts';
+import { manifestsOf, seed } from '../../scripts/bench/resources.ts';
+import { loadDesiredState } from '../../src/manifest/index.ts';
+import { survey } from '../../src/planning/index.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
 import { runWorkers } from './workers.ts';
@@ -15,7 +15,7 @@ function worldWith(groups, azure = {}) {
 const countOf = (changes, wanted) => changes.filter(({ action }) => action === wanted).length;
 
 async function planOf(world, groups) {
-  const estate = await loadEstate(treeOf(manifestsOf(groups)), { path: '.' });
+  const estate = await loadDesiredState(treeOf(manifestsOf(groups)), { path: '.' });
   const planned = await survey(world.context, { resources: estate.resources, memories: new Map() });
   return planned.map(({ change }) => change);
 }

@@ -15,7 +15,7 @@ import { readExamples } from '../../scripts/generator/examples.ts';
 import { generate } from '../../scripts/generator/index.ts';
 import { firstSentence } from '../../scripts/generator/markdown.ts';
 import { staleFiles } from '../../scripts/generator/output.ts';
-import { subnet } from '../../src/catalog/network/subnet.ts';
+import { subnet } from '../../src/catalog/profiles/network/subnet.ts';
 import { DEFINITIONS } from '../../src/catalog/registry.ts';
 
 const REPOSITORY = join(import.meta.dirname, '../..');

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MINUTE } from './clock.ts';
-import { CONNECTION, declaredBy, MAX_DELETES, partAt, parts, PASSWORD, SERVER } from './estate.ts';
+import { CONNECTION, declaredBy, MAX_DELETES, partAt, parts, PASSWORD, SERVER } from './designs.ts';
 
 // These look at Azure, the vault and the Git host from outside, and use no rule of the engine's.
 

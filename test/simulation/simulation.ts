@@ -1,13 +1,13 @@
-import { approve } from '../../src/reconcile/approvals.ts';
-import { openState } from '../../src/reconcile/state.ts';
-import { readStatus } from '../../src/reconcile/summary.ts';
+import { approve } from '../../src/reconcile/controls/approvals.ts';
+import { openState } from '../../src/reconcile/store/tables.ts';
+import { readStatus } from '../../src/reconcile/status/summary.ts';
 import { createDice } from '../support/dice.ts';
 import { createMemoryHost } from '../support/memory-host.ts';
 import { createMemoryStore } from '../support/memory-store.ts';
 import { createBroker } from './broker.ts';
 import { createClock, MINUTE } from './clock.ts';
 import { createCloud } from './cloud.ts';
-import { PASSWORD } from './estate.ts';
+import { PASSWORD } from './designs.ts';
 import { createWeather } from './weather.ts';
 import { createWorkers, deployment } from './workers.ts';
 

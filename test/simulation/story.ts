@@ -1,7 +1,7 @@
 import { createDice } from '../support/dice.ts';
 import { idOf } from '../support/manifests.ts';
 import { SECOND } from './clock.ts';
-import { brokenFiles, filesFor, NETWORK, parts, PASSWORD, redesign } from './estate.ts';
+import { brokenFiles, filesFor, NETWORK, parts, PASSWORD, redesign } from './designs.ts';
 import { judge } from './invariants.ts';
 import { createSimulation } from './simulation.ts';
 import { someFaults } from './weather.ts';

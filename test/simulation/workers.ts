@@ -1,7 +1,7 @@
-import { createAdvisor } from '../../src/azure/advisor.ts';
+import { createAvailabilityCheck } from '../../src/azure/availability.ts';
 import { createArm } from '../../src/azure/arm.ts';
 import { createVault } from '../../src/azure/vault.ts';
-import { openState } from '../../src/reconcile/state.ts';
+import { openState } from '../../src/reconcile/store/tables.ts';
 import { SUBSCRIPTION } from '../support/manifests.ts';
 import { MINUTE, SECOND } from './clock.ts';
 
@@ -100,7 +100,7 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
   function boot(number) {
     const { access } = sim.cloud;
     const { store, queue, host } = sim;
-    const adapters = { arm: createArm(access, clock.now), advisor: createAdvisor(access) };
+    const adapters = { arm: createArm(access, clock.now), availability: createAvailabilityCheck(access) };
     const shared = { vault: (sim.vault ??= createVault(access)), source: host.source, forge: host.forge };
     const ports = sabotage({ ...adapters, ...shared, store, queue });
     const worker = { number, ports, wakesAt: 0, freeSeats: [] };

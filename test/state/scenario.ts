@@ -1,4 +1,4 @@
-import { pause } from '../../src/reconcile/pauses.ts';
+import { pause } from '../../src/reconcile/controls/pauses.ts';
 import { database, filesOf, group, nsg, publicIp, server, vnet } from '../support/manifests.ts';
 import { createWorld } from '../support/world.ts';
 

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { TableClient } from '@azure/data-tables';
 import { ContainerClient } from '@azure/storage-blob';
-import { openState } from '../../src/reconcile/state.ts';
+import { openState } from '../../src/reconcile/store/tables.ts';
 import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { FORMAT } from '../../src/state/format.ts';
 import { createStore } from '../../src/state/store.ts';

@@ -1,14 +1,14 @@
-import { createAdvisor } from '../../src/azure/advisor.ts';
+import { createAvailabilityCheck } from '../../src/azure/availability.ts';
 import { createArm } from '../../src/azure/arm.ts';
 import { guardArm } from '../../src/azure/guard.ts';
 import { createVault } from '../../src/azure/vault.ts';
 import { labelOf } from '../../src/core/id.ts';
-import { loadEstate } from '../../src/manifest/index.ts';
-import { approve } from '../../src/reconcile/approvals.ts';
+import { loadDesiredState } from '../../src/manifest/index.ts';
+import { approve } from '../../src/reconcile/controls/approvals.ts';
 import { handle } from '../../src/reconcile/handle.ts';
-import { openState } from '../../src/reconcile/state.ts';
-import { readStatus } from '../../src/reconcile/summary.ts';
-import { survey } from '../../src/reconcile/survey/index.ts';
+import { openState } from '../../src/reconcile/store/tables.ts';
+import { readStatus } from '../../src/reconcile/status/summary.ts';
+import { survey } from '../../src/planning/index.ts';
 import { createAzure } from '../../src/sandbox/azure/index.ts';
 import { accessTo } from './in-process.ts';
 import { filesOf, SUBSCRIPTION } from './manifests.ts';
@@ -53,7 +53,7 @@ export function createWorld({
       historyDays: 90,
     },
     arm: guardArm(createArm(access, now), { scopes, mayWrite: mode === 'apply' }),
-    advisor: createAdvisor(access),
+    availability: createAvailabilityCheck(access),
     vault: createVault(access),
     source: host.source,
     forge: host.forge,
@@ -141,7 +141,7 @@ export function createWorld({
     },
     /** What `trueup plan` would say, by label. */
     async plan(manifests, settings) {
-      const estate = await loadEstate(treeOf(asFiles(manifests, settings)), { path: '.' });
+      const estate = await loadDesiredState(treeOf(asFiles(manifests, settings)), { path: '.' });
       const errors = estate.diagnostics.filter(({ severity }) => severity === 'error');
       if (errors.length > 0) throw new Error(errors.map(({ message }) => message).join('\n'));
       const planned = await survey(context, { resources: estate.resources, memories: new Map() });

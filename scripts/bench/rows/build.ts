@@ -1,4 +1,4 @@
-import { configurationOf, manifestsOf, RESOURCES_PER_GROUP } from '../estate.ts';
+import { configurationOf, manifestsOf, RESOURCES_PER_GROUP } from '../resources.ts';
 import {
   atMost,
   format,

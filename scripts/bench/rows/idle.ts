@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { RESOURCES_PER_GROUP, seed } from '../estate.ts';
+import { RESOURCES_PER_GROUP, seed } from '../resources.ts';
 import { atMost, format, GROUPS, type Bench, type Figure, type Row } from '../figure.ts';
 import { memoryOf } from '../processes.ts';
 import { startStage } from '../stage.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Azure } from '../../../src/sandbox/azure/azure.ts';
-import { configurationOf, manifestsOf, seed } from '../estate.ts';
+import { configurationOf, manifestsOf, seed } from '../resources.ts';
 import { atMost, GROUPS, LATENCY_MS, median, repeat, type Bench, type Figure, type Row } from '../figure.ts';
 import { startOpenTofu } from '../opentofu.ts';
 import { measure } from '../processes.ts';

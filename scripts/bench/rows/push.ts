@@ -1,4 +1,4 @@
-import { manifestsOf, seed } from '../estate.ts';
+import { manifestsOf, seed } from '../resources.ts';
 import { atMost, GROUPS, median, repeat, type Row } from '../figure.ts';
 import { startStage } from '../stage.ts';
 

@@ -1,10 +1,10 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { idKey, sameId } from '../../core/id.ts';
-import { childrenIn } from '../../core/inline.ts';
-import { asText, type JsonObject } from '../../core/json.ts';
+import { childrenIn } from '../../core/schema/inline.ts';
+import { asText, type JsonObject } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import { kindOf } from '../index.ts';
-import { parentIdOf, subjectOf, titleOf, type Subject } from './estate.ts';
+import { parentIdOf, subjectOf, titleOf, type Subject } from './resource-set.ts';
 import { fieldOf, type Field } from './field.ts';
 import { error } from './findings.ts';
 import { overlapFinder } from './overlap.ts';
@@ -14,7 +14,7 @@ import { outsideNetwork } from './subnets.ts';
 
 /**
  * Collisions between a child and what its parent holds in Azure. Whatever is in `declaredIds` (as `idKey`s)
- * is left out: it may be about to change, and `checkEstate` has judged what it will become.
+ * is left out: it may be about to change, and `checkResources` has judged what it will become.
  */
 export function checkAgainstParent(
   resource: Resource,

@@ -1,4 +1,4 @@
-import type { Estate, Subject } from './estate.ts';
+import type { ResourceSet, Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 
 const LISTS: Readonly<Record<string, string>> = {
@@ -14,5 +14,5 @@ export function ipConfigurationsOf({ kind, properties }: Subject): Field[] {
   return entries.map((entry) => entry.at('properties'));
 }
 
-export const ipConfigurationsIn = (estate: Estate, ...kinds: string[]): Field[] =>
-  estate.ofKind(...kinds).flatMap(ipConfigurationsOf);
+export const ipConfigurationsIn = (resourceSet: ResourceSet, ...kinds: string[]): Field[] =>
+  resourceSet.ofKind(...kinds).flatMap(ipConfigurationsOf);

@@ -1,8 +1,8 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { nameOf } from '../../core/id.ts';
-import { sameText } from '../../core/json.ts';
+import { sameText } from '../../core/json/value.ts';
 import { ipConfigurationsIn, ipConfigurationsOf } from './attachments.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './estate.ts';
+import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
 import { labelOf } from './field.ts';
 import { error, missing, warning, within } from './findings.ts';
 import { subnetBlocks } from './ranges.ts';
@@ -38,8 +38,8 @@ function* settings(bastion: Subject): Iterable<Finding> {
   }
 }
 
-const placement: Check = function* (estate) {
-  const subnets = ipConfigurationsIn(estate, 'BastionHost').map((entry) => entry.at('subnet.id'));
+const placement: Check = function* (resourceSet) {
+  const subnets = ipConfigurationsIn(resourceSet, 'BastionHost').map((entry) => entry.at('subnet.id'));
   for (const subnet of subnets) {
     if (subnet.text === '' || sameText(nameOf(subnet.text), BASTION_SUBNET)) continue;
     const message = `A bastion cannot be in ${titleOf({ id: subnet.text })}. Give it a subnet named ${BASTION_SUBNET}.`;

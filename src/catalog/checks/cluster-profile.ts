@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { contains, parseAddress } from '../cidr.ts';
-import { forEach, type Check, type Subject } from './estate.ts';
+import { forEach, type Check, type Subject } from './resource-set.ts';
 import { labelOf, oneOrMany, type Field } from './field.ts';
 import { error, warning } from './findings.ts';
 import { overlapFinder } from './overlap.ts';

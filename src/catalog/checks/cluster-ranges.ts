@@ -2,7 +2,7 @@ import type { Finding } from '../../core/diagnostic.ts';
 import { idKey } from '../../core/id.ts';
 import { overlaps } from '../cidr.ts';
 import { podBlocks, profileOf, RESERVED_BY_AKS, serviceBlocks } from './cluster-profile.ts';
-import { parentIdOf, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { parentIdOf, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, warning, type Report } from './findings.ts';
 import { overlapFinder, type OverlapFinder } from './overlap.ts';
 import { remoteOf } from './peerings.ts';
@@ -17,13 +17,13 @@ interface Surroundings {
   readonly networkAt: OverlapFinder<Block>;
 }
 
-function surroundingsOf(networkId: string, estate: Estate): Surroundings {
-  const peers = estate
+function surroundingsOf(networkId: string, resourceSet: ResourceSet): Surroundings {
+  const peers = resourceSet
     .childrenOf(networkId, 'VirtualNetworkPeering')
     .map((peering) => remoteOf(peering).text);
   return {
-    subnetAt: overlapFinder(estate.childrenOf(networkId, 'Subnet').flatMap(knownBlocks)),
-    networkAt: overlapFinder([networkId, ...peers].map(estate.find).flatMap(knownBlocks)),
+    subnetAt: overlapFinder(resourceSet.childrenOf(networkId, 'Subnet').flatMap(knownBlocks)),
+    networkAt: overlapFinder([networkId, ...peers].map(resourceSet.find).flatMap(knownBlocks)),
   };
 }
 
@@ -66,20 +66,20 @@ function* nodeSubnets(cluster: Subject, nodes: readonly Block[]): Iterable<Findi
   }
 }
 
-const clusterRanges: Check = function* (estate) {
+const clusterRanges: Check = function* (resourceSet) {
   // Many clusters may share one large network, which is sorted only once.
   const networks = new Map<string, Surroundings>();
-  for (const cluster of estate.ofKind('ManagedCluster')) {
-    const subnetIds = estate
+  for (const cluster of resourceSet.ofKind('ManagedCluster')) {
+    const subnetIds = resourceSet
       .childrenOf(cluster.id, 'AgentPool')
       .map(({ properties }) => idKey(properties.at('vnetSubnetID').text))
       .filter(Boolean);
     // All the pools of a cluster are in one network.
     const networkId = parentIdOf(subnetIds[0] ?? '');
     if (networkId === '') continue;
-    const around = networks.get(networkId) ?? surroundingsOf(networkId, estate);
+    const around = networks.get(networkId) ?? surroundingsOf(networkId, resourceSet);
     networks.set(networkId, around);
-    const nodes = [...new Set(subnetIds)].map(estate.find).flatMap(knownBlocks);
+    const nodes = [...new Set(subnetIds)].map(resourceSet.find).flatMap(knownBlocks);
     yield* ranges(cluster, nodes, around);
     yield* nodeSubnets(cluster, nodes);
   }

@@ -1,9 +1,9 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { nameOf } from '../../core/id.ts';
-import { sameText } from '../../core/json.ts';
+import { sameText } from '../../core/json/value.ts';
 import { ipConfigurationsIn } from './attachments.ts';
 import { BASTION_SUBNET } from './bastion.ts';
-import { forEach, titleOf, type Check, type Subject } from './estate.ts';
+import { forEach, titleOf, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning } from './findings.ts';
 
@@ -30,14 +30,16 @@ function* delegations(subnet: Subject): Iterable<Finding> {
 }
 
 /** What takes an address in a subnet that is set aside for something else. */
-const intruders: Check = function* (estate) {
+const intruders: Check = function* (resourceSet) {
   const references = [
-    ...ipConfigurationsIn(estate, 'NetworkInterface', 'LoadBalancer').map((entry) => entry.at('subnet.id')),
-    ...estate.ofKind('PrivateEndpoint').map(({ properties }) => properties.at('subnet.id')),
-    ...estate.ofKind('AgentPool').map(({ properties }) => properties.at('vnetSubnetID')),
+    ...ipConfigurationsIn(resourceSet, 'NetworkInterface', 'LoadBalancer').map((entry) =>
+      entry.at('subnet.id'),
+    ),
+    ...resourceSet.ofKind('PrivateEndpoint').map(({ properties }) => properties.at('subnet.id')),
+    ...resourceSet.ofKind('AgentPool').map(({ properties }) => properties.at('vnetSubnetID')),
   ];
   for (const reference of references) {
-    const subnet = estate.find(reference.text);
+    const subnet = resourceSet.find(reference.text);
     const service = subnet && servicesOf(subnet).find((name) => name.text !== '' && !name.is(CLUSTERS));
     if (sameText(nameOf(reference.text), BASTION_SUBNET)) {
       const message = `Only a bastion can be in ${BASTION_SUBNET}. Use another subnet.`;

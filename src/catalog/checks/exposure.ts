@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { parseAddress, parseCidr } from '../cidr.ts';
-import { forEach, type Check, type Subject } from './estate.ts';
+import { forEach, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { warning } from './findings.ts';
 import { addressesOf, parsePorts, portsOf } from './security-rules.ts';

@@ -1,7 +1,7 @@
-import { asList, asObject, asText, isList, own, sameText, type Json } from '../../core/json.ts';
-import type { Path, Segment } from '../../core/path.ts';
-import type { Shape } from '../../core/schema.ts';
-import { entrySegment, isLookupAt, shapeBelow } from '../../core/shape.ts';
+import { asList, asObject, asText, isList, own, sameText, type Json } from '../../core/json/value.ts';
+import type { Path, Segment } from '../../core/json/path.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { entrySegment, isLookupAt, shapeBelow } from '../../core/schema/walk.ts';
 
 /** A place in a resource's body, whether or not anything is written there. */
 export interface Field {

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, missing, noEffect, warning, within } from './findings.ts';
 import { backupRetention, login } from './servers.ts';
 
@@ -79,8 +79,8 @@ function* origin({ properties: { at }, isComplete }: Subject): Iterable<Finding>
     if (!at(name).isSet) yield missing(mode, name, `for the mode ${mode.text}`);
 }
 
-function* administrator(principal: Subject, estate: Estate): Iterable<Finding> {
-  const server = estate.parentOf(principal);
+function* administrator(principal: Subject, resourceSet: ResourceSet): Iterable<Finding> {
+  const server = resourceSet.parentOf(principal);
   if (!server?.properties.at('authConfig.activeDirectoryAuth').is('Disabled')) return;
   const message = `${titleOf(server)} does not accept Microsoft Entra logins. Enable its authConfig.activeDirectoryAuth.`;
   yield warning(principal, 'conflicting-settings', message);

@@ -4,7 +4,7 @@ import { bastionChecks } from './bastion.ts';
 import { clusterProfileChecks } from './cluster-profile.ts';
 import { clusterRangeChecks } from './cluster-ranges.ts';
 import { delegationChecks } from './delegations.ts';
-import { estateOf } from './estate.ts';
+import { resourceSetOf } from './resource-set.ts';
 import { exposureChecks } from './exposure.ts';
 import { flexibleServerChecks } from './flexible-server.ts';
 import { kubernetesVersionChecks } from './kubernetes-versions.ts';
@@ -53,7 +53,7 @@ const CHECKS = [
  * What can be told from Git alone: an error for what Azure is certain to refuse, a warning for what it may
  * refuse or what is probably a mistake.
  */
-export function checkEstate(resources: readonly Resource[]): Finding[] {
-  const estate = estateOf(resources);
-  return CHECKS.flatMap((check) => [...check(estate)]);
+export function checkResources(resources: readonly Resource[]): Finding[] {
+  const resourceSet = resourceSetOf(resources);
+  return CHECKS.flatMap((check) => [...check(resourceSet)]);
 }

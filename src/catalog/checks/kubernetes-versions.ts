@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { UPGRADE_CHANNEL } from '../containers/kubernetes-version.ts';
+import { UPGRADE_CHANNEL } from '../profiles/containers/kubernetes-version.ts';
 import { compareVersions } from '../version.ts';
-import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, warning } from './findings.ts';
 
 const CLUSTER_VERSION = 'properties.kubernetesVersion';
@@ -19,8 +19,8 @@ const syntax = (path: string) =>
 
 const minorIn = (version: string) => Number(VERSION.exec(version)?.[1]);
 
-function* skew(pool: Subject, estate: Estate): Iterable<Finding> {
-  const cluster = estate.parentOf(pool);
+function* skew(pool: Subject, resourceSet: ResourceSet): Iterable<Finding> {
+  const cluster = resourceSet.parentOf(pool);
   if (!cluster?.governs(CLUSTER_VERSION) || !pool.governs(POOL_VERSION)) return;
   const [nodes, plane] = [pool.at(POOL_VERSION), cluster.at(CLUSTER_VERSION).text];
   if (!VERSION.test(nodes.text) || !VERSION.test(plane)) return;

@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { ipConfigurationsOf } from './attachments.ts';
-import { forEach, repeats, type Check, type Subject } from './estate.ts';
+import { forEach, repeats, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, missing, within } from './findings.ts';
 

@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { kindOf } from '../index.ts';
-import { forEach, type Check, type Subject } from './estate.ts';
+import { forEach, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning, type Report } from './findings.ts';
 

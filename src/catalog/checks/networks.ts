@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, type Check, type Subject } from './estate.ts';
+import { forEach, type Check, type Subject } from './resource-set.ts';
 import { error, warning } from './findings.ts';
 import { collisions } from './overlap.ts';
 import { ADDRESS_SPACE, addressSyntax, blocksOf, cidrSyntax, firstOverlap } from './ranges.ts';

@@ -1,6 +1,14 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { sameId } from '../../core/id.ts';
-import { forEach, parentIdOf, repeats, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import {
+  forEach,
+  parentIdOf,
+  repeats,
+  titleOf,
+  type Check,
+  type ResourceSet,
+  type Subject,
+} from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning } from './findings.ts';
 import { collisions } from './overlap.ts';
@@ -28,18 +36,18 @@ function* settings(peering: Subject): Iterable<Finding> {
 }
 
 /** Everything that one network reaches must be apart: its own ranges, and those of each peer. */
-function* reach(peerings: readonly Subject[], estate: Estate): Iterable<Finding> {
+function* reach(peerings: readonly Subject[], resourceSet: ResourceSet): Iterable<Finding> {
   const repeated = new Map(repeats(peerings, (peering) => remoteOf(peering).text));
   for (const [peering, first] of repeated) {
     const message = `${titleOf(first)} already links these two networks. Keep one peering.`;
     yield error(remoteOf(peering), 'invalid-peering', message);
   }
 
-  const own = knownBlocks(peerings[0] && estate.parentOf(peerings[0]));
+  const own = knownBlocks(peerings[0] && resourceSet.parentOf(peerings[0]));
   const remote = peerings
     .filter((peering) => !repeated.has(peering))
     .map(remoteOf)
-    .flatMap((via) => knownBlocks(estate.find(via.text)).map((block) => ({ ...block, via })));
+    .flatMap((via) => knownBlocks(resourceSet.find(via.text)).map((block) => ({ ...block, via })));
   for (const [block, other] of collisions<Block & { readonly via?: Field }>([...own, ...remote])) {
     if (!block.via || sameId(block.field.id, other.field.id)) continue;
     const how = other.via ? `, which ${titleOf(other.via)} also links` : '';
@@ -50,8 +58,8 @@ function* reach(peerings: readonly Subject[], estate: Estate): Iterable<Finding>
 
 export const peeringChecks: Check[] = [
   forEach('VirtualNetworkPeering', settings),
-  (estate) =>
-    [...estate.siblings('VirtualNetworkPeering')].flatMap((peerings) => [
-      ...reach(peerings.filter(joinsWholeNetworks), estate),
+  (resourceSet) =>
+    [...resourceSet.siblings('VirtualNetworkPeering')].flatMap((peerings) => [
+      ...reach(peerings.filter(joinsWholeNetworks), resourceSet),
     ]),
 ];

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, noEffect, warning, within } from './findings.ts';
 
 const MAX_NODES = 1000;
@@ -56,10 +56,10 @@ function* systemPool({ properties: { at } }: Subject): Iterable<Finding> {
   if (isCounted && at('count').number === 0) yield error(at('count'), 'system-pool', message);
 }
 
-function* hasSystemPool(cluster: Subject, estate: Estate): Iterable<Finding> {
+function* hasSystemPool(cluster: Subject, resourceSet: ResourceSet): Iterable<Finding> {
   // AKS Automatic can run the system nodes itself.
   if (!cluster.isComplete || cluster.at('sku.name').is('Automatic')) return;
-  const pools = estate.childrenOf(cluster.id, 'AgentPool');
+  const pools = resourceSet.childrenOf(cluster.id, 'AgentPool');
   const modes = pools.map(({ properties }) => properties.at('mode'));
   if (modes.some((mode) => mode.is('System') || mode.isLookup)) return;
   const isCertain = modes.length > 0 && modes.every(({ isSet }) => isSet);

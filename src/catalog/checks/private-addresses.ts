@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { contains, parseAddress } from '../cidr.ts';
 import { ipConfigurationsIn } from './attachments.ts';
-import { repeats, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { repeats, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, missing, noEffect } from './findings.ts';
 import { addressSyntax, formatAddress, knownBlocks, textOf } from './ranges.ts';
@@ -14,10 +14,11 @@ interface StaticAddress {
   readonly subnetId: string;
 }
 
-const configurationsIn = (estate: Estate) => ipConfigurationsIn(estate, 'NetworkInterface', 'LoadBalancer');
+const configurationsIn = (resourceSet: ResourceSet) =>
+  ipConfigurationsIn(resourceSet, 'NetworkInterface', 'LoadBalancer');
 
-const allocation: Check = function* (estate) {
-  for (const configuration of configurationsIn(estate)) {
+const allocation: Check = function* (resourceSet) {
+  for (const configuration of configurationsIn(resourceSet)) {
     const [method, address] = [
       configuration.at('privateIPAllocationMethod'),
       configuration.at('privateIPAddress'),
@@ -59,17 +60,17 @@ function* fit(field: Field, subnet: Subject | undefined): Iterable<Finding> {
   }
 }
 
-const staticAddresses: Check = function* (estate) {
+const staticAddresses: Check = function* (resourceSet) {
   const addresses = [
-    ...configurationsIn(estate)
+    ...configurationsIn(resourceSet)
       .filter((entry) => entry.at('privateIPAllocationMethod').is('Static'))
       .map((entry) => ({ field: entry.at('privateIPAddress'), subnetId: entry.at('subnet.id').text })),
-    ...estate.ofKind('PrivateEndpoint').flatMap(endpointAddresses),
+    ...resourceSet.ofKind('PrivateEndpoint').flatMap(endpointAddresses),
   ];
   for (const { field, subnetId } of addresses) {
     // A NIC may also take a whole block, written as a range.
     if (!field.text.includes('/')) yield* addressSyntax(field);
-    yield* fit(field, estate.find(subnetId));
+    yield* fit(field, resourceSet.find(subnetId));
   }
   const keyOf = ({ field, subnetId }: StaticAddress) => {
     const address = parseAddress(field.text);

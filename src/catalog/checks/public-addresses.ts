@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { ipConfigurationsOf } from './attachments.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './estate.ts';
+import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning, within } from './findings.ts';
 
@@ -45,12 +45,12 @@ function* fit(user: Subject, reference: Field, address: Subject): Iterable<Findi
   }
 }
 
-const users: Check = function* (estate) {
-  const uses = estate
+const users: Check = function* (resourceSet) {
+  const uses = resourceSet
     .ofKind('NatGateway', 'LoadBalancer', 'BastionHost', 'NetworkInterface')
     .flatMap((user) => referencesOf(user).map((reference) => ({ user, reference })));
   for (const { user, reference } of uses) {
-    const address = estate.find(reference.text);
+    const address = resourceSet.find(reference.text);
     if (address) yield* fit(user, reference, address);
   }
   for (const [{ user, reference }, first] of repeats(uses, ({ reference }) => reference.text)) {

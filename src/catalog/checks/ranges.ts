@@ -1,8 +1,8 @@
 import ipaddr from 'ipaddr.js';
 import type { Finding } from '../../core/diagnostic.ts';
-import { isList } from '../../core/json.ts';
+import { isList } from '../../core/json/value.ts';
 import { overlaps, parseAddress, parseCidr, type Cidr, type Range } from '../cidr.ts';
-import type { Subject } from './estate.ts';
+import type { Subject } from './resource-set.ts';
 import { oneOrMany, type Field } from './field.ts';
 import { error, type Report } from './findings.ts';
 

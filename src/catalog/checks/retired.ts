@@ -1,5 +1,5 @@
 import { kindOf } from '../index.ts';
-import type { Check } from './estate.ts';
+import type { Check } from './resource-set.ts';
 import { warning } from './findings.ts';
 
 const retiredKinds: Check = function* ({ all }) {
@@ -9,8 +9,8 @@ const retiredKinds: Check = function* ({ all }) {
   }
 };
 
-const basicSkus: Check = (estate) =>
-  estate
+const basicSkus: Check = (resourceSet) =>
+  resourceSet
     .ofKind('PublicIPAddress', 'LoadBalancer')
     .map((subject) => subject.at('sku.name'))
     .filter((sku) => sku.is('Basic'))

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './estate.ts';
+import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
 import { error, warning } from './findings.ts';
 import { addressSyntax, cidrSyntax, looksLikeAddress } from './ranges.ts';
 
@@ -24,8 +24,8 @@ function* nextHop({ properties, isComplete }: Subject): Iterable<Finding> {
   }
 }
 
-const duplicates: Check = function* (estate) {
-  for (const routes of estate.siblings('Route')) {
+const duplicates: Check = function* (resourceSet) {
+  for (const routes of resourceSet.siblings('Route')) {
     for (const [route, first] of repeats(routes, (each) => destinationOf(each).text)) {
       const message = `${titleOf(first)} already routes ${destinationOf(first).text}. Keep one route for each prefix.`;
       yield error(destinationOf(route), 'duplicate-route', message);

@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { parseAddress } from '../cidr.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './estate.ts';
+import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
 import { labelOf, oneOrMany, type Field } from './field.ts';
 import { error, missing, warning, within } from './findings.ts';
 import { cidrSyntax, looksLikeAddress } from './ranges.ts';
@@ -80,8 +80,8 @@ function* endpoints(rule: Subject, side: Side): Iterable<Finding> {
     yield missing(rule, `${side}PortRange`, 'even if it is "*"');
 }
 
-const priorities: Check = function* (estate) {
-  for (const rules of estate.siblings('SecurityRule')) {
+const priorities: Check = function* (resourceSet) {
+  for (const rules of resourceSet.siblings('SecurityRule')) {
     for (const [rule, first] of repeats(rules, slotOf)) {
       const message = `${titleOf(first)} already has ${slotOf(first) ?? ''}. Pick a free one.`;
       yield error(rule.properties.at('priority'), 'duplicate-priority', message);

@@ -2,7 +2,7 @@ import type { Finding } from '../../core/diagnostic.ts';
 import { nameOf } from '../../core/id.ts';
 import { parseAddress } from '../cidr.ts';
 import { FLEXIBLE_SERVERS, servicesOf } from './delegations.ts';
-import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, noEffect, warning } from './findings.ts';
 import { addressSyntax, knownBlocks } from './ranges.ts';
 
@@ -39,9 +39,9 @@ function* privateAccess(server: Subject): Iterable<Finding> {
   }
 }
 
-function* delegatedSubnet(server: Subject, estate: Estate): Iterable<Finding> {
+function* delegatedSubnet(server: Subject, resourceSet: ResourceSet): Iterable<Finding> {
   const reference = server.at(SUBNET);
-  const subnet = estate.find(reference.text);
+  const subnet = resourceSet.find(reference.text);
   if (subnet?.kind !== 'Subnet') return;
   const services = [subnet.properties.at('delegations'), ...servicesOf(subnet)];
   if (subnet.isComplete && !services.some((service) => service.isLookup || service.is(FLEXIBLE_SERVERS))) {
@@ -69,8 +69,8 @@ function* firewallRange({ properties }: Subject): Iterable<Finding> {
     );
 }
 
-function* firewallApplies(rule: Subject, estate: Estate): Iterable<Finding> {
-  const server = estate.parentOf(rule);
+function* firewallApplies(rule: Subject, resourceSet: ResourceSet): Iterable<Finding> {
+  const server = resourceSet.parentOf(rule);
   if (!server) return;
   if (server.at(SUBNET).isSet) {
     const message = `${titleOf(server)} is in a subnet, and has no firewall. Remove this rule, and use a security rule on the subnet.`;

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import type { Subject } from './estate.ts';
+import type { Subject } from './resource-set.ts';
 import { error, warning, within } from './findings.ts';
 
 // What holds for both generations of PostgreSQL server.

@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, titleOf, type Check, type Estate, type Subject } from './estate.ts';
+import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, noEffect, warning } from './findings.ts';
 import { backupRetention, login } from './servers.ts';
 
@@ -19,8 +19,8 @@ function* storage({ properties }: Subject): Iterable<Finding> {
   yield (size.number < SMALLEST_DISK ? error : warning)(size, 'storage-size', message);
 }
 
-function* networkRule(rule: Subject, estate: Estate): Iterable<Finding> {
-  const server = estate.parentOf(rule);
+function* networkRule(rule: Subject, resourceSet: ResourceSet): Iterable<Finding> {
+  const server = resourceSet.parentOf(rule);
   if (server && (server.at('sku.tier').is('Basic') || /^B_/i.test(server.at('sku.name').text))) {
     const message = `${titleOf(server)} is Basic, which has no virtual network rules. Use a firewall rule, or a higher tier.`;
     yield error(rule, 'sku-mismatch', message);

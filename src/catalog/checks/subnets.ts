@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { contains } from '../cidr.ts';
-import { forEach, parentIdOf, titleOf, type Check, type Subject } from './estate.ts';
+import { forEach, parentIdOf, titleOf, type Check, type Subject } from './resource-set.ts';
 import { error, missing, warning } from './findings.ts';
 import { collisions, overlapFinder } from './overlap.ts';
 import { cidrSyntax, knownBlocks, prefixesOf, subnetBlocks, textOf, type Block } from './ranges.ts';
@@ -50,10 +50,10 @@ export function* outsideNetwork(blocks: readonly Block[], space: readonly Block[
   }
 }
 
-const layout: Check = function* (estate) {
-  for (const subnets of estate.siblings('Subnet')) {
+const layout: Check = function* (resourceSet) {
+  for (const subnets of resourceSet.siblings('Subnet')) {
     const blocks = subnets.flatMap(subnetBlocks);
-    const network = subnets[0] && estate.parentOf(subnets[0]);
+    const network = subnets[0] && resourceSet.parentOf(subnets[0]);
     // An address pool adds ranges that Git does not list.
     if (!network?.properties.at('addressSpace.ipamPoolPrefixAllocations').isSet)
       yield* outsideNetwork(blocks, knownBlocks(network));

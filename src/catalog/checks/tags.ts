@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { sameText } from '../../core/json.ts';
-import { OWNER_TAG } from '../../core/ownership.ts';
-import { forEach, repeats, type Check, type Subject } from './estate.ts';
+import { sameText } from '../../core/json/value.ts';
+import { OWNER_TAG } from '../../core/plan/ownership.ts';
+import { forEach, repeats, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning } from './findings.ts';
 

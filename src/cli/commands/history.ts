@@ -1,5 +1,5 @@
 import { labelOf } from '../../core/id.ts';
-import type { History } from '../../reconcile/history.ts';
+import type { History } from '../../reconcile/status/history.ts';
 import { describeValue } from '../../report/describe.ts';
 import { inert, type Paint } from '../../report/terminal.ts';
 import { createClient } from '../client.ts';

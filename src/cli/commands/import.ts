@@ -4,14 +4,14 @@ import { connectToAzure } from '../../app/azure.ts';
 import { readAzureSettings, SettingsError } from '../../app/settings.ts';
 import { isLocal } from '../../azure/access.ts';
 import { isError } from '../../core/diagnostic.ts';
-import { exportEstate, type Omission } from '../../manifest/export/index.ts';
+import { exportResources, type Omission } from '../../import/index.ts';
 import { SETTINGS_FILE, ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
-import { discover } from '../../reconcile/import/discover.ts';
+import { discover } from '../../import/discover.ts';
 import { plural } from '../../report/describe.ts';
 import { inert, type Paint } from '../../report/terminal.ts';
 import { loadFolder } from '../load-folder.ts';
 import { failure, type Result } from '../output.ts';
-import { withPatience } from '../patience.ts';
+import { withRetries } from '../retry.ts';
 import { progressBar } from '../progress-bar.ts';
 
 export interface ImportOptions {
@@ -26,7 +26,7 @@ interface Imported {
   readonly skipped: readonly Omission[];
 }
 
-export async function importEstate({ resourceGroup: groups = [], out }: ImportOptions): Promise<Result> {
+export async function importResources({ resourceGroup: groups = [], out }: ImportOptions): Promise<Result> {
   const settings = readAzureSettings(process.env);
   const { access, arm } = connectToAzure(settings, { mayWrite: false });
   const subscription = settings.AZURE_SUBSCRIPTION_ID ?? (isLocal(access) ? ZERO_SUBSCRIPTION : undefined);
@@ -34,10 +34,10 @@ export async function importEstate({ resourceGroup: groups = [], out }: ImportOp
     throw new SettingsError(['AZURE_SUBSCRIPTION_ID is not set. Give the subscription to import from.']);
   await refuseToOverwrite(out, [SETTINGS_FILE]);
 
-  const bar = progressBar('Reading Azure');
+  const bar = progressBar('LiveResult Azure');
   const search = { subscription, groups, onProgress: bar.show };
-  const { found, skipped, unread } = await discover(withPatience(arm), search).finally(bar.clear);
-  const { files, secrets, omissions } = exportEstate(found);
+  const { found, skipped, unread } = await discover(withRetries(arm), search).finally(bar.clear);
+  const { files, secrets, omissions } = exportResources(found);
   const written = found.length > 0 ? files : new Map<string, string>();
   await writeAll(out, written);
 

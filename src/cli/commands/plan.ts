@@ -1,16 +1,16 @@
 import { isLocal } from '../../azure/access.ts';
 import { connectToAzure } from '../../app/azure.ts';
 import { readAzureSettings } from '../../app/settings.ts';
-import { isWrite, type Change } from '../../core/change.ts';
-import { refusalsIn } from '../../core/edits.ts';
+import { isWrite, type Change } from '../../core/plan/change.ts';
+import { refusalsIn } from '../../core/plan/edits.ts';
 import { idKey, parseId } from '../../core/id.ts';
 import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
-import { survey } from '../../reconcile/survey/index.ts';
+import { survey } from '../../planning/index.ts';
 import { reasonFor } from '../../report/describe.ts';
 import { countDiagnostics, formatPlan } from '../../report/terminal.ts';
-import { loadEstates } from '../estates.ts';
+import { loadWithBase } from '../load-with-base.ts';
 import { failure, type Result } from '../output.ts';
-import { withPatience } from '../patience.ts';
+import { withRetries } from '../retry.ts';
 
 const NO_SUBSCRIPTION =
   'No subscription is named. Set AZURE_SUBSCRIPTION_ID, or defaults.subscription in trueup.yaml.';
@@ -19,8 +19,8 @@ export async function plan(
   folder: string,
   options: { readonly base?: string; readonly check?: boolean },
 ): Promise<Result> {
-  const { access, arm, advisor } = connectToAzure(readAzureSettings(process.env), { mayWrite: false });
-  const { head, base, diagnostics, isValid } = await loadEstates(folder, options.base);
+  const { access, arm, availability } = connectToAzure(readAzureSettings(process.env), { mayWrite: false });
+  const { head, base, diagnostics, isValid } = await loadWithBase(folder, options.base);
   if (!isValid) {
     const text = () => `No plan, as the manifests are not valid: ${countDiagnostics(diagnostics)}.`;
     return { exitCode: 1, diagnostics, folder, isReport: true, json: { changes: [] }, text };
@@ -30,7 +30,10 @@ export async function plan(
   }
 
   const memories = new Map(base?.resources.map((applied) => [idKey(applied.id), { applied }]));
-  const planned = await survey({ arm: withPatience(arm), advisor }, { resources: head.resources, memories });
+  const planned = await survey(
+    { arm: withRetries(arm), availability },
+    { resources: head.resources, memories },
+  );
   const changes = planned.map(({ change }) => change);
   const findings = planned.flatMap(({ change, findings = [] }) => [...refusalsIn(change), ...findings]);
 
@@ -46,14 +49,14 @@ export async function plan(
 }
 
 function toJson(change: Change) {
-  const { id, kind, action, risk, fields, standing } = change;
+  const { id, kind, action, risk, fields, unapplied } = change;
   return {
     id,
     kind,
     action,
     risk,
     reason: reasonFor(change) ?? null,
-    fields: (action === 'none' ? standing : fields).map(({ path, from = null, to = null }) => ({
+    fields: (action === 'none' ? unapplied : fields).map(({ path, from = null, to = null }) => ({
       path,
       from,
       to,

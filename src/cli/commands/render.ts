@@ -1,12 +1,12 @@
 import { stringify } from 'yaml';
 import { kindOf } from '../../catalog/index.ts';
-import { creationBody } from '../../core/request.ts';
+import { creationBody } from '../../core/plan/request.ts';
 import { inert } from '../../report/terminal.ts';
-import { loadEstates } from '../estates.ts';
+import { loadWithBase } from '../load-with-base.ts';
 import type { Result } from '../output.ts';
 
 export async function render(folder: string): Promise<Result> {
-  const { head, diagnostics, isValid } = await loadEstates(folder);
+  const { head, diagnostics, isValid } = await loadWithBase(folder);
   if (!isValid) return { exitCode: 1, diagnostics, folder, json: { resources: [] } };
 
   const resources = head.resources.map((resource) => {

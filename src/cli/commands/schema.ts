@@ -1,6 +1,6 @@
-import { sameText } from '../../core/json.ts';
+import { sameText } from '../../core/json/value.ts';
 import { didYouMean } from '../../manifest/diagnostics/suggest.ts';
-import { jsonSchema, SCHEMA_NAMES } from '../../manifest/export/json-schema.ts';
+import { jsonSchema, SCHEMA_NAMES } from '../../manifest/json-schema/index.ts';
 import { failure, type Result } from '../output.ts';
 
 export function schema(wanted: string | undefined): Result {

@@ -1,4 +1,4 @@
-import type { Status } from '../../reconcile/summary.ts';
+import type { Status } from '../../reconcile/status/summary.ts';
 import { formatPhase, formatState } from '../../report/status.ts';
 import { createClient, type Client } from '../client.ts';
 import { failure, paintFor, progress, type Result } from '../output.ts';

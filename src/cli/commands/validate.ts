@@ -1,10 +1,10 @@
 import { kindOf } from '../../catalog/index.ts';
 import { isError } from '../../core/diagnostic.ts';
-import { forbiddenEdits } from '../../core/edits.ts';
+import { forbiddenEdits } from '../../core/plan/edits.ts';
 import { plural } from '../../report/describe.ts';
 import { countDiagnostics, inert } from '../../report/terminal.ts';
 import { annotationsFor } from '../annotations.ts';
-import { loadEstates } from '../estates.ts';
+import { loadWithBase } from '../load-with-base.ts';
 import type { Result } from '../output.ts';
 
 export interface ValidateOptions {
@@ -14,7 +14,7 @@ export interface ValidateOptions {
 }
 
 export async function validate(folder: string, options: ValidateOptions): Promise<Result> {
-  const { head, base, isValid, ...loaded } = await loadEstates(folder, options.base);
+  const { head, base, isValid, ...loaded } = await loadWithBase(folder, options.base);
   const edits = base && isValid ? forbiddenEdits(base.resources, head.resources, kindOf) : [];
   const diagnostics = [...loaded.diagnostics, ...edits.map(head.explain)];
   const failed = diagnostics.some(isError);

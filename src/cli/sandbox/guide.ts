@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { kindOf } from '../../catalog/index.ts';
-import { asObject } from '../../core/json.ts';
-import type { Estate } from '../../manifest/index.ts';
+import { asObject } from '../../core/json/value.ts';
+import type { DesiredState } from '../../manifest/index.ts';
 import { inert, type Paint } from '../../report/terminal.ts';
 import { fullName } from '../../sandbox/github/repository.ts';
 import { packagePath } from '../local-host.ts';
@@ -12,7 +12,7 @@ const quoted = (word: string) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.
 /** Commands to paste into a second terminal, each ready to run. */
 export function guide(
   { azure, github, checkout, path, environment }: Stage,
-  { resources }: Estate,
+  { resources }: DesiredState,
   paint: Paint,
 ): string {
   const trueup =
@@ -62,7 +62,7 @@ export function guide(
     .slice(1, -1);
 }
 
-function driftSection(url: string, resources: Estate['resources']): (readonly [string, string])[] {
+function driftSection(url: string, resources: DesiredState['resources']): (readonly [string, string])[] {
   const tagged = resources.find(({ body }) => Object.keys(asObject(body.tags)).length > 0);
   const target =
     tagged ?? resources.findLast((resource) => !kindOf(resource).holdsData && !kindOf(resource).reset);

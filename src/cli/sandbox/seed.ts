@@ -1,16 +1,16 @@
 import { readFile, realpath } from 'node:fs/promises';
 import { join, posix, sep } from 'node:path';
 import { groupOf, idKey, nameOf } from '../../core/id.ts';
-import { textAt } from '../../core/json.ts';
-import type { Estate } from '../../manifest/index.ts';
-import { secretRefsOf } from '../../reconcile/secrets.ts';
+import { textAt } from '../../core/json/value.ts';
+import type { DesiredState } from '../../manifest/index.ts';
+import { secretRefsOf } from '../../reconcile/secrets/versions.ts';
 import type { Azure } from '../../sandbox/azure/index.ts';
 import type { GitHub } from '../../sandbox/github/index.ts';
 import { readDirectory } from '../../sandbox/github/repository.ts';
 import { randomKey } from '../local-host.ts';
 
 /** Provides the groups and secrets that the manifests take for granted, as a real subscription would have them. */
-export function seedAzure(azure: Azure, { resources }: Estate, say: (line: string) => void): void {
+export function seedAzure(azure: Azure, { resources }: DesiredState, say: (line: string) => void): void {
   const declared = new Set(resources.map(({ id }) => idKey(id)));
   for (const resource of resources) {
     const group = groupOf(resource.id);
@@ -28,7 +28,11 @@ export function seedAzure(azure: Azure, { resources }: Estate, say: (line: strin
 }
 
 /** Commits the folder, and the manifests that it includes from beside it. Returns its path in the repository. */
-export async function seedRepository(github: GitHub, given: string, { files }: Estate): Promise<string> {
+export async function seedRepository(
+  github: GitHub,
+  given: string,
+  { files }: DesiredState,
+): Promise<string> {
   const folder = await realpath(given);
   const included = files.filter((file) => file.startsWith('../'));
   const depth = Math.max(0, ...included.map((file) => file.split('/').lastIndexOf('..') + 1));

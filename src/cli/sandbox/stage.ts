@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { ZERO_SUBSCRIPTION, type Estate } from '../../manifest/index.ts';
+import { ZERO_SUBSCRIPTION, type DesiredState } from '../../manifest/index.ts';
 import { subscriptionOf } from '../../core/id.ts';
 import { startAzure, type ServerOptions } from '../../sandbox/azure/index.ts';
 import { startAzurite } from '../../sandbox/azurite.ts';
@@ -15,7 +15,7 @@ import { seedAzure, seedRepository } from './seed.ts';
 
 export interface StageOptions {
   readonly folder: string;
-  readonly estate: Estate;
+  readonly estate: DesiredState;
   readonly port: number;
   readonly schedule: string;
   readonly azure: ServerOptions;

@@ -1,6 +1,6 @@
 import { idKey, looksLikeId, GUID } from '../id.ts';
-import { canonical, isList, isObject, textAt, type Json } from '../json.ts';
-import type { Shape } from '../schema.ts';
+import { canonical, isList, isObject, textAt, type Json } from '../json/value.ts';
+import type { Shape } from '../schema/rules.ts';
 
 /** Text that is the same for two values exactly when Azure takes them to mean the same. */
 export function meaningOf(shape: Shape, value: Json): string {

@@ -1,6 +1,6 @@
-import { asObject, isObject, type Json, type JsonObject } from '../json.ts';
-import type { Shape } from '../schema.ts';
-import { isLookupAt } from '../shape.ts';
+import { asObject, isObject, type Json, type JsonObject } from '../json/value.ts';
+import type { Shape } from '../schema/rules.ts';
+import { isLookupAt } from '../schema/walk.ts';
 import { sameMeaning } from './equality.ts';
 import { mergeList } from './list.ts';
 import { mergeMap, mergeObject } from './record.ts';

@@ -1,7 +1,7 @@
-import { asList, asObject, textAt, withValue, type Json } from '../json.ts';
-import { formatPath } from '../path.ts';
-import type { ShapeOf } from '../schema.ts';
-import { keyOf } from '../shape.ts';
+import { asList, asObject, textAt, withValue, type Json } from '../json/value.ts';
+import { formatPath } from '../json/path.ts';
+import type { ShapeOf } from '../schema/rules.ts';
+import { keyOf } from '../schema/walk.ts';
 import { equalsAbsent, meaningOf, sameMeaning } from './equality.ts';
 import { change, keep, neighboursOf, noFindings, type Merge, type Sides, type Site } from './site.ts';
 import { cannotUnset, isDrift, stay } from './value.ts';
@@ -99,7 +99,7 @@ function mergeWhole(list: ListSite, merge: Merge): Json | undefined {
 function satisfies(list: ListSite, desired: Json, live: Json, merge: Merge): boolean {
   const findings = noFindings();
   merge({ ...entrySite(list, '', { desired, applied: undefined, live }), findings });
-  return findings.differences.length + findings.standing.length === 0;
+  return findings.differences.length + findings.unapplied.length === 0;
 }
 
 /** Tells whether a live entry is one of `declared`. Scalars are looked up, since such lists run to thousands. */

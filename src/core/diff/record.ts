@@ -1,6 +1,15 @@
-import { asList, asObject, isObject, own, sameJson, withKey, type Json, type JsonObject } from '../json.ts';
-import type { Shape, ShapeOf } from '../schema.ts';
-import { shapeBelow } from '../shape.ts';
+import {
+  asList,
+  asObject,
+  isObject,
+  own,
+  sameJson,
+  withKey,
+  type Json,
+  type JsonObject,
+} from '../json/value.ts';
+import type { Shape, ShapeOf } from '../schema/rules.ts';
+import { shapeBelow } from '../schema/walk.ts';
 import { meaningOf, sameMeaning } from './equality.ts';
 import { change, type Merge, type Sides, type Site } from './site.ts';
 

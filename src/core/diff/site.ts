@@ -1,7 +1,7 @@
-import type { Difference, Standing } from '../change.ts';
-import { valueAt, type Json, type JsonObject } from '../json.ts';
-import { formatPath, type Path } from '../path.ts';
-import type { Neighbours, Shape } from '../schema.ts';
+import type { Difference, Unapplied } from '../plan/change.ts';
+import { valueAt, type Json, type JsonObject } from '../json/value.ts';
+import { formatPath, type Path } from '../json/path.ts';
+import type { Neighbours, Shape } from '../schema/rules.ts';
 
 export interface Sides {
   readonly desired: Json | undefined;
@@ -16,13 +16,13 @@ export interface Terms {
   /** Shared lists are Git's alone. */
   readonly exclusive: boolean;
   readonly parent: JsonObject | undefined;
-  /** Why a difference is to be left standing, if it is. */
-  readonly leave: (difference: Difference) => Standing['why'] | undefined;
+  /** Why a difference is to be left unapplied, if it is. */
+  readonly leave: (difference: Difference) => Unapplied['why'] | undefined;
 }
 
 export interface Findings {
   readonly differences: { readonly at: Path; readonly difference: Difference }[];
-  readonly standing: Standing[];
+  readonly unapplied: Unapplied[];
   readonly notes: string[];
 }
 
@@ -38,7 +38,7 @@ export interface Site<S extends Shape = Shape> extends Sides {
 /** Gives the value that a write should carry at a site, and records how it differs from the live one. */
 export type Merge = (site: Site) => Json | undefined;
 
-export const noFindings = (): Findings => ({ differences: [], standing: [], notes: [] });
+export const noFindings = (): Findings => ({ differences: [], unapplied: [], notes: [] });
 
 export function neighboursOf({ desired, applied, live }: Sides, parent: JsonObject | undefined): Neighbours {
   return {
@@ -77,7 +77,7 @@ export function change(
   };
   const why = site.terms.leave(difference);
   if (why) {
-    site.findings.standing.push({ ...difference, why });
+    site.findings.unapplied.push({ ...difference, why });
     return site.live;
   }
   site.findings.differences.push({ at: site.path, difference });

@@ -1,4 +1,4 @@
-import { isList, type Json } from '../json.ts';
+import { isList, type Json } from '../json/value.ts';
 import { isSecretRef } from '../resource.ts';
 import { equalsAbsent, sameMeaning } from './equality.ts';
 import { change, keep, type Site } from './site.ts';

@@ -1,4 +1,4 @@
-import { groupByIds } from '../../core/graph.ts';
+import { groupByIds } from '../../core/plan/order.ts';
 import { GROUP_TYPE, labelOf } from '../../core/id.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft } from '../dialects/dialect.ts';

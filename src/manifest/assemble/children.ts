@@ -1,7 +1,7 @@
 import { childKindsOf, type CatalogKind } from '../../catalog/index.ts';
 import { idKey, nameOf } from '../../core/id.ts';
-import type { Inline } from '../../core/kind.ts';
-import { formatPath, isWithin, parsePath, type Path } from '../../core/path.ts';
+import type { Inline } from '../../core/resource-type.ts';
+import { formatPath, isWithin, parsePath, type Path } from '../../core/json/path.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { closest } from '../diagnostics/suggest.ts';
 import type { Draft } from '../dialects/dialect.ts';

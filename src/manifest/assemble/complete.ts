@@ -1,6 +1,6 @@
-import { isList, isObject, own, valueAt, type JsonObject } from '../../core/json.ts';
-import type { Shape } from '../../core/schema.ts';
-import { shapeBelow } from '../../core/shape.ts';
+import { isList, isObject, own, valueAt, type JsonObject } from '../../core/json/value.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { shapeBelow } from '../../core/schema/walk.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/secrecy.ts';
 import type { Defaults } from '../settings.ts';

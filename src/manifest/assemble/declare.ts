@@ -1,6 +1,6 @@
 import type { CatalogKind } from '../../catalog/index.ts';
 import { looksLikeId } from '../../core/id.ts';
-import { own } from '../../core/json.ts';
+import { own } from '../../core/json/value.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft, ReadId } from '../dialects/dialect.ts';
 import { child, withNode, type Mapping } from '../source/node.ts';

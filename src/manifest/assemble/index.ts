@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.ts';
+import type { JsonObject } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft, Manifest } from '../dialects/dialect.ts';
@@ -18,7 +18,7 @@ export interface Assembly {
   readonly resources: Resource[];
   /** The same resources, with the place of every value. */
   readonly sources: readonly Merged[];
-  readonly precedents: JsonObject;
+  readonly previousValues: JsonObject;
 }
 
 /** From manifests in any dialect to resources in dependency order. */
@@ -42,6 +42,8 @@ export function assemble(
     checkLocation(source, settings.defaults, report);
   }
   checkSecrets(sources, report);
-  const precedents = Object.fromEntries(drafts.flatMap(({ precedents = {} }) => Object.entries(precedents)));
-  return { resources: link(sources, settings.policy, report), sources, precedents };
+  const previousValues = Object.fromEntries(
+    drafts.flatMap(({ previousValues = {} }) => Object.entries(previousValues)),
+  );
+  return { resources: link(sources, settings.policy, report), sources, previousValues };
 }

@@ -1,9 +1,9 @@
-import { asList } from '../../core/json.ts';
-import { formatPath, type Path, type Segment } from '../../core/path.ts';
+import { asList } from '../../core/json/value.ts';
+import { formatPath, type Path, type Segment } from '../../core/json/path.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Lifecycle } from '../../core/resource.ts';
-import type { Shape } from '../../core/schema.ts';
-import { entrySegment, keyOf, shapeBelow } from '../../core/shape.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { entrySegment, keyOf, shapeBelow } from '../../core/schema/walk.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Text } from '../source/node.ts';
 import { shapeAtPath } from '../values/field-path.ts';

@@ -1,11 +1,11 @@
 import { childKindsOf } from '../../catalog/index.ts';
-import { groupByIds, indexById, orderByDependency } from '../../core/graph.ts';
+import { groupByIds, indexById, orderByDependency } from '../../core/plan/order.ts';
 import { containerOf, containersOf, idKey, isAtOrBelow, nameOf, sameId } from '../../core/id.ts';
-import { toEntry } from '../../core/inline.ts';
-import { asObject, withValue, type JsonObject } from '../../core/json.ts';
+import { toEntry } from '../../core/schema/inline.ts';
+import { asObject, withValue, type JsonObject } from '../../core/json/value.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Resource } from '../../core/resource.ts';
-import { overlay } from '../../core/shape.ts';
+import { overlay } from '../../core/schema/walk.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Place } from '../source/place.ts';
 import type { Mention } from '../values/placeholders.ts';

@@ -1,9 +1,9 @@
-import { groupByIds } from '../../core/graph.ts';
+import { groupByIds } from '../../core/plan/order.ts';
 import { idKey, looksLikeId, sameId } from '../../core/id.ts';
-import { asText, isList, sameJson, sameText } from '../../core/json.ts';
-import { formatPath } from '../../core/path.ts';
-import type { Shape } from '../../core/schema.ts';
-import { keyOf, shapeBelow } from '../../core/shape.ts';
+import { asText, isList, sameJson, sameText } from '../../core/json/value.ts';
+import { formatPath } from '../../core/json/path.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { keyOf, shapeBelow } from '../../core/schema/walk.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { StatedLifecycle } from '../dialects/dialect.ts';
 import { describePlace, fieldAt } from '../source/place.ts';

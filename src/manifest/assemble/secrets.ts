@@ -1,5 +1,5 @@
-import { asObject } from '../../core/json.ts';
-import { secretsIn } from '../../core/shape.ts';
+import { asObject } from '../../core/json/value.ts';
+import { secretsIn } from '../../core/schema/walk.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Text } from '../source/node.ts';
 import { describePlace } from '../source/place.ts';

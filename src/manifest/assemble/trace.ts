@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { indexById } from '../../core/graph.ts';
+import { indexById } from '../../core/plan/order.ts';
 import { containersOf, idKey } from '../../core/id.ts';
-import type { Path } from '../../core/path.ts';
+import type { Path } from '../../core/json/path.ts';
 import type { Place } from '../source/place.ts';
 import { trail } from '../values/value.ts';
 import type { Merged } from './merge.ts';

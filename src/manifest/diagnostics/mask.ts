@@ -1,5 +1,5 @@
 import { KINDS } from '../../catalog/index.ts';
-import type { Shape } from '../../core/schema.ts';
+import type { Shape } from '../../core/schema/rules.ts';
 import { looksSecret } from './secrecy.ts';
 
 function* fieldsIn(shape: Shape): Generator<[string, Shape]> {

@@ -1,6 +1,6 @@
 import type { CatalogKind } from '../../catalog/index.ts';
-import type { JsonObject } from '../../core/json.ts';
-import type { Path } from '../../core/path.ts';
+import type { JsonObject } from '../../core/json/value.ts';
+import type { Path } from '../../core/json/path.ts';
 import type { Lifecycle, Resource } from '../../core/resource.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Defaults } from '../settings.ts';
@@ -36,8 +36,8 @@ export interface Draft {
   readonly dependsOn?: readonly Text[];
   readonly connectionSecret?: Text;
   readonly borrowedUnless?: Resource['borrowedUnless'];
-  /** Handed back in `Context.precedents` when the next commit is read. Keys begin with the manifest's kind. */
-  readonly precedents?: JsonObject;
+  /** Handed back in `Context.previousValues` when the next commit is read. Keys begin with the manifest's kind. */
+  readonly previousValues?: JsonObject;
   /** Present when this is only a part of the resource. */
   readonly part?: Part;
   /** The manifest has errors, so that what seems to be missing may not be. */
@@ -79,7 +79,7 @@ export interface Context {
   readonly report: Report;
   readonly defaults: Defaults;
   /** Those of the drafts of the estate that this one replaces, if that is known. */
-  readonly precedents: JsonObject;
+  readonly previousValues: JsonObject;
   /** The manifests that declare a resource of this catalog kind, as seen from `from`. */
   readonly select: (kind: string, selection: Selection, from: Manifest) => readonly Manifest[];
   /** The id of the resource that a manifest declares. Nothing if that manifest has errors of its own. */

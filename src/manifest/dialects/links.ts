@@ -1,5 +1,5 @@
 import { nameOf, parseId } from '../../core/id.ts';
-import { asText, sameText } from '../../core/json.ts';
+import { asText, sameText } from '../../core/json/value.ts';
 import { listOf } from '../diagnostics/suggest.ts';
 import { broken, child, itemsOf, nodeOf, scalar, textIn, type Node, type Text } from '../source/node.ts';
 import { describePlace, fieldAt, type Place } from '../source/place.ts';

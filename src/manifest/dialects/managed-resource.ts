@@ -1,6 +1,6 @@
 import type { CatalogKind } from '../../catalog/index.ts';
-import { sameText } from '../../core/json.ts';
-import type { Shape } from '../../core/schema.ts';
+import { sameText } from '../../core/json/value.ts';
+import type { Shape } from '../../core/schema/rules.ts';
 import { child, textIn, type Node, type Text } from '../source/node.ts';
 import { readValue } from '../values/read.ts';
 import { oneOf, TEXT } from '../values/shapes.ts';

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { own } from '../../core/json.ts';
+import { own } from '../../core/json/value.ts';
 import type { Fault } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/secrecy.ts';
 import { closest, didYouMean, listOf } from '../diagnostics/suggest.ts';

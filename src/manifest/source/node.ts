@@ -1,4 +1,4 @@
-import { isList, isObject, type Json, type JsonObject } from '../../core/json.ts';
+import { isList, isObject, type Json, type JsonObject } from '../../core/json/value.ts';
 import type { Place } from './place.ts';
 
 /** Text, and where it was written. */

@@ -1,6 +1,6 @@
 import { Composer, isAlias, isMap, isScalar, Lexer, Parser } from 'yaml';
 import type { CST, Document as YamlDocument, ParsedNode, Scalar as YamlScalar, YAMLMap } from 'yaml';
-import type { Segment } from '../../core/path.ts';
+import type { Segment } from '../../core/json/path.ts';
 import type { Code, Fault } from '../diagnostics/report.ts';
 import { LIMITS } from '../limits.ts';
 import { decode } from './decode.ts';

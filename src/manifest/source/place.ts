@@ -1,5 +1,5 @@
 import type { Location } from '../../core/diagnostic.ts';
-import { formatPath, type Path, type Segment } from '../../core/path.ts';
+import { formatPath, type Path, type Segment } from '../../core/json/path.ts';
 
 export class SourceFile {
   #lineStarts: number[] | undefined;

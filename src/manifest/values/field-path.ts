@@ -1,7 +1,7 @@
-import { own } from '../../core/json.ts';
-import type { Path } from '../../core/path.ts';
-import type { Shape } from '../../core/schema.ts';
-import { shapeBelow } from '../../core/shape.ts';
+import { own } from '../../core/json/value.ts';
+import type { Path } from '../../core/json/path.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { shapeBelow } from '../../core/schema/walk.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { homesOf } from './unknown-field.ts';
 

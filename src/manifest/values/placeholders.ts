@@ -1,5 +1,5 @@
 import { findKindById } from '../../catalog/index.ts';
-import type { Shape } from '../../core/schema.ts';
+import type { Shape } from '../../core/schema/rules.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { closest } from '../diagnostics/suggest.ts';
 import type { Mapping, Node, Text } from '../source/node.ts';

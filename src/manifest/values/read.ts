@@ -1,7 +1,7 @@
 import { looksLikeId } from '../../core/id.ts';
-import { own, sameJson } from '../../core/json.ts';
-import type { Shape, ShapeOf } from '../../core/schema.ts';
-import { entrySegment, keyOf, shapeBelow } from '../../core/shape.ts';
+import { own, sameJson } from '../../core/json/value.ts';
+import type { Shape, ShapeOf } from '../../core/schema/rules.ts';
+import { entrySegment, keyOf, shapeBelow } from '../../core/schema/walk.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { listOf } from '../diagnostics/suggest.ts';
 import { child, type List, type Mapping, type Node, type Scalar, type Text } from '../source/node.ts';

@@ -1,5 +1,5 @@
-import { sameText, type Json } from '../../core/json.ts';
-import type { Shape, ShapeOf } from '../../core/schema.ts';
+import { sameText, type Json } from '../../core/json/value.ts';
+import type { Shape, ShapeOf } from '../../core/schema/rules.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/secrecy.ts';
 import { didYouMean, listOf, slipFor } from '../diagnostics/suggest.ts';

@@ -1,4 +1,4 @@
-import type { Shape, ShapeOf } from '../../core/schema.ts';
+import type { Shape, ShapeOf } from '../../core/schema/rules.ts';
 
 /** For describing trueup's own fields, which are then read just as a body is. */
 export const TEXT: Shape = { type: 'string' };

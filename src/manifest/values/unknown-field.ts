@@ -1,4 +1,4 @@
-import type { Shape } from '../../core/schema.ts';
+import type { Shape } from '../../core/schema/rules.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { closest, listOf } from '../diagnostics/suggest.ts';
 import type { Node } from '../source/node.ts';

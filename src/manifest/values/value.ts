@@ -1,5 +1,5 @@
-import { isList, isObject, type Json } from '../../core/json.ts';
-import type { Path, Segment } from '../../core/path.ts';
+import { isList, isObject, type Json } from '../../core/json/value.ts';
+import type { Path, Segment } from '../../core/json/path.ts';
 import type { Text } from '../source/node.ts';
 import type { Place } from '../source/place.ts';
 

@@ -1,25 +1,25 @@
 import { containerOf, idKey, sameId } from '../../core/id.ts';
-import type { Reading } from '../../core/reading.ts';
+import type { LiveResult } from '../../core/live-result.ts';
 import { kindOf } from '../../catalog/index.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { Context } from '../context.ts';
 import { keyOf } from '../digest.ts';
-import { gate, type Gated } from '../gate.ts';
-import { recordTurn } from '../history.ts';
-import { readPauses } from '../pauses.ts';
+import { gate, type Gated } from '../../planning/approval-rules.ts';
+import { recordTurn } from '../status/history.ts';
+import { readPauses } from '../controls/pauses.ts';
 import type { Stored } from '../ports/store.ts';
-import { hasWork, isCurrent, isUsable, scheduleStep } from '../progress.ts';
-import type { Lease, ResourceRecord } from '../records.ts';
-import { restraintsOf, type Restraints } from '../restraints.ts';
-import { requestReview } from '../review.ts';
-import { readSecretVersions, type SecretVersions } from '../secrets.ts';
-import { lookupIdsOf, type Snapshot } from '../snapshot.ts';
-import { readHead } from '../state.ts';
-import { planDeclared, planDeparted } from '../survey/plan-resource.ts';
-import { parentToRead, type Target } from '../survey/read-live.ts';
-import { reopen } from './claims.ts';
-import { releaseLanes } from './lanes.ts';
+import { hasWork, isCurrent, isUsable, scheduleStep } from '../record/phase.ts';
+import type { Lease, ResourceRecord } from '../store/rows.ts';
+import { restraintsOf, type Restraints } from '../controls/windows.ts';
+import { requestReview } from './turns.ts';
+import { readSecretVersions, type SecretVersions } from '../secrets/versions.ts';
+import { lookupIdsOf, type Snapshot } from '../store/snapshots.ts';
+import { readHead } from '../store/tables.ts';
+import { planDeclared, planDeparted } from '../../planning/resource.ts';
+import { parentToRead, type Target } from '../../planning/read-live.ts';
+import { reopen } from './late-write.ts';
+import { releaseLanes } from './write-locks.ts';
 
 /** One step's view of its resource. */
 export interface Job {
@@ -36,7 +36,7 @@ export interface Look {
   readonly restraints: Restraints;
 }
 
-export const read = ({ arm }: Context, target: Target): Promise<Reading> =>
+export const read = ({ arm }: Context, target: Target): Promise<LiveResult> =>
   arm.get(target.id, kindOf(target).apiVersion);
 
 /** Plans one resource from reads of its own. `declared` is absent if it has left Git. */
@@ -44,7 +44,7 @@ export async function look(
   { context, snapshot, policy }: Job,
   record: ResourceRecord,
   declared: Resource | undefined,
-  live: Reading,
+  live: LiveResult,
 ): Promise<Look> {
   const ids = declared ? [...lookupIdsOf(declared), declared.borrowedUnless?.id ?? record.id] : [];
   const sources = ids.filter((id) => !sameId(id, record.id)).map((id) => snapshot.find(keyOf(id)));

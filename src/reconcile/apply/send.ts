@@ -1,16 +1,16 @@
 import { kindOf } from '../../catalog/index.ts';
-import type { Request } from '../../core/change.ts';
+import type { Request } from '../../core/plan/change.ts';
 import { containerOf } from '../../core/id.ts';
-import { asApplied } from '../assess.ts';
+import { asApplied } from '../record/transition.ts';
 import { SECOND } from '../context.ts';
-import type { Gated } from '../gate.ts';
+import type { Gated } from '../../planning/approval-rules.ts';
 import type { Progress } from '../ports/arm.ts';
-import { scheduleStep } from '../progress.ts';
-import type { ResourceRecord, Write } from '../records.ts';
-import { revealSecrets } from '../secrets.ts';
-import { failureOf, setBack } from '../setback.ts';
-import { carriedByCreate, ownUpTo } from './claims.ts';
-import { takeProgress } from './follow.ts';
+import { scheduleStep } from '../record/phase.ts';
+import type { ResourceRecord, Write } from '../store/rows.ts';
+import { revealSecrets } from '../secrets/versions.ts';
+import { failureOf, setBack } from '../record/retry.ts';
+import { carriedByCreate, ownUpTo } from './late-write.ts';
+import { takeProgress } from './poll.ts';
 import { conclude, type Job } from './job.ts';
 
 /** When to come and look if the sender is never heard of again. */

@@ -1,23 +1,30 @@
 import { kindOf } from '../../catalog/index.ts';
 import { idKey } from '../../core/id.ts';
-import type { JsonObject } from '../../core/json.ts';
-import { bodyOf, type Reading } from '../../core/reading.ts';
+import type { JsonObject } from '../../core/json/value.ts';
+import { bodyOf, type LiveResult } from '../../core/live-result.ts';
 import type { Resource } from '../../core/resource.ts';
-import { assess } from '../assess.ts';
-import { connectionOf, publish } from '../connection.ts';
+import { assess } from '../record/transition.ts';
+import { connectionOf, publish } from '../secrets/connection.ts';
 import type { Context } from '../context.ts';
 import { keyOf } from '../digest.ts';
 import type { Failure } from '../ports/arm.ts';
-import { awaitsRestart, CLOCK_TOLERANCE, hasWork, isCurrent, isUsable, scheduleStep } from '../progress.ts';
-import type { ResourceRecord } from '../records.ts';
-import { generateSecrets, secretRefsOf } from '../secrets.ts';
-import { failureOf, setBack } from '../setback.ts';
-import type { Snapshot } from '../snapshot.ts';
-import { readHead } from '../state.ts';
-import { describeStrangers, strangersIn } from '../survey/contents.ts';
-import { followWrite } from './follow.ts';
+import {
+  awaitsRestart,
+  CLOCK_TOLERANCE,
+  hasWork,
+  isCurrent,
+  isUsable,
+  scheduleStep,
+} from '../record/phase.ts';
+import type { ResourceRecord } from '../store/rows.ts';
+import { generateSecrets, secretRefsOf } from '../secrets/versions.ts';
+import { failureOf, setBack } from '../record/retry.ts';
+import type { Snapshot } from '../store/snapshots.ts';
+import { readHead } from '../store/tables.ts';
+import { describeStrangers, strangersIn } from '../../planning/contents.ts';
+import { followWrite } from './poll.ts';
 import { conclude, look, read, type Job, type Look } from './job.ts';
-import { lanesOf, LEASE, takeLanes } from './lanes.ts';
+import { lanesOf, LEASE, takeLanes } from './write-locks.ts';
 import { sendChange, sendRestart } from './send.ts';
 
 const BUSY: Failure = { class: 'busy', message: 'Azure is busy with another operation on it.' };
@@ -55,7 +62,7 @@ async function dependenciesAreMet({ state }: Context, snapshot: Snapshot, declar
 async function advance(
   job: Job,
   declared: Resource | undefined,
-  reading: Reading,
+  reading: LiveResult,
   deadline: number,
 ): Promise<void> {
   const { context } = job;

@@ -1,6 +1,6 @@
-import type { Request } from '../../core/change.ts';
-import type { JsonObject } from '../../core/json.ts';
-import type { Reading, Unread } from '../../core/reading.ts';
+import type { Request } from '../../core/plan/change.ts';
+import type { JsonObject } from '../../core/json/value.ts';
+import type { LiveResult, ReadFailure } from '../../core/live-result.ts';
 
 /**
  * `absent`: the target or its container does not exist. `busy`: another operation is in the way.
@@ -31,11 +31,11 @@ export type Listing =
   | { readonly status: 'listed'; readonly items: readonly JsonObject[] }
   | { readonly status: 'absent' }
   | { readonly status: 'too-long' }
-  | Unread;
+  | ReadFailure;
 
 /** Azure Resource Manager. Every outcome is returned, and no call waits or retries. */
 export interface Arm {
-  get(id: string, apiVersion: string): Promise<Reading>;
+  get(id: string, apiVersion: string): Promise<LiveResult>;
   list(collection: string, apiVersion: string, maxPages?: number): Promise<Listing>;
   send(id: string, apiVersion: string, request: Request): Promise<Progress>;
   restart(id: string, apiVersion: string): Promise<Progress>;

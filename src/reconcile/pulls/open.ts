@@ -2,14 +2,14 @@ import { isError } from '../../core/diagnostic.ts';
 import type { Policy } from '../../core/policy.ts';
 import { formatPreview } from '../../report/markdown/plan.ts';
 import { awaitsApproval, verdictOn, type Plan, type Preview } from '../../report/preview.ts';
-import { announce } from '../announce.ts';
+import { announce } from '../outbox/deliver.ts';
 import { messageOf, type Context } from '../context.ts';
 import { digestOf } from '../digest.ts';
 import type { Comment, CommitStatus, Forge, PullRequest } from '../ports/forge.ts';
-import type { PullRecord } from '../records.ts';
-import { modify } from '../state.ts';
-import { commandsIn, judgeOf, ourComment, showComment, type Command } from './comments.ts';
-import { examine } from './examine.ts';
+import type { PullRecord } from '../store/rows.ts';
+import { modify } from '../store/tables.ts';
+import { commandsIn, judgeOf, ourComment, showComment, type Command } from './commands.ts';
+import { examine } from './plan.ts';
 
 const MOST_ANNOTATIONS = 100;
 /** Failures in a row before the status says so. Until then it stays pending. */
@@ -153,14 +153,14 @@ async function withCommentedApprovals(
 ): Promise<Plan> {
   const held = new Set(plan.caused.map(({ hold }) => hold?.fingerprint));
   const approvers = new Map<string, string>();
-  const objections = new Map<string, string>();
+  const refusedApprovals = new Map<string, string>();
   for (const command of commands) {
     const { fingerprint, comment } = command;
     if (fingerprint === undefined) continue;
     const objection = held.has(fingerprint) ? await judge(command) : 'the plan holds no such change any more';
     if (objection === undefined) approvers.set(fingerprint, comment.author);
     else
-      objections.set(
+      refusedApprovals.set(
         fingerprint,
         `The approval of ${fingerprint} by ${comment.author} does not count: ${objection}.`,
       );
@@ -169,8 +169,8 @@ async function withCommentedApprovals(
   const isWaiting = approved.caused.some(awaitsApproval);
   return {
     ...approved,
-    objections: isWaiting
-      ? [...objections].filter(([key]) => !approvers.has(key)).map(([, text]) => text)
+    refusedApprovals: isWaiting
+      ? [...refusedApprovals].filter(([key]) => !approvers.has(key)).map(([, text]) => text)
       : [],
   };
 }

@@ -1,4 +1,4 @@
-import { groupByIds, indexById } from '../../core/graph.ts';
+import { groupByIds, indexById } from '../../core/plan/order.ts';
 import { idKey } from '../../core/id.ts';
 import { plural } from '../describe.ts';
 import { draw, type Box } from './drawing.ts';

@@ -42,8 +42,8 @@ export function renderPage(page: Page): { headers: Record<string, string>; body:
 /** What needs a person comes first. */
 function bodyOf(page: Page): Markup {
   const { scope, deployment, diagnostics, resources } = page;
-  const isEstate = scope === 'estate';
-  const [inventory, graph] = isEstate ? [inventorySection(resources), graphSection(resources)] : [];
+  const isOverview = scope === 'overview';
+  const [inventory, graph] = isOverview ? [inventorySection(resources), graphSection(resources)] : [];
   const warnings = diagnostics.filter((diagnostic) => !isError(diagnostic));
   const links = [
     inventory && html`<a href="#resources">Resources</a>`,
@@ -53,7 +53,7 @@ function bodyOf(page: Page): Markup {
   return html`<header>
       <b>trueup</b>
       ${deployment.name !== 'trueup' && html`<span class="dim">${deployment.name}</span>`}
-      ${isEstate && html`<nav>${links}</nav>`}
+      ${isOverview && html`<nav>${links}</nav>`}
     </header>
     <main>
       ${[
@@ -68,6 +68,6 @@ function bodyOf(page: Page): Markup {
       ]}
     </main>
     <footer class="dim">
-      ${!isEstate && 'This link shows one commit only.'} The page is read-only. Reload it for the latest.
+      ${!isOverview && 'This link shows one commit only.'} The page is read-only. Reload it for the latest.
     </footer>`;
 }

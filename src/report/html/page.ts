@@ -1,4 +1,4 @@
-import type { Difference } from '../../core/change.ts';
+import type { Difference } from '../../core/plan/change.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
 
 export type Field = Pick<Difference, 'path' | 'from' | 'to'>;
@@ -30,7 +30,7 @@ export interface PageEvent {
 
 /** All that a page shows. What a reader may not see is left out of this, rather than hidden by the markup. */
 export interface Page {
-  readonly scope: 'estate' | 'commit';
+  readonly scope: 'overview' | 'commit';
   readonly deployment: { readonly name: string; readonly branch: string; readonly mode: 'apply' | 'observe' };
   readonly commit?: string;
   readonly state: 'pending' | 'success' | 'failure' | 'superseded';

@@ -47,7 +47,7 @@ export function verdictOf({ state, commit, unreachable, diagnostics, resources }
     return { tone: 'idle', headline: 'No commit seen yet', detail: 'The first sync has not run.' };
   if (state === 'failure') return { tone: 'bad', headline: 'Not everything was applied' };
   if (state === 'pending') {
-    const detail = left > 0 ? `${plural(left, 'resource')} to go.` : 'Reading Azure back.';
+    const detail = left > 0 ? `${plural(left, 'resource')} to go.` : 'LiveResult Azure back.';
     return { tone: 'busy', headline: 'Making Azure match Git', detail };
   }
   return drifted > 0
@@ -72,7 +72,7 @@ export function verdictCard(page: Page): Markup {
         ${deployment.mode === 'observe' && html`<span>Observe mode: nothing is written to Azure</span>`}
       </p>
     </div>
-    ${scope === 'estate' && resources.length > 0 && html`<div class="tally">${bar(resources)}${badgesFor(resources)}</div>`}
+    ${scope === 'overview' && resources.length > 0 && html`<div class="tally">${bar(resources)}${badgesFor(resources)}</div>`}
   </section>`;
 }
 

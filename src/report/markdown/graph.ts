@@ -1,4 +1,4 @@
-import type { Action, Change } from '../../core/change.ts';
+import type { Action, Change } from '../../core/plan/change.ts';
 import { idKey, labelOf } from '../../core/id.ts';
 import type { Resource } from '../../core/resource.ts';
 import { block } from './text.ts';

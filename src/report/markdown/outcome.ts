@@ -1,4 +1,4 @@
-import type { Action } from '../../core/change.ts';
+import type { Action } from '../../core/plan/change.ts';
 import { nameInComment } from './plan.ts';
 import { block, budgetOf, folded, paragraphs, prose, table } from './text.ts';
 

@@ -1,7 +1,7 @@
-import { RISKS, type Action, type Change, type Difference, type Risk } from '../../core/change.ts';
+import { RISKS, type Action, type Change, type Difference, type Risk } from '../../core/plan/change.ts';
 import { isError } from '../../core/diagnostic.ts';
 import { GROUP_TYPE, labelOf, parseId } from '../../core/id.ts';
-import { countActions, describeSides, describeStanding, plural } from '../describe.ts';
+import { countActions, describeSides, describeUnapplied, plural } from '../describe.ts';
 import {
   awaitsApproval,
   isImpossible,
@@ -119,7 +119,10 @@ const gravestFirst = (entries: readonly PreviewedChange[]) =>
   entries.toSorted((a, b) => weightOf(b) - weightOf(a));
 
 /** Space goes to whole resources, and to the gravest first. */
-function formatPlan({ caused, standing, problems, resources, objections }: Plan, spend: Spend): string {
+function formatPlan(
+  { caused, alreadyInBase, problems, resources, refusedApprovals }: Plan,
+  spend: Spend,
+): string {
   const approvals = formatApprovals(caused, spend);
   const urgent = spend(gravestFirst(caused.filter(needsAttention)), formatChange);
   const warnings = formatProblems(
@@ -137,13 +140,13 @@ function formatPlan({ caused, standing, problems, resources, objections }: Plan,
   return paragraphs(
     ...urgent.shown,
     approvals,
-    list(objections.map(prose)),
+    list(refusedApprovals.map(prose)),
     ...ordinary.shown,
     omitted.length > 0 &&
       `_Not shown, for lack of space: ${countActions(omitted)}. Run \`trueup plan\` to see all._`,
     warnings,
     fittedGraph && paragraphs('**What depends on it**', fittedGraph),
-    formatStanding(standing, spend),
+    formatAlreadyInBase(alreadyInBase, spend),
   );
 }
 
@@ -206,7 +209,7 @@ function formatChange({ change, hold, urlOf }: PreviewedChange): string {
       .filter(Boolean)
       .join(' '),
     fields.length > 0 && values,
-    list([...change.standing.map(describeStanding), ...notes].map((note) => prose(note.slice(0, 500)))),
+    list([...change.unapplied.map(describeUnapplied), ...notes].map((note) => prose(note.slice(0, 500)))),
   );
 }
 
@@ -227,13 +230,13 @@ function formatApprovals(caused: readonly PreviewedChange[], spend: Spend): stri
   );
 }
 
-function formatStanding(changes: readonly Change[], spend: Spend): string | undefined {
+function formatAlreadyInBase(changes: readonly Change[], spend: Spend): string | undefined {
   if (changes.length === 0) return undefined;
   const describe = (change: Change) => {
     const fields = change.action === 'create' ? [] : change.fields.slice(0, 3);
     const details = [
       ...fields.map((field) => `${code(field.path)} is ${valueCells(field).join(' and Git says ')}`),
-      ...[change.reason ?? [], change.standing.slice(0, 3).map(describeStanding)].flat().map(prose),
+      ...[change.reason ?? [], change.unapplied.slice(0, 3).map(describeUnapplied)].flat().map(prose),
     ];
     return `- ${VERBS[change.action]} ${nameInComment(change)}${details.length > 0 ? `: ${details.join('; ')}` : ''}`;
   };

@@ -37,14 +37,14 @@ const rule = (name, protocol, frontendPort, backendPort = 80) => ({
 
 describe('public addresses', () => {
   check('refuses a Standard address that is Dynamic', {
-    estate: (publicIPAllocationMethod) => publicIp('Standard', { publicIPAllocationMethod }),
+    resourceSet: (publicIPAllocationMethod) => publicIp('Standard', { publicIPAllocationMethod }),
     bad: ['Dynamic'],
     good: ['Static'],
     finding: 'error sku-mismatch at properties.publicIPAllocationMethod',
   });
 
   check("limits an address's idle timeout", {
-    estate: (idleTimeoutInMinutes) => publicIp('Standard', { idleTimeoutInMinutes }),
+    resourceSet: (idleTimeoutInMinutes) => publicIp('Standard', { idleTimeoutInMinutes }),
     bad: [31, 3],
     good: [4, 30],
     finding: 'error out-of-range at properties.idleTimeoutInMinutes',
@@ -52,14 +52,14 @@ describe('public addresses', () => {
   });
 
   check('gives a NAT gateway a longer one', {
-    estate: (idleTimeoutInMinutes) => gateway('Standard', { idleTimeoutInMinutes }),
+    resourceSet: (idleTimeoutInMinutes) => gateway('Standard', { idleTimeoutInMinutes }),
     bad: [121],
     good: [120],
     finding: 'error out-of-range at properties.idleTimeoutInMinutes',
   });
 
   check("matches a NAT gateway's SKU", {
-    estate: ([own, other]) => [gateway(own), publicIp(other)],
+    resourceSet: ([own, other]) => [gateway(own), publicIp(other)],
     bad: [
       ['Standard', 'Basic'],
       ['Standard', 'StandardV2'],
@@ -72,7 +72,7 @@ describe('public addresses', () => {
   });
 
   check("matches a load balancer's SKU", {
-    estate: ([own, other]) => [balancer({ frontendIPConfigurations: main(WEB) }, own), publicIp(other)],
+    resourceSet: ([own, other]) => [balancer({ frontendIPConfigurations: main(WEB) }, own), publicIp(other)],
     bad: [
       ['Standard', 'Basic'],
       ['Basic', 'Standard'],
@@ -86,14 +86,17 @@ describe('public addresses', () => {
   });
 
   check('only warns where the fit is not certain', {
-    estate: (address) => [bastion({ ip: WEB }), address],
+    resourceSet: (address) => [bastion({ ip: WEB }), address],
     bad: [publicIp('StandardV2'), publicIp(undefined, { publicIPAllocationMethod: 'Dynamic' })],
     good: [publicIp('Standard'), publicIp(undefined, { publicIPAllocationMethod: 'Static' })],
     finding: 'warning sku-mismatch at properties.ipConfigurations[main].properties.publicIPAddress.id',
   });
 
   check('gives an address one user', {
-    estate: (name) => [gateway('Standard'), nic('vm', { publicIPAddress: ref(`PublicIPAddress/${name}`) })],
+    resourceSet: (name) => [
+      gateway('Standard'),
+      nic('vm', { publicIPAddress: ref(`PublicIPAddress/${name}`) }),
+    ],
     bad: ['WEB'],
     good: ['vm'],
     finding: 'error address-in-use at properties.ipConfigurations[main].properties.publicIPAddress.id',
@@ -103,7 +106,7 @@ describe('public addresses', () => {
 
 describe('private addresses', () => {
   check('keeps a NIC inside its subnet', {
-    estate: (address) => [app, nic('vm', fixed(address))],
+    resourceSet: (address) => [app, nic('vm', fixed(address))],
     bad: ['10.0.2.4', 'fd00::4'],
     good: ['10.0.1.4', LOOKUP],
     finding: 'error address-outside-subnet at properties.ipConfigurations[main].properties.privateIPAddress',
@@ -111,7 +114,7 @@ describe('private addresses', () => {
   });
 
   check('keeps a frontend inside a subnet that is in Git', {
-    estate: (path) => [app, balancer({ frontendIPConfigurations: main(fixed('10.0.2.4', path)) })],
+    resourceSet: (path) => [app, balancer({ frontendIPConfigurations: main(fixed('10.0.2.4', path)) })],
     bad: ['hub/app'],
     good: ['hub/other'],
     finding:
@@ -119,7 +122,7 @@ describe('private addresses', () => {
   });
 
   check('leaves Azure its five addresses', {
-    estate: (address) => [app, nic('vm', fixed(address))],
+    resourceSet: (address) => [app, nic('vm', fixed(address))],
     bad: ['10.0.1.3', '10.0.1.0', '10.0.1.255'],
     good: ['10.0.1.4', '10.0.1.254'],
     finding: 'error reserved-range at properties.ipConfigurations[main].properties.privateIPAddress',
@@ -127,14 +130,14 @@ describe('private addresses', () => {
   });
 
   check('refuses what is not an address', {
-    estate: (address) => nic('vm', fixed(address)),
+    resourceSet: (address) => nic('vm', fixed(address)),
     bad: ['10.0.1'],
     good: ['10.0.1.16/28'],
     finding: 'error invalid-address at properties.ipConfigurations[main].properties.privateIPAddress',
   });
 
   check('refuses an address used twice in a subnet', {
-    estate: (path) => [nic('one', fixed('10.0.1.4')), nic('two', fixed('10.0.1.4', path))],
+    resourceSet: (path) => [nic('one', fixed('10.0.1.4')), nic('two', fixed('10.0.1.4', path))],
     bad: ['hub/app'],
     good: ['spoke/app'],
     finding: 'error address-in-use at properties.ipConfigurations[main].properties.privateIPAddress',
@@ -142,7 +145,7 @@ describe('private addresses', () => {
   });
 
   check('lets the members of a private endpoint share an address inside the subnet', {
-    estate: (privateIPAddress) => [
+    resourceSet: (privateIPAddress) => [
       app,
       resource('PrivateEndpoint/db', {
         subnet: ref('Subnet/hub/app'),
@@ -155,7 +158,7 @@ describe('private addresses', () => {
   });
 
   check('misses the address of a Static allocation', {
-    estate: (address) => nic('vm', fixed(address)),
+    resourceSet: (address) => nic('vm', fixed(address)),
     bad: [undefined],
     good: [LOOKUP],
     finding:
@@ -163,7 +166,7 @@ describe('private addresses', () => {
   });
 
   check('says that a Dynamic address has no effect, wherever it lies', {
-    estate: (address) => [app, nic('vm', { ...fixed(address), privateIPAllocationMethod: 'Dynamic' })],
+    resourceSet: (address) => [app, nic('vm', { ...fixed(address), privateIPAllocationMethod: 'Dynamic' })],
     bad: ['10.9.9.9'],
     good: [undefined],
     finding: 'warning no-effect at properties.ipConfigurations[main].properties.privateIPAddress',
@@ -172,7 +175,7 @@ describe('private addresses', () => {
 
 describe('load balancers', () => {
   check('makes a frontend internal or public', {
-    estate: (more) =>
+    resourceSet: (more) =>
       balancer({ frontendIPConfigurations: main({ subnet: ref('Subnet/hub/app'), ...more }) }),
     bad: [WEB],
     good: [{}],
@@ -180,14 +183,14 @@ describe('load balancers', () => {
   });
 
   check('limits ports', {
-    estate: (port) => balancer({ loadBalancingRules: [rule('http', 'Tcp', port)] }),
+    resourceSet: (port) => balancer({ loadBalancingRules: [rule('http', 'Tcp', port)] }),
     bad: [65535, -1],
     good: [0, 65534],
     finding: 'error out-of-range at properties.loadBalancingRules[http].properties.frontendPort',
   });
 
   check('gives a port of a frontend one rule', {
-    estate: ([protocol, port]) =>
+    resourceSet: ([protocol, port]) =>
       balancer({
         loadBalancingRules: [rule('http', 'Tcp', 80)],
         inboundNatRules: [rule('ssh', protocol, port, 22)],
@@ -202,7 +205,7 @@ describe('load balancers', () => {
   });
 
   check('misses the path of an HTTP probe', {
-    estate: (more) => balancer({ probes: main({ protocol: 'Http', port: 80, ...more }) }),
+    resourceSet: (more) => balancer({ probes: main({ protocol: 'Http', port: 80, ...more }) }),
     bad: [{}],
     good: [{ requestPath: '/' }, { protocol: 'Tcp' }],
     finding: 'warning missing-setting at properties.probes[main].properties.protocol',
@@ -211,7 +214,7 @@ describe('load balancers', () => {
 
 describe('bastions', () => {
   check('needs the subnet of that name', {
-    estate: (path) => bastion({ path }),
+    resourceSet: (path) => bastion({ path }),
     bad: ['hub/bastion'],
     good: [BASTION_SUBNET, 'hub/azurebastionsubnet'],
     finding: 'error bastion-subnet at properties.ipConfigurations[main].properties.subnet.id',
@@ -219,7 +222,7 @@ describe('bastions', () => {
   });
 
   check('allows one in a network', {
-    estate: (parent) => [bastion({}), bastion({ name: 'second', path: `${parent}/AzureBastionSubnet` })],
+    resourceSet: (parent) => [bastion({}), bastion({ name: 'second', path: `${parent}/AzureBastionSubnet` })],
     bad: ['hub'],
     good: ['spoke'],
     finding: 'error bastion-subnet at properties.ipConfigurations[main].properties.subnet.id',
@@ -227,49 +230,49 @@ describe('bastions', () => {
   });
 
   check('only warns of a /27', {
-    estate: (prefix) => subnet(BASTION_SUBNET, prefix),
+    resourceSet: (prefix) => subnet(BASTION_SUBNET, prefix),
     bad: ['10.0.0.0/27'],
     good: ['10.0.0.0/26'],
     finding: 'warning bastion-subnet at properties.addressPrefix',
   });
 
   check('refuses anything smaller', {
-    estate: (path) => subnet(path, '10.0.0.0/28'),
+    resourceSet: (path) => subnet(path, '10.0.0.0/28'),
     bad: [BASTION_SUBNET],
     good: ['hub/app'],
     finding: 'error bastion-subnet at properties.addressPrefix',
   });
 
   check('warns of a route table on its subnet', {
-    estate: (path) => subnet(path, '10.0.0.0/26', { routeTable: ref('RouteTable/main') }),
+    resourceSet: (path) => subnet(path, '10.0.0.0/26', { routeTable: ref('RouteTable/main') }),
     bad: [BASTION_SUBNET],
     good: ['hub/app'],
     finding: 'warning bastion-subnet at properties.routeTable',
   });
 
   check('keeps others out of its subnet', {
-    estate: (path) => nic('vm', { subnet: ref(`Subnet/${path}`) }),
+    resourceSet: (path) => nic('vm', { subnet: ref(`Subnet/${path}`) }),
     bad: [BASTION_SUBNET],
     good: ['hub/app'],
     finding: 'error dedicated-subnet at properties.ipConfigurations[main].properties.subnet.id',
   });
 
   check('limits scale units', {
-    estate: (scaleUnits) => bastion({ scaleUnits }),
+    resourceSet: (scaleUnits) => bastion({ scaleUnits }),
     bad: [1, 51],
     good: [2, 50],
     finding: 'error out-of-range at properties.scaleUnits',
   });
 
   check('warns of a feature that Basic lacks', {
-    estate: (sku) => bastion({ sku, enableTunneling: true, enableFileCopy: false, scaleUnits: 2 }),
+    resourceSet: (sku) => bastion({ sku, enableTunneling: true, enableFileCopy: false, scaleUnits: 2 }),
     bad: ['Basic'],
     good: ['Standard'],
     finding: 'warning sku-mismatch at properties.enableTunneling',
   });
 
   check('needs no IP configuration as Developer', {
-    estate: (sku) => bastion({ sku, ipConfigurations: [] }),
+    resourceSet: (sku) => bastion({ sku, ipConfigurations: [] }),
     bad: ['Basic'],
     good: ['Developer'],
     finding: 'warning missing-setting',

@@ -28,7 +28,7 @@ const versions = (kubernetesVersion, orchestratorVersion, more = {}) =>
 
 describe('the network profile', () => {
   check('refuses a pod range with plain Azure CNI only', {
-    estate: (more) => profile({ podCidr: '10.244.0.0/16', ...more }),
+    resourceSet: (more) => profile({ podCidr: '10.244.0.0/16', ...more }),
     bad: [{ networkPlugin: 'azure' }],
     good: [
       { networkPlugin: 'kubenet' },
@@ -42,14 +42,14 @@ describe('the network profile', () => {
   });
 
   check('checks a pod range where there is one', {
-    estate: (podCidr) => profile({ networkPlugin: 'kubenet', podCidr, podCidrs: [podCidr] }),
+    resourceSet: (podCidr) => profile({ networkPlugin: 'kubenet', podCidr, podCidrs: [podCidr] }),
     bad: ['10.244.0.0'],
     good: ['10.244.0.0/16'],
     finding: 'error invalid-cidr at properties.networkProfile.podCidr',
   });
 
   check('refuses an overlay with kubenet', {
-    estate: (networkPlugin) =>
+    resourceSet: (networkPlugin) =>
       profile({ networkPlugin, networkPluginMode: 'overlay', networkDataplane: 'azure' }),
     bad: ['kubenet'],
     good: ['azure'],
@@ -57,7 +57,7 @@ describe('the network profile', () => {
   });
 
   check('matches the policy to the plugin and the data plane', {
-    estate: profile,
+    resourceSet: profile,
     bad: [
       { networkPlugin: 'kubenet', networkPolicy: 'azure' },
       { networkPolicy: 'cilium', networkDataplane: 'azure' },
@@ -70,7 +70,7 @@ describe('the network profile', () => {
   });
 
   check('refuses ranges that AKS reserves', {
-    estate: (serviceCidr) => profile({ serviceCidr }),
+    resourceSet: (serviceCidr) => profile({ serviceCidr }),
     bad: ['172.30.0.0/24', '169.254.0.0/16', '192.0.0.0/16'],
     good: ['172.29.0.0/16'],
     finding: 'error reserved-range at properties.networkProfile.serviceCidr',
@@ -78,14 +78,14 @@ describe('the network profile', () => {
   });
 
   check('limits the service range', {
-    estate: (serviceCidr) => profile({ serviceCidr }),
+    resourceSet: (serviceCidr) => profile({ serviceCidr }),
     bad: ['10.0.0.0/11'],
     good: ['10.0.0.0/13'],
     finding: 'error service-cidr-size at properties.networkProfile.serviceCidr',
   });
 
   check('keeps pods and services apart, in IPv6 too', {
-    estate: (service) =>
+    resourceSet: (service) =>
       profile({ podCidrs: ['10.244.0.0/16', 'fd00::/64'], serviceCidrs: ['10.0.0.0/16', service] }),
     bad: ['fd00::/108'],
     good: ['fd01::/108'],
@@ -94,7 +94,7 @@ describe('the network profile', () => {
   });
 
   check('keeps the DNS address inside the service range and off its first', {
-    estate: (dnsServiceIP) => profile({ serviceCidr: '10.2.0.0/24', dnsServiceIP }),
+    resourceSet: (dnsServiceIP) => profile({ serviceCidr: '10.2.0.0/24', dnsServiceIP }),
     bad: ['10.0.0.10', '10.2.0.1', '10.2.0.0'],
     good: ['10.2.0.2', LOOKUP],
     finding: 'error dns-service-ip at properties.networkProfile.dnsServiceIP',
@@ -102,7 +102,7 @@ describe('the network profile', () => {
   });
 
   check('checks authorised ranges', {
-    estate: (range) => cluster({ apiServerAccessProfile: { authorizedIPRanges: [range] } }),
+    resourceSet: (range) => cluster({ apiServerAccessProfile: { authorizedIPRanges: [range] } }),
     bad: ['203.0.113/24'],
     good: ['203.0.113.7', '0.0.0.0/32', 'AzureCloud', LOOKUP],
     finding: 'error invalid-cidr at properties.apiServerAccessProfile.authorizedIPRanges[0]',
@@ -111,7 +111,7 @@ describe('the network profile', () => {
 
 describe('a cluster in a network', () => {
   check('refuses a service range over any subnet', {
-    estate: (serviceCidr) => inNetwork({ serviceCidr }),
+    resourceSet: (serviceCidr) => inNetwork({ serviceCidr }),
     bad: ['10.1.1.0/25', '10.1.0.0/16'],
     good: ['10.3.0.0/16'],
     finding: 'error cluster-range-overlap at properties.networkProfile.serviceCidr',
@@ -119,7 +119,7 @@ describe('a cluster in a network', () => {
   });
 
   check('only warns of a service range in free space or in a peer', {
-    estate: (serviceCidr) => inNetwork({ serviceCidr }),
+    resourceSet: (serviceCidr) => inNetwork({ serviceCidr }),
     bad: ['10.2.0.0/24', '10.1.9.0/24'],
     good: ['10.3.0.0/24'],
     finding: 'warning cluster-range-overlap at properties.networkProfile.serviceCidr',
@@ -127,7 +127,7 @@ describe('a cluster in a network', () => {
   });
 
   check('refuses a pod range over the nodes', {
-    estate: (podCidr) => inNetwork({ podCidr }),
+    resourceSet: (podCidr) => inNetwork({ podCidr }),
     bad: ['10.1.0.0/16'],
     good: ['10.244.0.0/16'],
     finding: 'error cluster-range-overlap at properties.networkProfile.podCidr',
@@ -135,14 +135,14 @@ describe('a cluster in a network', () => {
   });
 
   check('only warns of a pod range over their neighbours', {
-    estate: (podCidr) => inNetwork({ podCidr }),
+    resourceSet: (podCidr) => inNetwork({ podCidr }),
     bad: ['10.1.1.0/24', '10.2.0.0/16'],
     good: ['10.3.0.0/16'],
     finding: 'warning cluster-range-overlap at properties.networkProfile.podCidr',
   });
 
   check('warns when the default service range would collide', {
-    estate: nodesIn,
+    resourceSet: nodesIn,
     bad: ['10.0.1.0/24'],
     good: ['10.1.1.0/24'],
     finding: 'warning cluster-range-overlap at properties.networkProfile',
@@ -150,7 +150,7 @@ describe('a cluster in a network', () => {
   });
 
   check('warns of nodes in a reserved range', {
-    estate: nodesIn,
+    resourceSet: nodesIn,
     bad: ['172.31.0.0/24'],
     good: ['172.16.0.0/24'],
     finding: 'warning reserved-range',
@@ -159,91 +159,91 @@ describe('a cluster in a network', () => {
 
 describe('pools', () => {
   check('limits the count', {
-    estate: (count) => pool({ count }),
+    resourceSet: (count) => pool({ count }),
     bad: [1001, -1],
     good: [0, 1000],
     finding: 'error out-of-range at properties.count',
   });
 
   check('limits pods', {
-    estate: (maxPods) => pool({ maxPods }),
+    resourceSet: (maxPods) => pool({ maxPods }),
     bad: [251, 9],
     good: [10, 250, 0],
     finding: 'error out-of-range at properties.maxPods',
   });
 
   check('needs both bounds for the autoscaler', {
-    estate: (more) => pool({ enableAutoScaling: true, minCount: 1, ...more }),
+    resourceSet: (more) => pool({ enableAutoScaling: true, minCount: 1, ...more }),
     bad: [{}],
     good: [{ maxCount: 3 }, { maxCount: LOOKUP }],
     finding: 'error autoscaler-bounds at properties.enableAutoScaling',
   });
 
   check('keeps the bounds in order', {
-    estate: (minCount) => pool({ enableAutoScaling: true, minCount, maxCount: 3 }),
+    resourceSet: (minCount) => pool({ enableAutoScaling: true, minCount, maxCount: 3 }),
     bad: [4],
     good: [3, 0],
     finding: 'error autoscaler-bounds at properties.minCount',
   });
 
   check('only warns of a count beyond them, which an existing pool may have', {
-    estate: (count) => pool({ enableAutoScaling: true, minCount: 2, maxCount: 3, count }),
+    resourceSet: (count) => pool({ enableAutoScaling: true, minCount: 2, maxCount: 3, count }),
     bad: [1, 4],
     good: [2, 3],
     finding: 'warning autoscaler-bounds at properties.count',
   });
 
   check('says that bounds alone have no effect', {
-    estate: (enableAutoScaling) => pool({ enableAutoScaling, minCount: 1, maxCount: 3 }),
+    resourceSet: (enableAutoScaling) => pool({ enableAutoScaling, minCount: 1, maxCount: 3 }),
     bad: [false, undefined],
     good: [true],
     finding: 'warning no-effect at properties.minCount',
   });
 
   check('refuses a spot price of nothing', {
-    estate: (spotMaxPrice) => pool({ scaleSetPriority: 'Spot', spotMaxPrice }),
+    resourceSet: (spotMaxPrice) => pool({ scaleSetPriority: 'Spot', spotMaxPrice }),
     bad: [0, -2],
     good: [-1, 0.43],
     finding: 'error out-of-range at properties.spotMaxPrice',
   });
 
   check('says that a price has no effect on regular machines', {
-    estate: (spotMaxPrice) => pool({ spotMaxPrice }),
+    resourceSet: (spotMaxPrice) => pool({ spotMaxPrice }),
     bad: [0.43],
     good: [-1],
     finding: 'warning no-effect at properties.spotMaxPrice',
   });
 
   check('keeps a System pool off spot machines', {
-    estate: (mode) => pool({ mode, scaleSetPriority: 'Spot' }),
+    resourceSet: (mode) => pool({ mode, scaleSetPriority: 'Spot' }),
     bad: ['System'],
     good: ['User'],
     finding: 'error system-pool at properties.scaleSetPriority',
   });
 
   check('keeps a System pool on Linux', {
-    estate: (osType) => pool({ mode: 'System', osType }),
+    resourceSet: (osType) => pool({ mode: 'System', osType }),
     bad: ['Windows'],
     good: ['Linux'],
     finding: 'error system-pool at properties.osType',
   });
 
   check('gives a running System pool a node', {
-    estate: (more) => pool({ mode: 'System', count: 0, ...more }),
+    resourceSet: (more) => pool({ mode: 'System', count: 0, ...more }),
     bad: [{}],
     good: [{ count: 1 }, { powerState: { code: 'Stopped' } }],
     finding: 'error system-pool at properties.count',
   });
 
   check('warns of a System pool that may scale to nothing', {
-    estate: (minCount) => pool({ mode: 'System', enableAutoScaling: true, minCount, maxCount: 3 }),
+    resourceSet: (minCount) => pool({ mode: 'System', enableAutoScaling: true, minCount, maxCount: 3 }),
     bad: [0],
     good: [1],
     finding: 'warning system-pool at properties.minCount',
   });
 
   check('refuses a cluster of User pools only', {
-    estate: (others) => [pool({}), others],
+    resourceSet: (others) => [pool({}), others],
     bad: [bare()],
     good: [
       cluster({}),
@@ -256,7 +256,7 @@ describe('pools', () => {
   });
 
   check('only warns where Git leaves the pools or their mode open', {
-    estate: (pools) => [bare(), pools],
+    resourceSet: (pools) => [bare(), pools],
     bad: [[], pool({ mode: undefined })],
     good: [pool({ mode: 'system' })],
     finding: 'warning system-pool',
@@ -265,14 +265,14 @@ describe('pools', () => {
 
 describe('Kubernetes versions', () => {
   check('refuses what is not a version', {
-    estate: (version) => versions(version),
+    resourceSet: (version) => versions(version),
     bad: ['latest', 'v1.35', '1'],
     good: ['1.35', '1.35.2', LOOKUP],
     finding: 'error invalid-version at properties.kubernetesVersion',
   });
 
   check('keeps a pool between its control plane and three minors behind', {
-    estate: ([plane, nodes]) => versions(plane, nodes),
+    resourceSet: ([plane, nodes]) => versions(plane, nodes),
     bad: [
       ['1.34', '1.35'],
       ['1.9', '1.10'],
@@ -289,14 +289,14 @@ describe('Kubernetes versions', () => {
   });
 
   check('only warns when the cluster upgrades itself', {
-    estate: (nodes) => versions('1.34', nodes, { autoUpgradeProfile: { upgradeChannel: 'stable' } }),
+    resourceSet: (nodes) => versions('1.34', nodes, { autoUpgradeProfile: { upgradeChannel: 'stable' } }),
     bad: ['1.35'],
     good: ['1.34'],
     finding: 'warning version-skew at properties.orchestratorVersion',
   });
 
   check('does not hold a pool to a version that Git ignores', {
-    estate: (ignore) => versions('1.34', '1.35').map((each) => withLifecycle(each, { ignore })),
+    resourceSet: (ignore) => versions('1.34', '1.35').map((each) => withLifecycle(each, { ignore })),
     bad: [['tags']],
     good: [['properties.kubernetesVersion']],
     finding: 'error version-skew at properties.orchestratorVersion',

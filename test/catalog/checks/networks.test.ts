@@ -18,14 +18,14 @@ const app = (prefix) => subnet('hub/app', prefix);
 
 describe('address spaces', () => {
   check('refuses what is not a CIDR range', {
-    estate: (prefix) => network('hub', prefix),
+    resourceSet: (prefix) => network('hub', prefix),
     bad: ['10.0.0.0', '10.0.0/16', '10.0.0.0/33', '10.0.256.0/24', 'fd00::/129'],
     good: ['10.0.0.0/16', 'FD00::/48', LOOKUP],
     finding: `error invalid-cidr at ${SPACE}[0]`,
   });
 
   check('names the range that was probably meant', {
-    estate: (prefix) => network('hub', prefix),
+    resourceSet: (prefix) => network('hub', prefix),
     bad: ['10.0.1.0/16', 'fd00::1/48'],
     good: ['10.0.1.0/24'],
     finding: `error host-bits at ${SPACE}[0]`,
@@ -33,28 +33,29 @@ describe('address spaces', () => {
   });
 
   check('warns of a range that Azure reserves', {
-    estate: (prefix) => network('hub', prefix),
+    resourceSet: (prefix) => network('hub', prefix),
     bad: ['169.254.1.0/24', '224.0.0.0/16'],
     good: ['169.253.0.0/16'],
     finding: `warning reserved-range at ${SPACE}[0]`,
   });
 
   check('warns of ranges that overlap each other', {
-    estate: (prefix) => network('hub', '10.0.0.0/16', prefix),
+    resourceSet: (prefix) => network('hub', '10.0.0.0/16', prefix),
     bad: ['10.0.1.0/24', '10.0.0.0/8'],
     good: ['10.1.0.0/16'],
     finding: `warning address-space-overlap at ${SPACE}[1]`,
   });
 
   check('wants addresses as DNS servers', {
-    estate: (server) => resource('VirtualNetwork/hub', { dhcpOptions: { dnsServers: [server] } }),
+    resourceSet: (server) => resource('VirtualNetwork/hub', { dhcpOptions: { dnsServers: [server] } }),
     bad: ['dns.shop.internal'],
     good: ['10.0.0.4', 'fd00::4', LOOKUP],
     finding: 'error invalid-address at properties.dhcpOptions.dnsServers[0]',
   });
 
   check('wants IPv4 in an A record', {
-    estate: (ipv4Address) => resource('PrivateDnsARecord/shop.internal/db', { aRecords: [{ ipv4Address }] }),
+    resourceSet: (ipv4Address) =>
+      resource('PrivateDnsARecord/shop.internal/db', { aRecords: [{ ipv4Address }] }),
     bad: ['fd00::4', '10.0.0'],
     good: ['10.0.0.4', LOOKUP],
     finding: 'error invalid-address at properties.aRecords[0].ipv4Address',
@@ -63,21 +64,21 @@ describe('address spaces', () => {
 
 describe('subnets', () => {
   check('refuses host bits', {
-    estate: app,
+    resourceSet: app,
     bad: ['10.0.1.128/24'],
     good: ['10.0.1.128/25'],
     finding: 'error host-bits at properties.addressPrefix',
   });
 
   check('refuses sizes that Azure does not have', {
-    estate: app,
+    resourceSet: app,
     bad: ['10.0.0.0/30', 'fd00:1::/56'],
     good: ['10.0.0.0/29', 'fd00:1::/64'],
     finding: 'error subnet-size at properties.addressPrefix',
   });
 
   check('keeps a subnet inside its network', {
-    estate: (prefix) => [hub, app(prefix)],
+    resourceSet: (prefix) => [hub, app(prefix)],
     bad: ['10.1.0.0/24', '10.0.0.0/15', 'fd00:2::/64'],
     good: ['10.0.255.0/24', '10.0.0.0/16', 'fd00:1:0:1::/64', LOOKUP],
     finding: 'error subnet-outside-network at properties.addressPrefix',
@@ -85,7 +86,7 @@ describe('subnets', () => {
   });
 
   check('judges containment only by an address space that Git knows whole', {
-    estate: (parent) => [parent, app('10.1.0.0/24')],
+    resourceSet: (parent) => [parent, app('10.1.0.0/24')],
     bad: [hub],
     good: [
       [],
@@ -103,7 +104,7 @@ describe('subnets', () => {
   });
 
   check('refuses an overlap, and names the other subnet, without the network in Git', {
-    estate: (prefix) => [subnet('HUB/web', '10.0.0.0/23'), app(prefix)],
+    resourceSet: (prefix) => [subnet('HUB/web', '10.0.0.0/23'), app(prefix)],
     bad: ['10.0.1.0/24', '10.0.0.0/23', '10.0.0.0/16'],
     good: ['10.0.2.0/24'],
     finding: 'error subnet-overlap at properties.addressPrefix',
@@ -111,7 +112,7 @@ describe('subnets', () => {
   });
 
   check('finds an IPv6 overlap in a list, within one network only', {
-    estate: (parent) => [
+    resourceSet: (parent) => [
       app('fd00:1::/64'),
       resource(`Subnet/${parent}/web`, { addressPrefixes: ['10.0.0.0/24', 'FD00:1:0::/64'] }),
     ],
@@ -121,14 +122,14 @@ describe('subnets', () => {
   });
 
   check('takes both prefix fields while they agree', {
-    estate: (listed) => subnet('hub/app', '10.0.0.0/24', { addressPrefixes: [listed] }),
+    resourceSet: (listed) => subnet('hub/app', '10.0.0.0/24', { addressPrefixes: [listed] }),
     bad: ['10.0.1.0/24'],
     good: ['10.0.0.0/24'],
     finding: 'warning singular-and-plural at properties.addressPrefix',
   });
 
   check('misses a prefix only where Git describes the whole subnet', {
-    estate: (more) => ({ ...resource('Subnet/hub/app'), ...more }),
+    resourceSet: (more) => ({ ...resource('Subnet/hub/app'), ...more }),
     bad: [{}],
     good: [
       { partial: true },
@@ -141,7 +142,7 @@ describe('subnets', () => {
 
 describe('peerings', () => {
   check('refuses networks that overlap', {
-    estate: (prefix) => [hub, network('spoke', prefix), peering('hub', 'spoke')],
+    resourceSet: (prefix) => [hub, network('spoke', prefix), peering('hub', 'spoke')],
     bad: ['10.0.128.0/17', '10.0.0.0/8', 'fd00:1::/56'],
     good: ['10.1.0.0/16'],
     finding: 'error peering-overlap at properties.remoteVirtualNetwork.id',
@@ -149,7 +150,7 @@ describe('peerings', () => {
   });
 
   check('refuses two peers of one network that overlap each other', {
-    estate: (prefix) => [
+    resourceSet: (prefix) => [
       network('one', '10.1.0.0/16'),
       network('two', prefix),
       peering('hub', 'one'),
@@ -162,7 +163,7 @@ describe('peerings', () => {
   });
 
   check('lets networks overlap when only subnets are peered', {
-    estate: (peerCompleteVnets) => [
+    resourceSet: (peerCompleteVnets) => [
       hub,
       network('spoke', '10.0.0.0/16'),
       peering('hub', 'spoke', { peerCompleteVnets }),
@@ -173,14 +174,17 @@ describe('peerings', () => {
   });
 
   check('refuses a peering with itself', {
-    estate: (remote) => [hub, peering('hub', remote)],
+    resourceSet: (remote) => [hub, peering('hub', remote)],
     bad: ['HUB'],
     good: ['spoke'],
     finding: 'error invalid-peering at properties.remoteVirtualNetwork.id',
   });
 
   check('refuses a second peering of the same networks', {
-    estate: (remote) => [peering('hub', 'one'), peering('hub', 'two', { remoteVirtualNetwork: ref(remote) })],
+    resourceSet: (remote) => [
+      peering('hub', 'one'),
+      peering('hub', 'two', { remoteVirtualNetwork: ref(remote) }),
+    ],
     bad: ['VirtualNetwork/one'],
     good: ['VirtualNetwork/two'],
     finding: 'error invalid-peering at properties.remoteVirtualNetwork.id',
@@ -188,7 +192,7 @@ describe('peerings', () => {
   });
 
   check('warns of offering and using a gateway at once', {
-    estate: (allowGatewayTransit) =>
+    resourceSet: (allowGatewayTransit) =>
       peering('hub', 'spoke', { useRemoteGateways: true, allowGatewayTransit }),
     bad: [true],
     good: [false],
@@ -198,21 +202,21 @@ describe('peerings', () => {
 
 describe('delegations', () => {
   check('expects a provider and a type', {
-    estate: (service) => subnet('hub/app', '10.0.0.0/24', delegatedTo(service)),
+    resourceSet: (service) => subnet('hub/app', '10.0.0.0/24', delegatedTo(service)),
     bad: ['flexibleServers'],
     good: ['Microsoft.Web/serverFarms', 'NGINX.NGINXPLUS/nginxDeployments'],
     finding: 'warning invalid-delegation at properties.delegations[d0].properties.serviceName',
   });
 
   check('warns of a second service', {
-    estate: (services) => subnet('hub/app', '10.0.0.0/24', delegatedTo(...services)),
+    resourceSet: (services) => subnet('hub/app', '10.0.0.0/24', delegatedTo(...services)),
     bad: [['Microsoft.Web/serverFarms', 'Microsoft.App/environments']],
     good: [['Microsoft.Web/serverFarms']],
     finding: 'warning invalid-delegation at properties.delegations[d1].properties.serviceName',
   });
 
   check('keeps nodes out of a subnet for PostgreSQL', {
-    estate: (service) => [
+    resourceSet: (service) => [
       subnet('hub/app', '10.1.0.0/24', delegatedTo(service)),
       resource('AgentPool/aks/main', { vnetSubnetID: id('Subnet/hub/app') }),
     ],
@@ -223,7 +227,7 @@ describe('delegations', () => {
   });
 
   check('only warns where another service has the subnet', {
-    estate: (services) => [
+    resourceSet: (services) => [
       subnet('hub/app', '10.1.0.0/24', delegatedTo(...services)),
       resource('PrivateEndpoint/db', { subnet: ref('Subnet/hub/app') }),
     ],

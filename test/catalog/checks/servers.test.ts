@@ -22,7 +22,7 @@ const inSubnet = (more = {}) =>
 
 describe('flexible servers', () => {
   check('matches the tier to the size', {
-    estate: ([name, tier]) => server({}, { sku: { name, tier } }),
+    resourceSet: ([name, tier]) => server({}, { sku: { name, tier } }),
     bad: [
       ['Standard_B1ms', 'GeneralPurpose'],
       ['standard_e2ds_v4', 'GeneralPurpose'],
@@ -36,7 +36,7 @@ describe('flexible servers', () => {
   });
 
   check('refuses a size that no disk has', {
-    estate: disk,
+    resourceSet: disk,
     bad: [{ storageSizeGB: 131072 }, { storageSizeGB: 16 }, { storageSizeGB: 100, type: 'Premium_LRS' }],
     good: [
       { storageSizeGB: 4095, type: 'Premium_LRS' },
@@ -47,7 +47,7 @@ describe('flexible servers', () => {
   });
 
   check('only warns of an odd size while the type is open', {
-    estate: (storageSizeGB) => disk({ storageSizeGB }),
+    resourceSet: (storageSizeGB) => disk({ storageSizeGB }),
     bad: [100],
     good: [128],
     finding: 'warning storage-size at properties.storage.storageSizeGB',
@@ -55,7 +55,7 @@ describe('flexible servers', () => {
   });
 
   check('misses the speed of Premium SSD v2', {
-    estate: (iops) => disk({ type: 'PremiumV2_LRS', throughput: 125, iops }),
+    resourceSet: (iops) => disk({ type: 'PremiumV2_LRS', throughput: 125, iops }),
     bad: [undefined],
     good: [3000],
     finding: 'warning missing-setting at properties.storage.type',
@@ -63,21 +63,21 @@ describe('flexible servers', () => {
   });
 
   check('warns of auto-grow on Premium SSD v2', {
-    estate: (type) => disk({ type, iops: 3000, throughput: 125, autoGrow: 'Enabled' }),
+    resourceSet: (type) => disk({ type, iops: 3000, throughput: 125, autoGrow: 'Enabled' }),
     bad: ['PremiumV2_LRS'],
     good: ['Premium_LRS'],
     finding: 'warning conflicting-settings at properties.storage.autoGrow',
   });
 
   check('refuses high availability on Burstable', {
-    estate: (mode) => server({ highAvailability: { mode } }, { sku: { tier: 'Burstable' } }),
+    resourceSet: (mode) => server({ highAvailability: { mode } }, { sku: { tier: 'Burstable' } }),
     bad: ['ZoneRedundant', 'SameZone'],
     good: ['Disabled'],
     finding: 'error high-availability at properties.highAvailability.mode',
   });
 
   check('puts a redundant standby in another zone', {
-    estate: (availabilityZone) =>
+    resourceSet: (availabilityZone) =>
       server({ availabilityZone, highAvailability: { mode: 'ZoneRedundant', standbyAvailabilityZone: '1' } }),
     bad: ['1'],
     good: ['2', undefined],
@@ -85,7 +85,7 @@ describe('flexible servers', () => {
   });
 
   check('says that the standby zone has no effect in other modes', {
-    estate: (mode) =>
+    resourceSet: (mode) =>
       server({ availabilityZone: '1', highAvailability: { mode, standbyAvailabilityZone: '2' } }),
     bad: ['Disabled', 'SameZone'],
     good: ['ZoneRedundant'],
@@ -93,49 +93,49 @@ describe('flexible servers', () => {
   });
 
   check('refuses a reserved login', {
-    estate: (administratorLogin) => server({ administratorLogin }),
+    resourceSet: (administratorLogin) => server({ administratorLogin }),
     bad: ['admin', 'Root', 'pg_shop'],
     good: ['dbadmin', 'postgres', LOOKUP],
     finding: 'error invalid-login at properties.administratorLogin',
   });
 
   check('only warns of an odd login', {
-    estate: (administratorLogin) => server({ administratorLogin }),
+    resourceSet: (administratorLogin) => server({ administratorLogin }),
     bad: ['shop-admin', '1st'],
     good: ['shop_Admin1'],
     finding: 'warning invalid-login at properties.administratorLogin',
   });
 
   check('limits backup retention', {
-    estate: (backupRetentionDays) => server({ backup: { backupRetentionDays } }),
+    resourceSet: (backupRetentionDays) => server({ backup: { backupRetentionDays } }),
     bad: [6, 36],
     good: [7, 35],
     finding: 'error out-of-range at properties.backup.backupRetentionDays',
   });
 
   check('limits the maintenance window', {
-    estate: (dayOfWeek) => server({ maintenanceWindow: { customWindow: 'Enabled', dayOfWeek } }),
+    resourceSet: (dayOfWeek) => server({ maintenanceWindow: { customWindow: 'Enabled', dayOfWeek } }),
     bad: [7],
     good: [0, 6],
     finding: 'error out-of-range at properties.maintenanceWindow.dayOfWeek',
   });
 
   check('says that a time has no effect in a window that is off', {
-    estate: (startHour) => server({ maintenanceWindow: { customWindow: 'Disabled', startHour } }),
+    resourceSet: (startHour) => server({ maintenanceWindow: { customWindow: 'Disabled', startHour } }),
     bad: [2],
     good: [0],
     finding: 'warning no-effect at properties.maintenanceWindow.startHour',
   });
 
   check('misses the source of a replica among create-only values', {
-    estate: (more) => ({ ...server({}), initial: { properties: { createMode: 'Replica', ...more } } }),
+    resourceSet: (more) => ({ ...server({}), initial: { properties: { createMode: 'Replica', ...more } } }),
     bad: [{}],
     good: [{ sourceServerResourceId: id('PostgreSQLFlexibleServer/main') }],
     finding: 'warning missing-setting at properties.createMode',
   });
 
   check('warns of an administrator who could not log in', {
-    estate: (activeDirectoryAuth) => [
+    resourceSet: (activeDirectoryAuth) => [
       server({ authConfig: { activeDirectoryAuth } }),
       resource('PostgreSQLFlexibleServerAdministrator/shop/11111111-2222-3333-4444-555555555555'),
     ],
@@ -147,35 +147,35 @@ describe('flexible servers', () => {
 
 describe('access to a server', () => {
   check('refuses public access in a subnet', {
-    estate: (publicNetworkAccess) => inSubnet({ publicNetworkAccess }),
+    resourceSet: (publicNetworkAccess) => inSubnet({ publicNetworkAccess }),
     bad: ['Enabled'],
     good: ['Disabled', undefined],
     finding: 'error private-access at properties.network.publicNetworkAccess',
   });
 
   check('needs a DNS zone in a subnet', {
-    estate: (more) => ({ ...inSubnet({ privateDnsZoneArmResourceId: undefined }), ...more }),
+    resourceSet: (more) => ({ ...inSubnet({ privateDnsZoneArmResourceId: undefined }), ...more }),
     bad: [{}],
     good: [inSubnet(), { lifecycle: { observe: true } }],
     finding: 'error private-access at properties.network.delegatedSubnetResourceId',
   });
 
   check('warns of a zone with another suffix', {
-    estate: (zone) => inSubnet({ privateDnsZoneArmResourceId: id(`PrivateDnsZone/${zone}`) }),
+    resourceSet: (zone) => inSubnet({ privateDnsZoneArmResourceId: id(`PrivateDnsZone/${zone}`) }),
     bad: ['shop.internal'],
     good: ['shop.postgres.database.chinacloudapi.cn'],
     finding: 'warning private-access at properties.network.privateDnsZoneArmResourceId',
   });
 
   check('says that a zone alone has no effect', {
-    estate: inSubnet,
+    resourceSet: inSubnet,
     bad: [{ delegatedSubnetResourceId: undefined }],
     good: [{}],
     finding: 'warning no-effect at properties.network.privateDnsZoneArmResourceId',
   });
 
   check('needs the subnet to be delegated', {
-    estate: (db) => [inSubnet(), db],
+    resourceSet: (db) => [inSubnet(), db],
     bad: [
       subnet('hub/db', '10.0.0.0/24'),
       subnet('hub/db', '10.0.0.0/24', delegatedTo('Microsoft.Web/serverFarms')),
@@ -190,14 +190,14 @@ describe('access to a server', () => {
   });
 
   check('warns of a small subnet', {
-    estate: (prefix) => [inSubnet(), subnet('hub/db', prefix, delegatedTo(FLEXIBLE_SERVERS))],
+    resourceSet: (prefix) => [inSubnet(), subnet('hub/db', prefix, delegatedTo(FLEXIBLE_SERVERS))],
     bad: ['10.0.0.0/29'],
     good: ['10.0.0.0/28'],
     finding: 'warning subnet-size at properties.network.delegatedSubnetResourceId',
   });
 
   check('refuses a firewall rule for a server in a subnet', {
-    estate: (parent) => [parent, firewall()],
+    resourceSet: (parent) => [parent, firewall()],
     bad: [inSubnet()],
     good: [server({}), []],
     finding: 'error private-access',
@@ -205,21 +205,21 @@ describe('access to a server', () => {
   });
 
   check('says that a firewall rule has no effect without public access', {
-    estate: (publicNetworkAccess) => [server({ network: { publicNetworkAccess } }), firewall()],
+    resourceSet: (publicNetworkAccess) => [server({ network: { publicNetworkAccess } }), firewall()],
     bad: ['Disabled'],
     good: ['Enabled'],
     finding: 'warning no-effect',
   });
 
   check('wants IPv4 addresses in a firewall rule', {
-    estate: (startIpAddress) => firewall({ startIpAddress }),
+    resourceSet: (startIpAddress) => firewall({ startIpAddress }),
     bad: ['203.0.113.0/24', 'fd00::1'],
     good: ['203.0.113.0', LOOKUP],
     finding: 'error invalid-address at properties.startIpAddress',
   });
 
   check('orders a firewall range by value, not as text', {
-    estate: (endIpAddress) => firewall({ endIpAddress }, 'PostgreSQLServer'),
+    resourceSet: (endIpAddress) => firewall({ endIpAddress }, 'PostgreSQLServer'),
     bad: ['203.0.113.7'],
     good: ['203.0.113.8', '203.0.113.10'],
     finding: 'error firewall-range at properties.endIpAddress',
@@ -228,7 +228,7 @@ describe('access to a server', () => {
 
 describe('Single Server', () => {
   check('says that a TLS version has no effect without SSL', {
-    estate: ([sslEnforcement, minimalTlsVersion]) => single({ sslEnforcement, minimalTlsVersion }),
+    resourceSet: ([sslEnforcement, minimalTlsVersion]) => single({ sslEnforcement, minimalTlsVersion }),
     bad: [['Disabled', 'TLS1_2']],
     good: [['Disabled', 'TLSEnforcementDisabled'], ['Enabled', 'TLS1_2'], ['Disabled']],
     finding: 'warning no-effect at properties.minimalTlsVersion',
@@ -237,7 +237,7 @@ describe('Single Server', () => {
   });
 
   check('refuses less than 5 GiB', {
-    estate: (storageMB) => single({ storageProfile: { storageMB } }),
+    resourceSet: (storageMB) => single({ storageProfile: { storageMB } }),
     bad: [20, 4096],
     good: [5120, 20480],
     finding: 'error storage-size at properties.storageProfile.storageMB',
@@ -245,7 +245,7 @@ describe('Single Server', () => {
   });
 
   check('refuses a reserved login', {
-    estate: (administratorLogin) => single({ administratorLogin }),
+    resourceSet: (administratorLogin) => single({ administratorLogin }),
     bad: ['azure_superuser'],
     good: ['myadmin'],
     finding: 'error invalid-login at properties.administratorLogin',
@@ -253,7 +253,7 @@ describe('Single Server', () => {
   });
 
   check('refuses a network rule on Basic', {
-    estate: (sku) => [single({}, { sku }), resource('PostgreSQLServerVirtualNetworkRule/shop/app')],
+    resourceSet: (sku) => [single({}, { sku }), resource('PostgreSQLServerVirtualNetworkRule/shop/app')],
     bad: [{ name: 'B_Gen5_2' }, { tier: 'Basic' }],
     good: [{ name: 'GP_Gen5_2' }],
     finding: 'error sku-mismatch',

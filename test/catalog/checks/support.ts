@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { checkEstate } from '../../../src/catalog/checks/index.ts';
+import { checkResources } from '../../../src/catalog/checks/index.ts';
 import { kindOf } from '../../../src/catalog/index.ts';
 import { formatId } from '../../../src/core/id.ts';
-import { formatPath } from '../../../src/core/path.ts';
+import { formatPath } from '../../../src/core/json/path.ts';
 
 const LIFECYCLE = { deletion: 'delete', drift: 'correct' };
 
@@ -56,18 +56,18 @@ export const securityRule = (path, more = {}) =>
     ...more,
   });
 
-export const findingsIn = (...resources) => checkEstate(resources.flat(Infinity));
+export const findingsIn = (...resources) => checkResources(resources.flat(Infinity));
 
 /** `error subnet-overlap at properties.addressPrefix`; without a place for the resource itself. */
 export const summary = ({ severity, code, path }) =>
   `${severity} ${code}${path.length > 0 ? ` at ${formatPath(path)}` : ''}`;
 
 /**
- * One test of a check. `estate` builds resources from a value: each of `bad` must give exactly the `finding`,
+ * One test of a check. `resourceSet` builds resources from a value: each of `bad` must give exactly the `finding`,
  * and each of `good` none at all. `says` is part of the message for the first bad value.
  */
-export function check(behaviour, { estate, bad, good, finding, says = '', besides = undefined }) {
-  const findingsFor = (value) => findingsIn(estate(value)).filter(({ code }) => code !== besides);
+export function check(behaviour, { resourceSet, bad, good, finding, says = '', besides = undefined }) {
+  const findingsFor = (value) => findingsIn(resourceSet(value)).filter(({ code }) => code !== besides);
   it(behaviour, () => {
     for (const value of bad)
       expect(findingsFor(value).map(summary), JSON.stringify(value)).toEqual([finding]);

@@ -1,5 +1,5 @@
-import { asText } from '../../../core/json.ts';
-import type { Shape } from '../../../core/schema.ts';
+import { asText } from '../../../core/json/value.ts';
+import type { Shape } from '../../../core/schema/rules.ts';
 import { Report } from '../../diagnostics/report.ts';
 import { child, mapping, textIn, withNode, type Node, type Text } from '../../source/node.ts';
 import { fieldAt } from '../../source/place.ts';

@@ -1,6 +1,6 @@
 import { contains, parseAddress, parseCidr, type Range } from '../../../catalog/cidr.ts';
 import { nameOf } from '../../../core/id.ts';
-import { sameJson } from '../../../core/json.ts';
+import { sameJson } from '../../../core/json/value.ts';
 import type { Code, Problem } from '../../diagnostics/report.ts';
 import { fieldAt, type Place } from '../../source/place.ts';
 import { controlPlaneSubnetOf, type Cluster } from './cluster.ts';

@@ -10,7 +10,7 @@ import {
   withValue,
   type Json,
   type JsonObject,
-} from '../../../core/json.ts';
+} from '../../../core/json/value.ts';
 
 /* Every name here is the one that Cluster API gives, which is how an existing cluster's network is found. */
 

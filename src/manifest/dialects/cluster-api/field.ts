@@ -1,5 +1,14 @@
-import { asList, asObject, asText, isList, isObject, own, sameText, type Json } from '../../../core/json.ts';
-import type { Segment } from '../../../core/path.ts';
+import {
+  asList,
+  asObject,
+  asText,
+  isList,
+  isObject,
+  own,
+  sameText,
+  type Json,
+} from '../../../core/json/value.ts';
+import type { Segment } from '../../../core/json/path.ts';
 import { mapping, nodeOf, type Mapping, type Node } from '../../source/node.ts';
 import type { Place } from '../../source/place.ts';
 import { valuesIn, type Value } from '../../values/value.ts';

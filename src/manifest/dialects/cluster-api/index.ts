@@ -1,6 +1,6 @@
 import { kindOf } from '../../../catalog/index.ts';
-import { own } from '../../../core/json.ts';
-import type { Shape } from '../../../core/schema.ts';
+import { own } from '../../../core/json/value.ts';
+import type { Shape } from '../../../core/schema/rules.ts';
 import type { Report } from '../../diagnostics/report.ts';
 import { slipFor } from '../../diagnostics/suggest.ts';
 import { mapping } from '../../source/node.ts';
@@ -14,7 +14,7 @@ import { fill } from './field.ts';
 import { networkPieces } from './network.ts';
 import { idOf, type Piece } from './piece.ts';
 import { SPEC } from './shape.ts';
-import { forbiddenEdits, precedentOf } from './update-rules.ts';
+import { forbiddenEdits, previousValueOf } from './update-rules.ts';
 
 /** Stands for resources that an error keeps from being known, so that references to them are not refused as well. */
 const unknown = ({ root: { place } }: Manifest): Draft => ({
@@ -54,15 +54,15 @@ function translate(manifest: Manifest, context: Context): Draft[] {
   if (!cluster) return [unknown(manifest)];
   const key = `AzureCluster/${cluster.namespace}/${cluster.name.text}`;
   for (const problem of problemsIn(cluster)) report.add(problem);
-  for (const fault of forbiddenEdits(cluster, own(context.precedents, key)))
+  for (const fault of forbiddenEdits(cluster, own(context.previousValues, key)))
     report.add({ severity: 'error', ...fault });
 
   const pieces = [...networkPieces(cluster), ...balancersOf(cluster), ...accessPieces(cluster)];
   if (!isClusterName(cluster.name.text) || !hasSafeNames(cluster, pieces, report)) return [unknown(manifest)];
-  const precedents = { [key]: precedentOf(cluster) };
+  const previousValues = { [key]: previousValueOf(cluster) };
   return pieces.map((piece, position) => ({
     ...draftOf(cluster, piece),
-    ...(position === 0 && { precedents }),
+    ...(position === 0 && { previousValues }),
   }));
 }
 

@@ -1,4 +1,4 @@
-import { groupByIds } from '../../../core/graph.ts';
+import { groupByIds } from '../../../core/plan/order.ts';
 import type { Cluster } from './cluster.ts';
 import { holdsNodes } from './defaults.ts';
 import type { Field, ObjectTemplate } from './field.ts';

@@ -1,6 +1,6 @@
 import { kindOf } from '../../../catalog/index.ts';
 import { formatId } from '../../../core/id.ts';
-import { canonical } from '../../../core/json.ts';
+import { canonical } from '../../../core/json/value.ts';
 import type { Cluster } from './cluster.ts';
 import type { Field, ObjectTemplate } from './field.ts';
 

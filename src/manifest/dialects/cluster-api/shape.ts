@@ -1,4 +1,4 @@
-import type { Shape } from '../../../core/schema.ts';
+import type { Shape } from '../../../core/schema/rules.ts';
 import { fields, FLAG, LABELS, oneOf, TEXT, TEXTS } from '../../values/shapes.ts';
 
 const NUMBER: Shape = { type: 'number' };

@@ -7,7 +7,7 @@ import {
   sameText,
   type Json,
   type JsonObject,
-} from '../../../core/json.ts';
+} from '../../../core/json/value.ts';
 import type { Fault } from '../../diagnostics/report.ts';
 import { fieldAt } from '../../source/place.ts';
 import { ownershipTagOf, usualZoneOf, type Cluster } from './cluster.ts';
@@ -98,7 +98,7 @@ const valueOf = ({ field, usually }: Pin): Json =>
   sameText(field.json, usually) ? null : (field.json ?? null);
 
 /** What the next commit is held to. */
-export function precedentOf(cluster: Cluster): JsonObject {
+export function previousValueOf(cluster: Cluster): JsonObject {
   const pins = pinsOf(cluster, ownsNetwork(cluster));
   return Object.fromEntries(pins.map((pin) => [pin.key, valueOf(pin)]));
 }
@@ -109,8 +109,8 @@ function describe(value: Json): string | undefined {
   return isList(value) ? value.map((item) => JSON.stringify(item)).join(', ') : JSON.stringify(value);
 }
 
-export function forbiddenEdits(cluster: Cluster, precedent: Json | undefined): Fault[] {
-  const before = asObject(precedent);
+export function forbiddenEdits(cluster: Cluster, previousValue: Json | undefined): Fault[] {
+  const before = asObject(previousValue);
   // Whether the network is owned is for the earlier commit to say, which it did by pinning ranges or not.
   return pinsOf(cluster, true).flatMap((pin) => {
     const [from, to] = [before[pin.key], valueOf(pin)];

@@ -1,6 +1,6 @@
 import { kindOf } from '../../../catalog/index.ts';
 import { nameOf } from '../../../core/id.ts';
-import type { JsonObject } from '../../../core/json.ts';
+import type { JsonObject } from '../../../core/json/value.ts';
 import { child, mapping, mappingOf, nodeOf, withNode } from '../../source/node.ts';
 import { FLAG } from '../../values/shapes.ts';
 import type { Context, Draft, Manifest } from '../dialect.ts';

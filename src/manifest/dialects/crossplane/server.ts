@@ -1,5 +1,5 @@
 import { nameOf } from '../../../core/id.ts';
-import { own } from '../../../core/json.ts';
+import { own } from '../../../core/json/value.ts';
 import { slipFor } from '../../diagnostics/suggest.ts';
 import { broken, child, nodeOf, scalar, textIn, withNode, type Node } from '../../source/node.ts';
 import type { Context, Draft, Manifest } from '../dialect.ts';

@@ -1,4 +1,4 @@
-import { sameText } from '../../../core/json.ts';
+import { sameText } from '../../../core/json/value.ts';
 import { child, mapping, withNode, type Mapping } from '../../source/node.ts';
 import { readFields, reportWrongType } from '../../values/read.ts';
 import { fields, FLAG, LABELS, oneOf, TEXT, TEXTS } from '../../values/shapes.ts';

@@ -1,6 +1,6 @@
 import { KINDS, type CatalogKind } from '../../../catalog/index.ts';
 import { GROUP_TYPE } from '../../../core/id.ts';
-import { sameText } from '../../../core/json.ts';
+import { sameText } from '../../../core/json/value.ts';
 import type { Report } from '../../diagnostics/report.ts';
 import { child } from '../../source/node.ts';
 import { fieldNamesOf } from '../../values/shapes.ts';

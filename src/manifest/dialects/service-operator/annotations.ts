@@ -1,5 +1,5 @@
 import { GUID } from '../../../core/id.ts';
-import { sameText } from '../../../core/json.ts';
+import { sameText } from '../../../core/json/value.ts';
 import { child, textIn, type Node, type Text } from '../../source/node.ts';
 import { readValue } from '../../values/read.ts';
 import { oneOf } from '../../values/shapes.ts';

@@ -1,5 +1,5 @@
-import { own } from '../../../core/json.ts';
-import type { Shape, ShapeOf } from '../../../core/schema.ts';
+import { own } from '../../../core/json/value.ts';
+import type { Shape, ShapeOf } from '../../../core/schema/rules.ts';
 import type { Report } from '../../diagnostics/report.ts';
 import {
   broken,

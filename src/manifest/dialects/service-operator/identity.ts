@@ -1,6 +1,6 @@
 import { findKindById, kindOf } from '../../../catalog/index.ts';
 import { GROUP_TYPE, nameOf, parseId } from '../../../core/id.ts';
-import { own, sameText } from '../../../core/json.ts';
+import { own, sameText } from '../../../core/json/value.ts';
 import { Report } from '../../diagnostics/report.ts';
 import { didYouMean, listOf } from '../../diagnostics/suggest.ts';
 import { child, textIn, type Node, type Text } from '../../source/node.ts';

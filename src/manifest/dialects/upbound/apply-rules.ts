@@ -1,5 +1,5 @@
 import { findKind } from '../../../catalog/index.ts';
-import { own } from '../../../core/json.ts';
+import { own } from '../../../core/json/value.ts';
 import {
   broken,
   child,

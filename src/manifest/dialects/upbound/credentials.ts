@@ -1,4 +1,4 @@
-import { asText } from '../../../core/json.ts';
+import { asText } from '../../../core/json/value.ts';
 import { broken, child, mapping, nodeOf, scalar, type Mapping, type Node } from '../../source/node.ts';
 import { checkId } from '../../values/names.ts';
 import { readFields, readValue } from '../../values/read.ts';

@@ -1,5 +1,5 @@
-import { sameText } from '../../../core/json.ts';
-import type { Shape } from '../../../core/schema.ts';
+import { sameText } from '../../../core/json/value.ts';
+import type { Shape } from '../../../core/schema/rules.ts';
 import { oneOf } from '../../values/shapes.ts';
 import { isLossy, textsIn } from '../../values/value.ts';
 import type { Context, Manifest, StatedLifecycle } from '../dialect.ts';

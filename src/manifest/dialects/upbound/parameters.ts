@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/json.ts';
+import type { JsonObject } from '../../../core/json/value.ts';
 import { child, itemsOf, mapping, mappingOf, withNode, type Mapping, type Node } from '../../source/node.ts';
 import type { Place } from '../../source/place.ts';
 import { reportWrongType } from '../../values/read.ts';

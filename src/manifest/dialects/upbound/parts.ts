@@ -1,5 +1,5 @@
 import { findKindById, kindOf } from '../../../catalog/index.ts';
-import { formatPath, type Path } from '../../../core/path.ts';
+import { formatPath, type Path } from '../../../core/json/path.ts';
 import { child, mapping, scalar, withNode, type Mapping, type Node, type Text } from '../../source/node.ts';
 import { fieldAt } from '../../source/place.ts';
 import { checkName } from '../../values/names.ts';

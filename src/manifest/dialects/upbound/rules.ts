@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/json.ts';
+import type { JsonObject } from '../../../core/json/value.ts';
 import { broken, itemsOf, mapping, nodeOf, withNode, type Mapping, type Node } from '../../source/node.ts';
 import { readValue, reportWrongType } from '../../values/read.ts';
 import { FLAG, LABELS } from '../../values/shapes.ts';

@@ -1,4 +1,4 @@
-import { sameText } from '../../../../core/json.ts';
+import { sameText } from '../../../../core/json/value.ts';
 import { child, textIn } from '../../../source/node.ts';
 import { IDENTITY, secretRef } from '../credentials.ts';
 import { resource } from '../resource.ts';

@@ -1,5 +1,5 @@
 import { kindOf } from '../../../../catalog/index.ts';
-import type { JsonObject } from '../../../../core/json.ts';
+import type { JsonObject } from '../../../../core/json/value.ts';
 import { child, nodeOf, textIn, type Mapping } from '../../../source/node.ts';
 import { checkName } from '../../../values/names.ts';
 import { readValue } from '../../../values/read.ts';

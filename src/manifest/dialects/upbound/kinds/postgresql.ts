@@ -1,4 +1,4 @@
-import { own } from '../../../../core/json.ts';
+import { own } from '../../../../core/json/value.ts';
 import { broken, child, nodeOf, textIn } from '../../../source/node.ts';
 import { readValue } from '../../../values/read.ts';
 import { AUTO_GENERATE, IDENTITY, secretRef } from '../credentials.ts';

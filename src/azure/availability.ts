@@ -1,0 +1,114 @@
+import { bearerTokenAuthenticationPolicyName, type Pipeline } from '@azure/core-rest-pipeline';
+import type { TokenCredential } from '@azure/core-auth';
+import { regionOf } from '../catalog/region.ts';
+import { compareVersions, minorOf } from '../catalog/version.ts';
+import { nameOf, parseId } from '../core/id.ts';
+import { own } from '../core/json/value.ts';
+import type { Question } from '../core/resource-type.ts';
+import type { AvailabilityCheck } from '../reconcile/ports/availability.ts';
+import { firstLineOf, isLocal, REQUEST_TIMEOUT_MS, type Access } from './access.ts';
+
+type Ask = (id: string, question: Question) => Promise<string | undefined>;
+
+/** Asks through the SDKs' own clients, each loaded only when there is a question for it. */
+export function createAvailabilityCheck(access: Access): AvailabilityCheck {
+  const options = {
+    endpoint: access.endpoint,
+    $host: access.endpoint,
+    credentialScopes: `${new URL(access.endpoint).origin}/.default`,
+    credentials: { scopes: [`${new URL(access.endpoint).origin}/.default`] },
+    httpClient: access.httpClient,
+    allowInsecureConnection: isLocal(access),
+    retryOptions: { maxRetries: 0 },
+  };
+  const call = () => ({ abortSignal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+
+  function connect<Client extends { readonly pipeline: Pipeline }>(
+    Constructor: new (credential: TokenCredential, subscription: string, settings: typeof options) => Client,
+    id: string,
+  ): Client {
+    const client = new Constructor(access.credential, parseId(id)?.subscription ?? '', options);
+    if (isLocal(access)) client.pipeline.removePolicy({ name: bearerTokenAuthenticationPolicyName });
+    return client;
+  }
+
+  const clusters = async (id: string) =>
+    connect((await import('@azure/arm-containerservice')).ContainerServiceClient, id).managedClusters;
+  const groupNameOf = (id: string) => parseId(id)?.resourceGroup ?? '';
+  const taken = (name: string) =>
+    `The name ${name} is taken: server names are unique across all of Azure. Choose another.`;
+
+  const topics: Record<string, Ask> = {
+    async 'flexible-server-name'(id, { value: name, location }) {
+      const { PostgreSQLManagementFlexibleServerClient: Client } =
+        await import('@azure/arm-postgresql-flexible');
+      const request = { name, type: 'Microsoft.DBforPostgreSQL/flexibleServers' };
+      const answer = await connect(Client, id).nameAvailability.checkWithLocation(
+        regionOf(location),
+        request,
+        call(),
+      );
+      return answer.nameAvailable === false ? taken(name) : undefined;
+    },
+    async 'single-server-name'(id, { value: name }) {
+      const { PostgreSQLManagementClient: Client } = await import('@azure/arm-postgresql');
+      const request = { name, type: 'Microsoft.DBforPostgreSQL/servers' };
+      const answer = await connect(Client, id).checkNameAvailability.execute(request, call());
+      return answer.nameAvailable === false ? taken(name) : undefined;
+    },
+    async 'dns-label'(id, { value, location }) {
+      const { NetworkManagementClient: Client } = await import('@azure/arm-network');
+      const answer = await connect(Client, id).checkDnsNameAvailability(regionOf(location), value, call());
+      return answer.available === false
+        ? `The DNS label ${value} is taken in ${location}. Choose another.`
+        : undefined;
+    },
+    async 'kubernetes-version'(id, { value, location }) {
+      const { values = [] } = await (await clusters(id)).listKubernetesVersions(regionOf(location), call());
+      const offered = values.flatMap(({ version = '', patchVersions = {} }) => [
+        version,
+        ...Object.keys(patchVersions),
+      ]);
+      return notAmong(value, offered, `in ${location}`);
+    },
+    async 'kubernetes-upgrade'(id, { value }) {
+      const { controlPlaneProfile } = await (
+        await clusters(id)
+      ).getUpgradeProfile(groupNameOf(id), nameOf(id), call());
+      const { kubernetesVersion: current, upgrades = [] } = controlPlaneProfile;
+      const offered = [current, ...upgrades.map(({ kubernetesVersion = '' }) => kubernetesVersion)];
+      return notAmong(value, offered, `as an upgrade from ${current}`);
+    },
+  };
+
+  return {
+    async whyUnavailable(id, question) {
+      const ask = own(topics, question.topic);
+      if (!ask) throw new Error(`Nothing answers questions on ${question.topic}.`);
+      return withPlainErrors(ask(id, question));
+    },
+    async kubeconfig(id) {
+      const { kubeconfigs } = await withPlainErrors(
+        (await clusters(id)).listClusterUserCredentials(groupNameOf(id), nameOf(id), call()),
+      );
+      const value = kubeconfigs?.[0]?.value;
+      if (!value) throw new Error('Azure returned none.');
+      return new TextDecoder().decode(value);
+    },
+  };
+}
+
+const NEWEST_SUGGESTED = 6;
+
+const withPlainErrors = <T>(answer: Promise<T>): Promise<T> =>
+  answer.catch((error: unknown) => Promise.reject(new Error(firstLineOf(error))));
+
+function notAmong(version: string, offered: readonly string[], where: string): string | undefined {
+  if (offered.length === 0) throw new Error('Azure listed no versions.');
+  if (offered.some((other) => `${other}.`.startsWith(`${version}.`))) return undefined;
+  const patches = offered.filter((other) => minorOf(other) === minorOf(version));
+  const choices = [...new Set(patches.length > 0 ? patches : offered.map(minorOf))]
+    .sort(compareVersions)
+    .slice(-NEWEST_SUGGESTED);
+  return `Kubernetes ${version} is not offered ${where}. Use one of ${choices.join(', ')}.`;
+}

@@ -1,0 +1,108 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { containerOf, idKey, nameOf, parseId } from '../../core/id.ts';
+import { valueAt } from '../../core/json/value.ts';
+import { isWithin, parsePath } from '../../core/json/path.ts';
+import type { Resource } from '../../core/resource.ts';
+import { overlay } from '../../core/schema/walk.ts';
+import { findKindById, kindOf } from '../index.ts';
+import { fieldOf, type Field } from './field.ts';
+
+/** A resource as it would be created: the top of its body, over its create-only values. */
+export interface Subject extends Field {
+  readonly kind: string;
+  readonly name: string;
+  readonly properties: Field;
+  /** Git describes all of it, so what is left out is missing. */
+  readonly isComplete: boolean;
+  /** Whether Git goes on deciding the value at this dotted path, so that others can be held to it. */
+  readonly governs: (path: string) => boolean;
+}
+
+/** Everything in Git, indexed so that no check has to search. */
+export interface ResourceSet {
+  readonly all: readonly Subject[];
+  readonly ofKind: (...kinds: string[]) => readonly Subject[];
+  readonly find: (id: string) => Subject | undefined;
+  readonly parentOf: (child: Subject) => Subject | undefined;
+  /** The parent itself need not be in Git. */
+  readonly childrenOf: (parentId: string, kind: string) => readonly Subject[];
+  /** The resources of a child kind, one list for each parent. */
+  readonly siblings: (kind: string) => Iterable<readonly Subject[]>;
+}
+
+export type Check = (resourceSet: ResourceSet) => Iterable<Finding>;
+
+export function subjectOf(resource: Resource): Subject {
+  const { id, kind, body, initial, partial, lifecycle } = resource;
+  const { shape } = kindOf(resource);
+  const top = fieldOf(id, shape, initial ? overlay(shape, initial, body) : body);
+  const ignored = (lifecycle.ignore ?? []).map(parsePath).filter((path) => path !== undefined);
+  return {
+    ...top,
+    kind,
+    name: nameOf(id),
+    properties: top.at('properties'),
+    isComplete: !partial && !lifecycle.observe,
+    governs: (path) =>
+      valueAt(body, path) !== undefined && !ignored.some((pattern) => isWithin(path.split('.'), pattern)),
+  };
+}
+
+export function resourceSetOf(resources: readonly Resource[]): ResourceSet {
+  const all = resources.map(subjectOf);
+  const byId = new Map(all.map((subject) => [idKey(subject.id), subject]));
+  const byKind = groupBy(all, ({ kind }) => kind);
+  const families = new Map(
+    [...byKind].map(([kind, subjects]) => [kind, groupBy(subjects, ({ id }) => idKey(parentIdOf(id)))]),
+  );
+  return {
+    all,
+    ofKind: (...kinds) => kinds.flatMap((kind) => byKind.get(kind) ?? []),
+    find: (id) => byId.get(idKey(id)),
+    parentOf: ({ id }) => byId.get(idKey(parentIdOf(id))),
+    childrenOf: (parentId, kind) => families.get(kind)?.get(idKey(parentId)) ?? [],
+    siblings: (kind) => families.get(kind)?.values() ?? [],
+  };
+}
+
+export const parentIdOf = (id: string): string => containerOf(id) ?? '';
+
+/** `Subnet/shop/app`, as a `ref` would name it. */
+export function titleOf({ id }: { readonly id: string }): string {
+  const [kind, names] = [findKindById(id), parseId(id)?.names];
+  return kind && names ? [kind.name, ...names].join('/') : id;
+}
+
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** Each item whose key, in any case, an earlier one already has. Items without a key never collide. */
+export function* repeats<T>(
+  items: readonly T[],
+  keyOf: (item: T) => string | undefined,
+): Iterable<[repeat: T, first: T]> {
+  const firsts = new Map<string, T>();
+  for (const item of items) {
+    const key = keyOf(item)?.toLowerCase();
+    if (!key) continue;
+    const first = firsts.get(key);
+    if (first === undefined) firsts.set(key, item);
+    else yield [item, first];
+  }
+}
+
+/** A check that looks at one resource of a kind at a time. */
+export const forEach =
+  (kind: string, ...checks: ((subject: Subject, resourceSet: ResourceSet) => Iterable<Finding>)[]): Check =>
+  (resourceSet) =>
+    resourceSet
+      .ofKind(kind)
+      .flatMap((subject) => checks.flatMap((check) => [...check(subject, resourceSet)]));

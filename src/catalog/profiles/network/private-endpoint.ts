@@ -1,0 +1,35 @@
+import { asList, sameText, valueAt } from '../../../core/json/value.ts';
+import { each, type FieldRules, type KindDefinition } from '../../definition.ts';
+
+const CONNECTIONS = [
+  'properties.privateLinkServiceConnections',
+  'properties.manualPrivateLinkServiceConnections',
+] as const;
+
+const connectionRules = (list: string): FieldRules => ({
+  [list]: { embedded: true, shared: false, immutable: true },
+  [`${list}[].properties.groupIds`]: { ignoresCase: true },
+  [`${list}[].properties.requestMessage`]: { immutable: false },
+  [`${list}[].properties.privateLinkServiceConnectionState`]: {
+    ownedByAzure: () => 'the owner of the service approves or rejects the connection',
+  },
+});
+
+export const privateEndpoint: KindDefinition = {
+  name: 'PrivateEndpoint',
+  summary: 'A private address for an Azure service.',
+  type: 'Microsoft.Network/privateEndpoints',
+  sdk: { package: '@azure/arm-network', models: ['PrivateEndpoint'] },
+  defect: (live) =>
+    CONNECTIONS.flatMap((list) => asList(valueAt(live, list))).some((connection) =>
+      sameText(valueAt(connection, 'properties.privateLinkServiceConnectionState.status'), 'Disconnected'),
+    )
+      ? 'The service has disconnected it. Delete it in Azure, and it is made again.'
+      : undefined,
+  fields: {
+    ...each('properties', ['subnet', 'customNetworkInterfaceName'], { immutable: true }),
+    ...connectionRules(CONNECTIONS[0]),
+    ...connectionRules(CONNECTIONS[1]),
+    'properties.customDnsConfigs': { ownedByAzure: () => 'Azure derives it from the service' },
+  },
+};

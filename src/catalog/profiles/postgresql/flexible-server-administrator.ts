@@ -1,0 +1,16 @@
+import type { KindDefinition } from '../../definition.ts';
+
+export const flexibleServerAdministrator: KindDefinition = {
+  name: 'PostgreSQLFlexibleServerAdministrator',
+  summary: 'A Microsoft Entra administrator of a flexible server, named by its object id.',
+  type: 'Microsoft.DBforPostgreSQL/flexibleServers/administrators',
+  sdk: { package: '@azure/arm-postgresql-flexible', models: ['AdministratorMicrosoftEntra'] },
+  parent: 'PostgreSQLFlexibleServer',
+  readsParent: true,
+  fields: {
+    properties: { immutable: true },
+    'properties.objectId': { readOnly: true },
+    'properties.principalName': { ignoresCase: true },
+    'properties.tenantId': { ignoresCase: true },
+  },
+};

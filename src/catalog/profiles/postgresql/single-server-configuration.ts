@@ -1,0 +1,11 @@
+import type { KindDefinition } from '../../definition.ts';
+import { serverParameter } from './server-parameter.ts';
+
+export const singleServerConfiguration: KindDefinition = {
+  name: 'PostgreSQLServerConfiguration',
+  summary: 'A parameter of a Single Server. It is reset when it leaves Git.',
+  type: 'Microsoft.DBforPostgreSQL/servers/configurations',
+  sdk: { package: '@azure/arm-postgresql', models: ['Configuration'] },
+  parent: 'PostgreSQLServer',
+  ...serverParameter,
+};

@@ -1,0 +1,31 @@
+import { join, relative } from 'node:path';
+import { readAzureSettings } from '../app/settings.ts';
+import { isError, type Diagnostic } from '../core/diagnostic.ts';
+import type { DesiredState } from '../manifest/index.ts';
+import { loadFolder } from './load-folder.ts';
+
+export interface HeadAndBase {
+  readonly head: DesiredState;
+  readonly base: DesiredState | undefined;
+  readonly diagnostics: Diagnostic[];
+  readonly isValid: boolean;
+}
+
+/** Loads a folder, and the one that it is compared with. No setting is needed, and only one is read. */
+export async function loadWithBase(folder: string, baseFolder?: string): Promise<HeadAndBase> {
+  const { AZURE_SUBSCRIPTION_ID } = process.env;
+  const subscription = readAzureSettings({ AZURE_SUBSCRIPTION_ID }).AZURE_SUBSCRIPTION_ID;
+  const base = baseFolder === undefined ? undefined : await loadFolder(baseFolder, { subscription });
+  const head = await loadFolder(folder, {
+    subscription,
+    previousFiles: base?.files,
+    previousValues: base?.previousValues,
+  });
+  const inBase = (base?.diagnostics ?? []).filter(isError).map((error) => ({
+    ...error,
+    file: join(relative(folder, baseFolder ?? ''), error.file),
+    message: `In the base: ${error.message}`,
+  }));
+  const diagnostics = [...head.diagnostics, ...inBase];
+  return { head, base, diagnostics, isValid: !diagnostics.some(isError) };
+}

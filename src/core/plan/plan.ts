@@ -1,0 +1,205 @@
+import { highestRisk, type Action, type Change, type Difference, type Unapplied } from './change.ts';
+import { diff, KNOWN_AFTER_APPLY, type Terms } from '../diff/index.ts';
+import { isObject, sameJson, type JsonObject } from '../json/value.ts';
+import type { Health, ResourceType } from '../resource-type.ts';
+import { formatPath, isWithin, parsePath, type Path } from '../json/path.ts';
+import type { LiveResult } from '../live-result.ts';
+import { createRequest, creationBody, removeRequest, updateRequest } from './request.ts';
+import { isSecretRef, type Declaration, type Resource } from '../resource.ts';
+import { isLookupAt, lookupsIn, rewriteBody } from '../schema/walk.ts';
+
+export interface PlanContext {
+  readonly kind: ResourceType;
+  /** Tagged onto whatever is written anyway. */
+  readonly owner?: string;
+  readonly parent?: { readonly body: JsonObject; readonly health: Health };
+  /** Differences that earlier writes have shown to be futile. */
+  readonly futile?: (difference: Difference) => Unapplied['why'] | undefined;
+}
+
+/** What it takes to make Azure match Git for one resource. The same answer serves a preview and an apply. */
+export function plan(
+  desired: Resource,
+  applied: Resource | undefined,
+  live: LiveResult,
+  context: PlanContext,
+): Change {
+  if (live.status === 'unknown') return outcome(desired, 'unknown', { reason: live.reason });
+  const change =
+    live.status === 'absent'
+      ? planCreate(desired, applied, context)
+      : planUpdate(desired, applied, live.body, context);
+  return unlessStopped(change, live, context);
+}
+
+/** What becomes of a resource that was applied and has left Git. */
+export function planRemoval(applied: Resource, live: LiveResult, context: PlanContext): Change {
+  const { kind } = context;
+  if (applied.lifecycle.observe || applied.lifecycle.deletion === 'orphan') {
+    return outcome(applied, 'orphan', { reason: 'It has left Git and stays in Azure.' });
+  }
+  if (live.status === 'unknown') return outcome(applied, 'unknown', { reason: live.reason });
+  if (live.status === 'absent' || kind.reset?.isDone(live.body)) return outcome(applied, 'none');
+  if (applied.partial) return plan({ ...applied, body: {}, anchors: [] }, applied, live, context);
+
+  const request = removeRequest(kind, live.body);
+  const change: Partial<Change> = kind.reset
+    ? { risk: restartRisk(kind, live.body), reason: 'It has left Git and returns to its default.' }
+    : { risk: 'destructive', reason: 'It has left Git.' };
+  return unlessStopped(outcome(applied, 'delete', { ...change, request }), live, context);
+}
+
+export function outcome(
+  { id, kind }: Pick<Change, 'id' | 'kind'>,
+  action: Action,
+  details: Partial<Change> = {},
+): Change {
+  return { id, kind, action, risk: 'safe', fields: [], unapplied: [], notes: [], ...details };
+}
+
+function planCreate(
+  desired: Resource,
+  applied: Resource | undefined,
+  { kind, owner, futile, parent }: PlanContext,
+): Change {
+  if (desired.partial || desired.lifecycle.observe) {
+    const why = desired.partial ? 'Git holds only a part of it' : 'lifecycle.observe forbids creating it';
+    return outcome(desired, 'blocked', {
+      reason: `It does not exist, and ${why}. Create it, or correct the name.`,
+    });
+  }
+  const vanished: Difference = { path: '', to: '(exists)', risk: 'safe', drift: true };
+  const isUnedited = applied && sameJson(applied.body, desired.body);
+  const why = isUnedited && (desired.lifecycle.drift === 'report' ? 'reported' : futile?.(vanished));
+  if (why) return outcome(desired, 'none', { unapplied: [{ ...vanished, why }] });
+
+  const body = creationBody(kind, desired);
+  const obstacle =
+    kind.reset && parent
+      ? 'Its parent has no setting of this name. Correct the name.'
+      : kind.lacksToCreate?.(body);
+  if (obstacle !== undefined) return outcome(desired, 'blocked', { reason: obstacle });
+  return outcome(desired, 'create', {
+    ...(applied && { reason: 'It was applied before, and is no longer in Azure.' }),
+    fields: declaredFields(kind, body),
+    ...(lookupsIn(kind.shape, body).length === 0 && { request: createRequest(kind, desired, owner) }),
+  });
+}
+
+/** Every value in a body. Children that a create carries along are shown by their own changes. */
+function declaredFields({ shape }: ResourceType, body: JsonObject): Difference[] {
+  const fields: Difference[] = [];
+  rewriteBody(shape, body, (value, at, path) => {
+    if (at.children !== undefined) return undefined;
+    const hasFields =
+      at.type === 'array' ? at.items.type === 'object' : isObject(value) && at.type !== 'reference';
+    const standIn = isLookupAt(at, value)
+      ? KNOWN_AFTER_APPLY
+      : at.secret && isSecretRef(value) && `(secret ${value.secret})`;
+    if (hasFields && !standIn) return value;
+    fields.push({ path: formatPath(path), to: standIn || value, risk: 'safe' });
+    return undefined;
+  });
+  return fields;
+}
+
+function planUpdate(
+  desired: Resource,
+  applied: Resource | undefined,
+  live: JsonObject,
+  context: PlanContext,
+): Change {
+  const { kind } = context;
+  // When the whole manifest goes and only parts remain, the rest is let go of, not unset.
+  const claimed = desired.partial && !applied?.partial ? undefined : applied;
+  const sides = {
+    desired: desired.body,
+    applied: claimed && ownedPartOf(kind, claimed, desired),
+    live,
+  };
+  const result = diff(kind.shape, sides, termsOf(desired, claimed, context));
+  const fields = result.differences.map(({ difference }) => difference);
+  const details = { fields, unapplied: result.unapplied, notes: result.notes };
+
+  const refused = fields.filter(({ refusal }) => refusal !== undefined);
+  if (refused.length > 0) {
+    const paths = refused.map(({ path }) => path).join(', ');
+    if (desired.lifecycle.replace && !desired.partial && !kind.reset) {
+      const lacking = kind.lacksToCreate?.(creationBody(kind, desired));
+      if (lacking !== undefined)
+        return outcome(desired, 'blocked', { ...details, reason: `It has to be replaced. ${lacking}` });
+      const reason = `${paths} cannot change in place, so it is deleted and created again.`;
+      return outcome(desired, 'replace', {
+        ...details,
+        risk: 'destructive',
+        reason,
+        request: removeRequest(kind, live),
+      });
+    }
+    const reason = refused.map(({ path, refusal = '' }) => `${path}: ${refusal}`).join(' ');
+    return outcome(desired, 'blocked', {
+      ...details,
+      risk: highestRisk(fields.map(({ risk }) => risk)),
+      reason,
+    });
+  }
+
+  const needsRepair = kind.health(live) === 'failed' && !desired.lifecycle.observe && !desired.partial;
+  if (fields.length === 0 && !needsRepair) {
+    const defect = kind.defect?.(live);
+    return outcome(desired, defect === undefined ? 'none' : 'blocked', { ...details, reason: defect });
+  }
+
+  const owner = desired.partial ? undefined : context.owner;
+  const isKnown = lookupsIn(kind.shape, result.merged).length === 0;
+  return outcome(desired, 'update', {
+    ...details,
+    risk: highestRisk([restartRisk(kind, live), ...fields.map(({ risk }) => risk)]),
+    ...(needsRepair && { reason: 'Its last operation failed in Azure, so it is sent again.' }),
+    ...(isKnown && { request: updateRequest(kind, live, result, owner) }),
+  });
+}
+
+const ignoredBy = ({ lifecycle: { ignore = [] } }: Resource) => {
+  const patterns = ignore.map(parsePath).filter((pattern) => pattern !== undefined);
+  return (path: Path) => patterns.some((pattern) => isWithin(path, pattern));
+};
+
+/** What was only observed or ignored never was ours, so it is not unset when it leaves Git. */
+function ownedPartOf({ shape }: ResourceType, applied: Resource, desired: Resource): JsonObject | undefined {
+  if (applied.lifecycle.observe) return undefined;
+  if (sameJson(applied.lifecycle.ignore, desired.lifecycle.ignore)) return applied.body;
+  const wasIgnored = ignoredBy(applied);
+  return rewriteBody(shape, applied.body, (value, _shape, path) => (wasIgnored(path) ? undefined : value));
+}
+
+function termsOf(
+  desired: Resource,
+  applied: Declaration | undefined,
+  { parent, futile }: PlanContext,
+): Terms {
+  const { exclusive = false, observe, drift } = desired.lifecycle;
+  const anchorsOf = (side: Declaration | undefined) =>
+    new Set(side?.anchors?.map((path) => path.toLowerCase()));
+  return {
+    isIgnored: ignoredBy(desired),
+    anchors: { desired: anchorsOf(desired), applied: anchorsOf(applied) },
+    exclusive,
+    parent: parent?.body,
+    leave: (difference) =>
+      futile?.(difference) ?? (observe || (drift === 'report' && difference.drift) ? 'reported' : undefined),
+  };
+}
+
+const restartRisk = (kind: ResourceType, live: JsonObject) =>
+  kind.restart?.isNeeded(live) ? 'restart' : 'safe';
+
+/** Starting something that a person stopped is not ours to do. */
+function unlessStopped(change: Change, live: LiveResult, { kind, parent }: PlanContext): Change {
+  if (!change.request) return change;
+  const isStopped =
+    live.status === 'found' && kind.health(live.body) === 'stopped' && change.action === 'update';
+  if (!isStopped && parent?.health !== 'stopped') return change;
+  const reason = `${isStopped ? 'It' : 'Its parent'} is stopped, and Azure takes no change until it is started.`;
+  return { ...change, action: 'blocked', reason, request: undefined };
+}

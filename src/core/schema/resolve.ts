@@ -1,0 +1,33 @@
+import { valueAt, type Json, type JsonObject } from '../json/value.ts';
+import type { ResourceType } from '../resource-type.ts';
+import type { Resource } from '../resource.ts';
+import type { Shape } from './rules.ts';
+import { isLookupAt, rewriteBody } from './walk.ts';
+
+/** Rewrites both of a resource's bodies. */
+export function rewriteResource(
+  { shape }: ResourceType,
+  resource: Resource,
+  rewrite: (value: Json, shape: Shape) => Json | undefined,
+): Resource {
+  const { body, initial } = resource;
+  return {
+    ...resource,
+    body: rewriteBody(shape, body, rewrite),
+    ...(initial && { initial: rewriteBody(shape, initial, rewrite) }),
+  };
+}
+
+/** Puts live values in place of the lookups that have one. The others stay, to be known after apply. */
+export function resolveLookups(
+  kind: ResourceType,
+  resource: Resource,
+  liveBody: (id: string) => JsonObject | undefined,
+): Resource {
+  return rewriteResource(kind, resource, (value, shape) => {
+    if (!isLookupAt(shape, value)) return value;
+    const found = valueAt(liveBody(value.ref), value.field);
+    if (found === undefined || found === '') return value;
+    return shape.type === 'string' && typeof found !== 'object' ? String(found) : found;
+  });
+}

@@ -1,0 +1,103 @@
+import type { Risk } from '../plan/change.ts';
+import type { Json } from '../json/value.ts';
+
+interface Annotations {
+  readonly description?: string;
+  readonly required?: boolean;
+  readonly readOnly?: boolean;
+}
+
+type Node<Extra> = Annotations &
+  Extra &
+  (
+    | {
+        readonly type: 'string';
+        readonly enum?: readonly string[];
+        /** The enum admits no other value. Most of Azure's do. */
+        readonly closed?: boolean;
+        readonly format?: 'date-time';
+      }
+    | { readonly type: 'number' | 'boolean' | 'any' }
+    /** `{ id }`, pointing at another resource. */
+    | { readonly type: 'reference' }
+    | { readonly type: 'array'; readonly items: Node<Extra> }
+    | { readonly type: 'map'; readonly items: Node<Extra> }
+    | { readonly type: 'object'; readonly fields: Readonly<Record<string, Node<Extra>>> }
+  );
+
+/** What an SDK's types say about a body, under the names used on the wire. */
+export type Schema = Node<unknown>;
+
+/** A schema with a kind's rules attached to its fields. */
+export type Shape = Node<FieldRule>;
+export type ShapeOf<Type extends Shape['type']> = Shape & { readonly type: Type };
+
+/** Reads other fields by dotted path, from the nearest enclosing list entry or else the top of the body. */
+export interface Neighbours {
+  readonly desired: (path: string) => Json | undefined;
+  readonly applied: (path: string) => Json | undefined;
+  readonly live: (path: string) => Json | undefined;
+  /** The value after a write: Git's where it declares one, Azure's otherwise. */
+  readonly effective: (path: string) => Json | undefined;
+  /** From the top of the parent's live body, for kinds that ask for it. */
+  readonly parent: (path: string) => Json | undefined;
+}
+
+/** What a field means, beyond what its type says. Those marked inherited also hold for all that lies below it. */
+export interface FieldRule {
+  /** Azure sets it, although the SDK lets a client write it. */
+  readonly readOnly?: boolean;
+  /** Values that Azure uses and the SDK's enum lacks. */
+  readonly alsoKnown?: readonly string[];
+  /** Numbers are integers unless marked. */
+  readonly float?: boolean;
+  /** Takes a Key Vault reference, never a literal, and is never read back. */
+  readonly secret?: boolean;
+  /** On a secret: Azure shows that it has none yet, so the first version seen is sent rather than assumed. */
+  readonly isUnset?: (neighbours: Neighbours) => boolean;
+  /** Sent when the resource is created, and never compared. */
+  readonly createOnly?: boolean;
+  /** Values compare regardless of case; on a map, its keys do. Enums and ids always do. */
+  readonly ignoresCase?: boolean;
+  /** What an absent value means, where that is not false, zero or empty. */
+  readonly default?: Json;
+  /** What to send when the field leaves Git, where leaving it out would keep it. */
+  readonly unsetTo?: Json;
+  /** A value that asks Azure to choose, and so declares nothing. */
+  readonly leftToAzure?: Json;
+  /** Inherited. What Azure does with a field that an update leaves out. */
+  readonly whenOmitted?: 'reset' | 'kept';
+  /** Inherited. Cannot change once the resource exists; text gives the safe route. */
+  readonly immutable?: boolean | string;
+  /** Inherited. `safe` unless given. */
+  readonly risk?: Risk;
+  /** A change restarts something, besides a risk that is graver. */
+  readonly restarts?: boolean;
+  /** For a field that only moves one way: why this change cannot be made, and what to do instead. */
+  readonly refuses?: (from: Json | undefined, to: Json, neighbours: Neighbours) => string | undefined;
+  /** Why Azure, not Git, decides this value at present. */
+  readonly ownedByAzure?: (neighbours: Neighbours) => string | undefined;
+  /** Accepts a live value that is not the declared one. Text is a note for the plan. */
+  readonly satisfiedBy?: (desired: Json, live: Json, neighbours: Neighbours) => boolean | string;
+  /** A PATCH that touches anything inside must carry all of it. */
+  readonly sentWhole?: boolean;
+  /** A write also occupies the resource that this reference points at. */
+  readonly locksTarget?: boolean;
+
+  /** On a list of resources: they live inside this body, rather than being references. */
+  readonly embedded?: boolean;
+  /** On a list: the dotted path that identifies an entry. `name` or a reference's `id`, unless given. */
+  readonly key?: string;
+  /** On a keyed list: entries that Git does not declare belong to others. True of lists keyed by `name`. */
+  readonly shared?: boolean;
+  /** On a list: its entries are resources of this kind, planned on their own. */
+  readonly children?: string;
+  /** On a plain list: order matters. */
+  readonly ordered?: boolean;
+  /** On a list that Git owns whole: entries that Azure puts there itself, and that must stay. */
+  readonly azureAdds?: (entry: Json, neighbours: Neighbours, wasApplied: boolean) => boolean;
+  /** On a list: entries that only reflect what is written on another resource, and are never ours to write. */
+  readonly mirrors?: (entry: Json) => boolean;
+  /** On a list: the sibling field that says the same with one value. */
+  readonly singular?: string;
+}

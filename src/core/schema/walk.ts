@@ -1,0 +1,132 @@
+import { looksLikeId } from '../id.ts';
+import {
+  asList,
+  asObject,
+  isList,
+  isObject,
+  own,
+  textAt,
+  type Json,
+  type JsonObject,
+} from '../json/value.ts';
+import type { Path, Segment } from '../json/path.ts';
+import { isLookup, isSecretRef, type Lookup, type SecretRef } from '../resource.ts';
+import type { Shape, ShapeOf } from './rules.ts';
+
+const ANY: Shape = { type: 'any' };
+const ID: Shape = { type: 'string', ignoresCase: true };
+
+/** The shape one step down. What the schema does not know is `any`, so that it is carried along. */
+export function shapeBelow(shape: Shape, segment: Segment): Shape {
+  if (shape.type === 'array' || shape.type === 'map') return shape.items;
+  if (shape.type === 'reference' && segment === 'id') return ID;
+  return (
+    (shape.type === 'object' && typeof segment === 'string' ? own(shape.fields, segment) : undefined) ?? ANY
+  );
+}
+
+/** The dotted path that identifies an entry of this list, if its entries have an identity. */
+export function keyOf({ key, items }: ShapeOf<'array'>): string | undefined {
+  if (key !== undefined) return key;
+  if (items.type === 'reference') return 'id';
+  return items.type === 'object' && items.fields.name?.type === 'string' ? 'name' : undefined;
+}
+
+/** How a path names this entry: by its key where it has one, otherwise by position. */
+export function entrySegment(list: ShapeOf<'array'>, entry: Json, position: number): Segment {
+  const key = keyOf(list);
+  const name = key === undefined ? '' : textAt(entry, key);
+  return name === '' ? position : { entry: name };
+}
+
+/** An object means a lookup only where the schema expects no object: a map of tags may well have a key `ref`. */
+export function isLookupAt(shape: Shape, value: Json | undefined): value is Lookup {
+  return shape.type !== 'object' && shape.type !== 'map' && isLookup(value);
+}
+
+type Rewrite = (value: Json, shape: Shape, path: Path) => Json | undefined;
+
+/** Rebuilds a body from the top down. `rewrite` returns what takes each value's place, or nothing to drop it. */
+export function rewriteBody(shape: Shape, body: JsonObject, rewrite: Rewrite): JsonObject {
+  const visit = (at: Shape, original: Json, path: Path): Json | undefined => {
+    const value = rewrite(original, at, path);
+    if (value === undefined || at.secret || isLookupAt(at, value)) return value;
+    const below = (segment: Segment, inner: Json) =>
+      visit(shapeBelow(at, segment), inner, [...path, segment]);
+    if (isList(value)) {
+      return value
+        .map((entry, position) =>
+          below(at.type === 'array' ? entrySegment(at, entry, position) : position, entry),
+        )
+        .filter((entry) => entry !== undefined);
+    }
+    if (!isObject(value)) return value;
+    const entries = Object.entries(value).map(([key, inner]) => [key, below(key, inner)] as const);
+    return Object.fromEntries(entries.filter((entry): entry is [string, Json] => entry[1] !== undefined));
+  };
+  return asObject(visit(shape, body, []));
+}
+
+export interface Found<T> {
+  readonly value: T;
+  readonly shape: Shape;
+  readonly path: Path;
+}
+
+function find<T extends Json>(
+  shape: Shape,
+  body: JsonObject,
+  matches: (value: Json, shape: Shape) => value is T,
+): Found<T>[] {
+  const found: Found<T>[] = [];
+  rewriteBody(shape, body, (value, at, path) => {
+    if (at.readOnly) return undefined;
+    if (matches(value, at)) found.push({ value, shape: at, path });
+    return value;
+  });
+  return found;
+}
+
+export const secretsIn = (shape: Shape, body: JsonObject): Found<SecretRef>[] =>
+  find(shape, body, (value, at): value is SecretRef => at.secret === true && isSecretRef(value));
+
+export const lookupsIn = (shape: Shape, body: JsonObject): Found<Lookup>[] =>
+  find(shape, body, (value, at): value is Lookup => isLookupAt(at, value));
+
+/** The ARM ids that a body points at. An id in a tag or a label is only text. */
+export const idsIn = (shape: Shape, body: JsonObject): Found<string>[] =>
+  find(
+    shape,
+    rewriteBody(shape, body, (value, at) =>
+      at.type === 'map' && at.items.type === 'string' ? undefined : value,
+    ),
+    (value): value is string => typeof value === 'string' && looksLikeId(value),
+  );
+
+/** The ids behind references that occupy their target during a write. */
+export const lockedIdsIn = (shape: Shape, body: JsonObject): string[] =>
+  find(shape, body, (_value, at): _value is Json => at.locksTarget === true)
+    .flatMap(({ value }) => (isList(value) ? value : [value]))
+    .map((reference) => textAt(reference, 'id'))
+    .filter(looksLikeId);
+
+/** Lays `top` over `base`: objects merge by field, keyed lists by entry, and anything else is replaced. */
+export function overlay(shape: Shape, base: JsonObject, top: JsonObject): JsonObject {
+  const merged = Object.entries(top).map(([key, value]): [string, Json] => [
+    key,
+    overlayValue(shapeBelow(shape, key), own(base, key), value),
+  ]);
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+function overlayValue(shape: Shape, base: Json | undefined, top: Json): Json {
+  if (shape.type === 'object' || shape.type === 'map') return overlay(shape, asObject(base), asObject(top));
+  const key = shape.type === 'array' ? keyOf(shape) : undefined;
+  if (shape.type !== 'array' || key === undefined || !isList(top)) return top;
+  const entries = new Map<string | symbol, Json>();
+  for (const entry of [...asList(base), ...top]) {
+    const name = textAt(entry, key).toLowerCase() || Symbol();
+    entries.set(name, overlayValue(shape.items, entries.get(name), entry));
+  }
+  return [...entries.values()];
+}

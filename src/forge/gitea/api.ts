@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { ForgeError, type Forge } from '../../reconcile/ports/forge.ts';
+import { createClient, type Client } from '../client.ts';
+import { commonCalls, loginOfToken, postStatus } from '../common.ts';
+import { deliver, hasStatus } from '../failure.ts';
+import { remember } from '../remember.ts';
+import { linePath, type Repository } from '../repository.ts';
+
+export interface GiteaOptions extends Repository {
+  readonly token?: string;
+}
+
+const host = {
+  name: 'Gitea',
+  accessHint:
+    'Check that TRUEUP_FORGE_TOKEN is valid and has the scopes write:repository, write:issue and read:user.',
+};
+
+const pageSize = { limit: 50 };
+const commit = z.object({ sha: z.string() });
+const commitWithParents = commit.extend({ parents: z.array(commit).nullish() });
+
+/** For Forgejo too. */
+export function createGiteaForge({ token, ...repository }: GiteaOptions): Forge {
+  const client = createClient({ host, repository, credential: { token: () => Promise.resolve(token) } });
+  const ourLogin = remember(async () => (token ? loginOfToken(client) : undefined));
+  const common = commonCalls(client, { pageSize, baseFilter: 'base_branch', ourLogin });
+
+  return {
+    ...common,
+    setStatus: (sha, status) => deliver(() => postStatus(client, sha, status)),
+    mergeBase: ({ head }, base) => findMergeBase(client, head, base),
+    canWrite: (login) =>
+      common.canWrite(login).catch((error: unknown) => {
+        if (!hasStatus(error, 403) || error.kind !== 'denied') throw error;
+        throw new ForgeError(
+          'Gitea tells only an administrator who may write. ' +
+            'Make the user of TRUEUP_FORGE_TOKEN an administrator of this repository.',
+          error.retryAfterSeconds,
+        );
+      }),
+    lineUrl: (sha, file, line) => `${repository.webUrl}/src/commit/${linePath(sha, file, line)}`,
+  };
+}
+
+/**
+ * A pull request's `merge_base` is refreshed in the background, if at all, and a comparison names none.
+ * So it is worked out: the head's own commits hang on shared ones, and the merge base is the newest of those.
+ */
+async function findMergeBase(client: Client, head: string, base: string): Promise<string> {
+  const route = 'GET /repos/{owner}/{repo}/commits';
+  const between = (sha: string, not: string) => ({
+    sha,
+    not,
+    stat: false,
+    files: false,
+    verification: false,
+  });
+  const isAncestor = async (older: string, newer: string) =>
+    (await client.call(route, { ...between(older, newer), limit: 1 }, z.array(commit))).length === 0;
+
+  const own = await client.list(route, { ...between(head, base), ...pageSize }, commitWithParents);
+  if (own.length === 0) return head;
+
+  const shared = new Set(own.flatMap(({ parents }) => parents ?? []).map(({ sha }) => sha));
+  for (const { sha } of own) shared.delete(sha);
+
+  let newest: string | undefined;
+  for (const candidate of shared) {
+    if (newest === undefined || (await isAncestor(newest, candidate))) newest = candidate;
+  }
+  if (newest === undefined) throw new ForgeError(`${head} and ${base} have no history in common.`);
+  return newest;
+}

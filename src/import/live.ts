@@ -1,0 +1,16 @@
+import type { JsonObject } from '../core/json/value.ts';
+
+/** A resource as Azure has it. */
+export interface Live {
+  readonly id: string;
+  readonly kind: string;
+  readonly body: JsonObject;
+  /** The parent's body, for a child. */
+  readonly parent?: JsonObject;
+}
+
+/** A resource, or one field of it, that is in no manifest. */
+export interface Omission {
+  readonly id: string;
+  readonly reason: string;
+}

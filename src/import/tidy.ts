@@ -1,0 +1,132 @@
+import { regionOf } from '../catalog/region.ts';
+import { kindOf } from '../catalog/index.ts';
+import { equalsAbsent, sameMeaning } from '../core/diff/equality.ts';
+import { neighboursOf } from '../core/diff/site.ts';
+import {
+  asList,
+  asObject,
+  isList,
+  isObject,
+  own,
+  sameJson,
+  sameText,
+  textAt,
+  valueAt,
+  withKey,
+  type Json,
+  type JsonObject,
+} from '../core/json/value.ts';
+import { OWNER_TAG } from '../core/plan/ownership.ts';
+import type { Neighbours, Shape, ShapeOf } from '../core/schema/rules.ts';
+import { NEEDLESS, type Needless } from './defaults.ts';
+import type { Live } from './live.ts';
+import { asReplica } from './replicas.ts';
+
+interface Spot<S extends Shape = Shape> {
+  readonly shape: S;
+  /** As the kinds' rules write it: `[]` for any entry of a list, `*` for any value of a map. */
+  readonly path: string;
+  readonly neighbours: Neighbours;
+  readonly live: Live;
+}
+
+const neighboursAt = (value: Json, { parent }: Live) =>
+  neighboursOf({ desired: undefined, applied: undefined, live: value }, parent);
+
+/** What a person would have written to get this resource: the live body, less all that Azure supplies. */
+export function tidy(live: Live): JsonObject {
+  const { shape } = kindOf(live);
+  const top = { shape, path: '', neighbours: neighboursAt(live.body, live), live };
+  return asReplica(live, tidyObject(live.body, top));
+}
+
+function tidyValue(original: Json, spot: Spot): Json | undefined {
+  const { shape, path, neighbours, live } = spot;
+  if (original === null || original === '' || shape.children !== undefined) return undefined;
+  if (shape.readOnly ?? shape.secret ?? shape.createOnly) return undefined;
+  if (shape.ownedByAzure?.(neighbours) !== undefined) return undefined;
+
+  const rule = own(own(NEEDLESS, live.kind) ?? {}, path);
+  const value = tidyInside(original, spot, rule);
+  if (value === undefined || isEmpty(value)) return undefined;
+  return isNeedless(value, spot, rule) ? undefined : value;
+}
+
+const isEmpty = (value: Json) => (isObject(value) || isList(value)) && Object.keys(value).length === 0;
+
+function isNeedless(value: Json, { shape, path, neighbours, live }: Spot, rule?: Needless): boolean {
+  if (typeof rule === 'function') return rule(value, neighbours.live, live);
+  if (rule !== undefined) return sameMeaning(shape, rule, value);
+  const implied = valueAt(kindOf(live).implied, path);
+  if (implied !== undefined && (sameJson(implied, value) || sameText(implied, value))) return true;
+  if (shape.required) return false;
+  if (shape.default !== undefined) return equalsAbsent(shape, value);
+  // A zero is a setting like any other. So is `false` on a cluster, where many features start switched on.
+  return value === false && live.kind !== 'ManagedCluster';
+}
+
+function tidyInside(value: Json, spot: Spot, rule?: Needless): Json | undefined {
+  const { shape } = spot;
+  switch (shape.type) {
+    case 'object':
+      return tidyObject(asObject(value), { ...spot, shape });
+    case 'map':
+      return tidyMap(asObject(value), { ...spot, shape });
+    case 'array':
+      return tidyList(asList(value), { ...spot, shape }, rule !== undefined);
+    case 'reference':
+      return textAt(value, 'id') === '' ? undefined : { id: textAt(value, 'id') };
+    default:
+      // `UK South` and `uksouth` are one region, and resources share a default only if they spell it alike.
+      return spot.path === 'location' && typeof value === 'string' ? regionOf(value) : value;
+  }
+}
+
+/** What a reader looks for comes first, and `properties`, the longest, last. */
+const FIRST = ['name', 'location', 'tags', 'sku'];
+const rank = (key: string) =>
+  key === 'properties' ? 1 : FIRST.includes(key) ? FIRST.indexOf(key) - FIRST.length : 0;
+
+function tidyObject(record: JsonObject, spot: Spot<ShapeOf<'object'>>): JsonObject {
+  const fields = Object.entries(spot.shape.fields).toSorted(([a], [b]) => rank(a) - rank(b));
+  const kept = fields.flatMap(([key, shape]) => {
+    const path = spot.path === '' ? key : `${spot.path}.${key}`;
+    const value = tidyValue(own(record, key) ?? null, { ...spot, shape, path });
+    return value === undefined ? [] : [[key, value] as const];
+  });
+  return fields.reduce(inOneSpelling, Object.fromEntries(kept));
+}
+
+/** Azure may answer with both `backendAddressPool` and `backendAddressPools`, and refuses to be told both. */
+function inOneSpelling(record: JsonObject, [plural, { singular }]: readonly [string, Shape]): JsonObject {
+  if (singular === undefined || record[singular] === undefined || record[plural] === undefined) return record;
+  return withKey(record, asList(record[plural]).length > 1 ? singular : plural, undefined);
+}
+
+/** Keys that trueup or AKS add to tags, node labels and the settings of an add-on. */
+const ADDED_KEY = new RegExp(
+  `^(${OWNER_TAG}$|aks-managed-|kubernetes\\.azure\\.com/|effectiveApplicationGatewayId$|httpApplicationRoutingZoneName$)`,
+  'i',
+);
+
+/** In a map, being there is a value: an empty tag stays, and so does an identity with no fields. */
+function tidyMap(record: JsonObject, spot: Spot<ShapeOf<'map'>>): JsonObject {
+  const { items: shape } = spot.shape;
+  const entries = Object.entries(record).filter(([key, value]) => value !== null && !ADDED_KEY.test(key));
+  const inside = { ...spot, shape, path: `${spot.path}.*` };
+  return Object.fromEntries(entries.map(([key, value]) => [key, tidyInside(value, inside) ?? value]));
+}
+
+/** A list with a rule of its own is judged by that rule alone. */
+function tidyList(entries: readonly Json[], spot: Spot<ShapeOf<'array'>>, hasRule: boolean): Json[] {
+  const { shape, path, neighbours, live } = spot;
+  const isAzures = (entry: Json) =>
+    shape.mirrors?.(entry) === true || (!hasRule && shape.azureAdds?.(entry, neighbours, true) === true);
+  return entries
+    .filter((entry) => !isAzures(entry))
+    .map((entry) => {
+      const inside = { shape: shape.items, path: `${path}[]`, neighbours: neighboursAt(entry, live), live };
+      return shape.items.type === 'object' ? tidyValue(entry, inside) : tidyInside(entry, inside);
+    })
+    .filter((entry) => entry !== undefined);
+}

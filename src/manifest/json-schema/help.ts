@@ -1,0 +1,54 @@
+import { own } from '../../core/json/value.ts';
+import type { Shape, ShapeOf } from '../../core/schema/rules.ts';
+
+/** Hover text for trueup's own fields, by path. Azure's come with their kinds. */
+export const HELP = {
+  kind: 'The type of Azure resource.',
+  spec: "The ARM body, as in Azure's REST and Bicep reference.",
+  metadata: 'Where the resource lives.',
+  'metadata.name': 'Its name in Azure.',
+  'metadata.parent': "For a child kind: the parent's name in Azure. The parent need not be in Git.",
+  'metadata.resourceGroup': 'Its resource group, unless that is the default of trueup.yaml.',
+  'metadata.subscription': "Its subscription's id, unless that is the default.",
+  dependsOn: 'Kind/name or ids of what must come first, where no reference shows it.',
+  connectionSecret: 'The Key Vault secret to which trueup writes how to connect to this server or cluster.',
+  lifecycle: 'How trueup treats this resource.',
+  'lifecycle.deletion': 'What leaving Git does. What holds data is orphaned by default, the rest deleted.',
+  'lifecycle.drift': 'Under report, a change made in Azure is shown and left standing.',
+  'lifecycle.ignore': 'Paths in spec that are set at creation and then left alone.',
+  'lifecycle.replace': 'Lets an immutable field change, by delete and create.',
+  'lifecycle.exclusive': 'Deletes children that Git does not declare.',
+  'lifecycle.observe': 'Compares and refers to the resource, and never writes it.',
+
+  ref: "Another resource's id, as Kind/name, Kind/parent/name or Kind/group/name.",
+  child: 'An id below that resource, such as probes/http.',
+  field: 'A live value of that resource instead of its id, such as properties.ipAddress.',
+  secret: 'The name of a Key Vault secret.',
+  version: 'One version of the secret. The newest, unless given.',
+  generate: 'Makes the secret when the resource is created, if the vault lacks it.',
+
+  defaults: 'What every manifest takes, unless it says otherwise.',
+  'defaults.subscription': "A subscription's id. AZURE_SUBSCRIPTION_ID, unless given.",
+  'defaults.resourceGroup': 'The resource group of every manifest that names none.',
+  'defaults.location': 'A region, such as westeurope.',
+  'defaults.tags': 'Tags for everything that takes tags.',
+  variables: 'Values for ${NAME} in manifests.',
+  include: 'More folders of the same repository.',
+  exclude: 'Glob patterns of files to leave out.',
+  policy: 'What trueup may do without asking.',
+  'policy.drift': 'What to do about a change made in Azure, unless a manifest says otherwise.',
+  'policy.maxDeletes': 'More deletes than this wait for approval.',
+  'policy.approve': 'Risks that wait for approval, beside those that always do.',
+  'policy.approvers': 'Logins that may approve. Anyone with write access, unless given.',
+  'policy.allowAuthor': "Whether a pull request's author may approve it.",
+  'policy.windows': 'Changes that restart something wait for one of these.',
+} as const;
+
+/** The shape with hover text on each field that has some. */
+export function described(shape: ShapeOf<'object'>, prefix = ''): ShapeOf<'object'> {
+  const fields = Object.entries(shape.fields).map(([name, field]): [string, Shape] => {
+    const inner = field.type === 'object' ? described(field, `${prefix}${name}.`) : field;
+    return [name, { ...inner, description: own<string>(HELP, prefix + name) }];
+  });
+  return { ...shape, fields: Object.fromEntries(fields) };
+}

@@ -1,0 +1,12 @@
+import { idKey, labelOf, nameOf } from '../../core/id.ts';
+
+interface Named {
+  readonly id: string;
+  readonly kind: string;
+}
+
+/** People name a resource by its id, as `Kind/parent/name`, or as `Kind/name`. */
+export const answersTo = (resource: Named, name: string): boolean =>
+  [resource.id, labelOf(resource), `${resource.kind}/${nameOf(resource.id)}`]
+    .map(idKey)
+    .includes(idKey(name));

@@ -1,0 +1,125 @@
+import pLimit from 'p-limit';
+import { HOUR, type Context } from '../context.ts';
+import { digestOf } from '../digest.ts';
+import { answersTo } from '../controls/names.ts';
+import type { HistoryEvent, ResourceRecord, Write } from '../store/rows.ts';
+
+const PAGE = 100;
+/** A filter may match little. Then a page comes back short, with a cursor, rather than late. */
+const MOST_ROWS_READ = 2000;
+const MOST_FIELDS = 50;
+const PURGED_AT_ONCE = 500;
+const END_OF_TIME = 9_999_999_999_999;
+
+const timeKey = (time: number) => String(END_OF_TIME - Math.floor(time)).padStart(13, '0');
+
+/** The key follows from the content, so an event that a repeated step records again is there once. */
+export async function recordEvent(
+  { state, now, log }: Context,
+  { time = now(), ...rest }: Omit<HistoryEvent, 'time'> & { time?: number },
+): Promise<void> {
+  const value = { time, ...rest, fields: rest.fields?.slice(0, MOST_FIELDS) };
+  const { event, detail, id, commit } = value;
+  log(event === 'failure' ? 'error' : 'info', [event, detail].filter(Boolean).join(': '), { id, commit });
+  await state.history.put({
+    key: `${timeKey(time)}-${digestOf(value).slice(0, 12)}`,
+    value,
+    etag: undefined,
+  });
+}
+
+export function recordWrite(
+  context: Context,
+  { id, kind, approved, changedBy }: ResourceRecord,
+  write: Write,
+): Promise<void> {
+  const isCorrection = write.fields.length > 0 && write.fields.every(({ drift }) => drift);
+  const event = isCorrection ? 'correction' : write.intent === 'remove' ? 'delete' : write.intent;
+  return recordEvent(context, {
+    time: write.sentAt,
+    event,
+    id,
+    kind,
+    commit: write.commit,
+    by: isCorrection ? changedBy : undefined,
+    fields: write.fields.map(({ path, from, to }) => ({ path, from, to })),
+    detail: approved && `Approved by ${approved.by}.`,
+  });
+}
+
+/** Records what is worth remembering in the passage of a resource from one record to the next. */
+export async function recordTurn(
+  context: Context,
+  commit: string,
+  before: ResourceRecord | undefined,
+  next: ResourceRecord,
+): Promise<void> {
+  const { id, kind, phase, reason: detail, fields, fingerprint, approved } = next;
+  const about = { id, kind, commit, fields };
+  if (phase === 'held' && fingerprint !== before?.fingerprint)
+    await recordEvent(context, { ...about, event: 'hold', detail });
+  if (approved && approved.fingerprint !== before?.approved?.fingerprint)
+    await recordEvent(context, { ...about, event: 'approval', by: approved.by });
+  if (phase === 'failed' && (before?.phase !== 'failed' || before.reason !== detail))
+    await recordEvent(context, { ...about, event: 'failure', detail });
+}
+
+export interface HistoryQuery {
+  readonly resource?: string;
+  readonly commit?: string;
+  readonly since?: number;
+  readonly cursor?: string;
+}
+
+/** The newest first. `cursor` is null once there is no more. */
+export async function readHistory(
+  { state }: Context,
+  { resource, commit, since = 0, cursor = '' }: HistoryQuery,
+) {
+  const isWanted = ({ id, kind = '', ...event }: HistoryEvent) =>
+    event.time >= since &&
+    (commit === undefined || event.commit === commit) &&
+    (resource === undefined || (id !== undefined && answersTo({ id, kind }, resource)));
+  const limit = (resource ?? commit) === undefined ? PAGE + 1 : MOST_ROWS_READ;
+  const rows = await state.history.list({ after: cursor, limit });
+  const wanted = rows.filter(({ value }) => isWanted(value));
+  const page = wanted.slice(0, PAGE);
+  const mayBeMore = rows.length === limit && (rows.at(-1)?.value.time ?? 0) >= since;
+  const last = wanted.length > PAGE ? page.at(-1) : mayBeMore ? rows.at(-1) : undefined;
+
+  // Which pull request made a commit is often learnt only after the commit's first writes.
+  const commits = [...new Set(page.flatMap(({ value }) => value.commit ?? []))];
+  const provenance = new Map(
+    await Promise.all(commits.map(async (key) => [key, (await state.provenance.get(key))?.value] as const)),
+  );
+  const events = page.map(
+    ({ value: { time, id = null, kind = null, event, commit = null, by, fields = [], detail = null } }) => {
+      const origin = event === 'correction' ? undefined : provenance.get(commit ?? '');
+      const shown = fields.map(({ path, from = null, to = null }) => ({ path, from, to }));
+      return {
+        time: new Date(time).toISOString(),
+        id,
+        kind,
+        event,
+        commit,
+        pull: origin?.pull ?? null,
+        by: by ?? origin?.author ?? null,
+        fields: shown,
+        detail,
+      };
+    },
+  );
+  return { events, cursor: last?.key ?? null };
+}
+
+export type History = Awaited<ReturnType<typeof readHistory>>;
+
+/** Removes a batch of what is past the retention limit. The timer calls it, so it catches up. */
+export async function purgeHistory({ state, now, deployment }: Context): Promise<void> {
+  const oldest = now() - deployment.historyDays * 24 * HOUR;
+  const expired = await state.history.list({ after: timeKey(oldest), limit: PURGED_AT_ONCE });
+  if (expired.length === 0) return;
+  await pLimit(8).map(expired, (row) => state.history.remove(row));
+  for (const row of await state.provenance.list())
+    if (row.value.time < oldest) await state.provenance.remove(row);
+}
