@@ -4,7 +4,7 @@ import { play } from './story.ts';
 const BATCH = 50;
 const { TRUEUP_SEED: only, TRUEUP_SEEDS: count = '1000' } = process.env;
 
-const replay = (seed) => `TRUEUP_SEED=${seed} npm test -- test/simulation/odd-seeds`;
+const replay = (seed) => `TRUEUP_SEED=${seed} npm run test:long -- test/simulation/odd-seeds`;
 
 async function failuresOf(seed, options) {
   const violations = await play(seed, options).then(
