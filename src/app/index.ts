@@ -1,8 +1,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { InvocationContext } from '@azure/functions';
 import { Cron } from 'croner';
+import { memoize } from '../core/memoize.ts';
 import type { Log } from '../reconcile/context.ts';
-import { once } from '../state/account.ts';
 import { createQueue, eventQueueName, queueNames } from '../state/queue.ts';
 import { CRON_DIALECT, readSettings } from './settings.ts';
 import { storageAccountOf, storageNameOf } from './storage.ts';
@@ -29,7 +29,7 @@ export const eventQueue = eventQueueName(storageNameOf(settings));
 export const queue = createQueue(storageAccountOf(settings), storageNameOf(settings));
 
 /** Loaded on first use. A webhook or a timer only queues, and does not pay for it. */
-export const engine = once(async () => (await import('./engine.ts')).createEngine(settings, queue));
+export const engine = memoize(async () => (await import('./engine.ts')).createEngine(settings, queue));
 
 /** One JSON object a line, which also keeps text from Git or Azure from forging another line. */
 export function logTo(invocation: InvocationContext): Log {

@@ -2,7 +2,7 @@ import { bearerTokenAuthenticationPolicyName, type Pipeline } from '@azure/core-
 import type { TokenCredential } from '@azure/core-auth';
 import { regionOf } from '../catalog/region.ts';
 import { compareVersions, minorOf } from '../catalog/version.ts';
-import { nameOf, parseId } from '../core/id.ts';
+import { groupNameOf, nameOf, subscriptionNameOf } from '../core/id.ts';
 import { own } from '../core/json/value.ts';
 import type { Question } from '../core/resource-type.ts';
 import type { AvailabilityCheck } from '../reconcile/ports/availability.ts';
@@ -27,14 +27,13 @@ export function createAvailabilityCheck(access: Access): AvailabilityCheck {
     Constructor: new (credential: TokenCredential, subscription: string, settings: typeof options) => Client,
     id: string,
   ): Client {
-    const client = new Constructor(access.credential, parseId(id)?.subscription ?? '', options);
+    const client = new Constructor(access.credential, subscriptionNameOf(id), options);
     if (isLocal(access)) client.pipeline.removePolicy({ name: bearerTokenAuthenticationPolicyName });
     return client;
   }
 
   const clusters = async (id: string) =>
     connect((await import('@azure/arm-containerservice')).ContainerServiceClient, id).managedClusters;
-  const groupNameOf = (id: string) => parseId(id)?.resourceGroup ?? '';
   const taken = (name: string) =>
     `The name ${name} is taken: server names are unique across all of Azure. Choose another.`;
 

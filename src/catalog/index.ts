@@ -1,4 +1,4 @@
-import { idKey, parseId } from '../core/id.ts';
+import { GROUP_TYPE, groupOf, idKey, parseId } from '../core/id.ts';
 import { own } from '../core/json/value.ts';
 import { compileKind, type CatalogKind } from './compile.ts';
 import { GENERATED } from './generated/index.ts';
@@ -19,8 +19,11 @@ const byType = new Map(KINDS.map((kind) => [idKey(kind.type), kind]));
 export const findKind = (name: string): CatalogKind | undefined => byName.get(name);
 
 /** The kind of the resource with this id, if it is one that the catalog knows. */
-export const findKindById = (id: string): CatalogKind | undefined =>
-  byType.get(idKey(parseId(id)?.type ?? ''));
+export const findKindById = (id: string): CatalogKind | undefined => {
+  const { scope, type = '' } = parseId(id) ?? {};
+  const isInPlace = type === GROUP_TYPE ? id === groupOf(id) : scope !== '' && scope === groupOf(id);
+  return isInPlace ? byType.get(idKey(type)) : undefined;
+};
 
 /** For a name that has passed validation. */
 export function kindOf({ kind }: { readonly kind: string }): CatalogKind {

@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { SettingsError } from '../app/settings.ts';
+import { messageOf } from '../core/error.ts';
 import { collectGroup, collectJson, duration, schedule, time, upTo } from './arguments.ts';
 import type { HistoryOptions } from './commands/history.ts';
 import type { ImportOptions } from './commands/import.ts';
@@ -166,6 +167,6 @@ try {
   } else if (error instanceof SettingsError) {
     fail('bad-setting', error.problems);
   } else {
-    fail('failed', [error instanceof Error ? error.message : String(error)]);
+    fail('failed', [messageOf(error)]);
   }
 }

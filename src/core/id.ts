@@ -1,19 +1,25 @@
+/** An ARM id is a scope, a type, and one name for each level of the type. */
 export interface ParsedId {
-  readonly subscription: string;
-  readonly resourceGroup: string;
+  /** The id of a management group, subscription, resource group or other resource. Empty for the tenant. */
+  readonly scope: string;
   /** As the id spells it, such as `Microsoft.Network/virtualNetworks/subnets`. */
   readonly type: string;
-  /** One name for each level of the type, outermost first. */
+  /** Outermost first. */
   readonly names: readonly string[];
 }
 
+export const SUBSCRIPTION_TYPE = 'Microsoft.Resources/subscriptions';
 export const GROUP_TYPE = 'Microsoft.Resources/resourceGroups';
 export const GUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-const ID =
-  /^\/subscriptions\/([^/]+)\/resourceGroups\/([^/]+)(?:\/providers\/([^/]+)((?:\/[^/]+\/[^/]+)+))?$/i;
-const GROUP_SEGMENTS = 5;
-const TOP_LEVEL_SEGMENTS = 9;
+const WORD = '[^/]+';
+/** Types and names alternate, so `providers` starts an extension only where a child's type would stand. */
+const LEVELS = `/${WORD}/${WORD}(?:/(?!providers/)${WORD}/${WORD})*`;
+const SCOPE = `(?:/subscriptions/${WORD}(?:/resourceGroups/${WORD})?)?(?:/providers/${WORD}${LEVELS})*`;
+
+const RESOURCE = new RegExp(`^(${SCOPE})/providers/(${WORD})(${LEVELS})$`, 'i');
+const SUBSCRIPTION = /^\/subscriptions\/[^/]+/i;
+const GROUP = /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+/i;
 
 /** A resource's identity: ARM matches ids regardless of case, and answers in any. */
 export const idKey = (id: string): string => id.toLowerCase();
@@ -22,45 +28,78 @@ export const sameId = (a: string, b: string): boolean => idKey(a) === idKey(b);
 
 export const looksLikeId = (text: string): boolean => /^\/subscriptions\//i.test(text);
 
-export function parseId(id: string): ParsedId | undefined {
-  const [, subscription, resourceGroup, provider, rest = ''] = ID.exec(id) ?? [];
-  if (subscription === undefined || resourceGroup === undefined) return undefined;
-  if (provider === undefined)
-    return { subscription, resourceGroup, type: GROUP_TYPE, names: [resourceGroup] };
-  const segments = rest.split('/').slice(1);
-  const types = segments.filter((_, position) => position % 2 === 0);
-  const names = segments.filter((_, position) => position % 2 === 1);
-  return { subscription, resourceGroup, type: [provider, ...types].join('/'), names };
-}
-
-export function formatId({ subscription, resourceGroup, type, names }: ParsedId): string {
-  const group = `/subscriptions/${subscription}/resourceGroups/${resourceGroup}`;
-  if (type === GROUP_TYPE) return group;
-  const [provider = '', ...types] = type.split('/');
-  return [group, 'providers', provider, ...types.flatMap((part, level) => [part, names[level]])].join('/');
-}
-
-const prefix = (id: string, segments: number): string => id.split('/').slice(0, segments).join('/');
-
 export const nameOf = (id: string): string => id.slice(id.lastIndexOf('/') + 1);
-export const subscriptionOf = (id: string): string => prefix(id, 3);
-export const groupOf = (id: string): string => prefix(id, GROUP_SEGMENTS);
 
-/** The outermost resource below the group: a subnet's network, a pool's cluster. */
-export const topLevelOf = (id: string): string => prefix(id, TOP_LEVEL_SEGMENTS);
+/** The id of the subscription that an id is or lies in. Empty if there is none. */
+export const subscriptionOf = (id: string): string => SUBSCRIPTION.exec(id)?.[0] ?? '';
+/** The id of the resource group that an id is or lies in. Empty if there is none. */
+export const groupOf = (id: string): string => GROUP.exec(id)?.[0] ?? '';
 
-/** What directly contains a resource: its parent, or else its group. */
-export function containerOf(id: string): string | undefined {
-  const segments = id.split('/').length;
-  if (segments > TOP_LEVEL_SEGMENTS) return prefix(id, segments - 2);
-  return segments > GROUP_SEGMENTS ? groupOf(id) : undefined;
+export const subscriptionNameOf = (id: string): string => nameOf(subscriptionOf(id));
+export const groupNameOf = (id: string): string => nameOf(groupOf(id));
+
+export function parseId(id: string): ParsedId | undefined {
+  const [, scope = '', provider, levels = ''] = RESOURCE.exec(id) ?? [];
+  if (provider !== undefined) {
+    const words = levels.slice(1).split('/');
+    const types = words.filter((_, position) => position % 2 === 0);
+    const names = words.filter((_, position) => position % 2 === 1);
+    return { scope, type: `${provider}/${types.join('/')}`, names };
+  }
+  if (id === '') return undefined;
+  if (id === groupOf(id)) return { scope: subscriptionOf(id), type: GROUP_TYPE, names: [nameOf(id)] };
+  return id === subscriptionOf(id) ? { scope: '', type: SUBSCRIPTION_TYPE, names: [nameOf(id)] } : undefined;
 }
 
-/** Everything that contains a resource, innermost first. */
-export function containersOf(id: string): string[] {
-  const container = containerOf(id);
-  return container === undefined ? [] : [container, ...containersOf(container)];
+export function formatId({ scope, type, names }: ParsedId): string {
+  const [provider = '', ...types] = type.split('/');
+  const levels = types.flatMap((part, level) => [part, names[level]]);
+  const hasProvider = type !== SUBSCRIPTION_TYPE && type !== GROUP_TYPE;
+  return [scope, ...(hasProvider ? ['providers', provider] : []), ...levels].join('/');
 }
+
+/** The id of a resource in a group, or of the group itself if that is the type. */
+export function idInGroup(
+  subscription: string,
+  group: string,
+  type: string,
+  names: readonly string[],
+): string {
+  const scope = `/subscriptions/${subscription}/resourceGroups/${group}`;
+  return type === GROUP_TYPE ? scope : formatId({ scope, type, names });
+}
+
+const withoutLastName = (id: string): string => id.slice(0, id.lastIndexOf('/'));
+
+/** A child's parent: a subnet's network. An extension, such as a lock, has a scope and no parent. */
+export function parentOf(id: string): string | undefined {
+  const [, , , levels = ''] = RESOURCE.exec(id) ?? [];
+  const isChild = withoutLastName(withoutLastName(levels)) !== '';
+  return isChild ? withoutLastName(withoutLastName(id)) : undefined;
+}
+
+/** What the top-level resource hangs on. Nothing for the tenant. A malformed id still lies in its group. */
+export function scopeOf(id: string): string | undefined {
+  return (RESOURCE.exec(id)?.[1] ?? parseId(id)?.scope ?? groupOf(id)) || undefined;
+}
+
+/** What directly contains a resource: its parent, or else its scope. */
+export const containerOf = (id: string): string | undefined => parentOf(id) ?? scopeOf(id);
+
+function chain(id: string, outerOf: (id: string) => string | undefined): string[] {
+  const ids: string[] = [];
+  for (let outer = outerOf(id); outer !== undefined; outer = outerOf(outer)) ids.push(outer);
+  return ids;
+}
+
+/** Its parent, that one's parent, and so on. */
+export const parentsOf = (id: string): string[] => chain(id, parentOf);
+
+/** Everything that contains a resource, innermost first, the subscription included. */
+export const ancestorsOf = (id: string): string[] => chain(id, containerOf);
+
+/** The outermost parent, or else the resource itself: a subnet's network, a pool's cluster. */
+export const topLevelOf = (id: string): string => parentsOf(id).at(-1) ?? id;
 
 export const isAtOrBelow = (id: string, scope: string): boolean =>
   `${idKey(id)}/`.startsWith(`${idKey(scope)}/`);

@@ -1,7 +1,7 @@
 import type { Octokit } from '@octokit/rest';
 import { z } from 'zod';
+import { memoize } from '../core/memoize.ts';
 import { advisedWait, CallFailure, classifyFailure, type Host } from './failure.ts';
-import { remember } from './remember.ts';
 import type { Repository } from './repository.ts';
 
 export interface Credential {
@@ -36,7 +36,7 @@ export const written = z.object({ id: z.number() });
 /** A REST client for GitHub and the hosts that follow its API. It never waits or retries. */
 export function createClient(options: ClientOptions): Client {
   const { host, repository } = options;
-  const octokit = remember(() => connect(options));
+  const octokit = memoize(() => connect(options));
 
   async function send<T>(route: string, parameters: Parameters, reply: z.ZodType<T>) {
     const where = route.includes('{repo}') && { owner: repository.owner, repo: repository.repo };

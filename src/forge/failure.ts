@@ -1,3 +1,4 @@
+import { messageOf } from '../core/error.ts';
 import { ForgeError, type Delivery } from '../reconcile/ports/forge.ts';
 
 export interface Host {
@@ -38,7 +39,7 @@ const accessWaitSeconds = 300;
 
 /** Decides whether a failed call is worth repeating, and when. */
 export function classifyFailure(error: unknown, host: Host, secret: string | undefined): CallFailure {
-  const said = error instanceof Error ? error.message : String(error);
+  const said = messageOf(error);
   // A server may repeat what it was sent, and a proxy answers with a whole page.
   const message = (secret ? said.replaceAll(secret, '***') : said).slice(0, 1000);
   if (!isAnswered(error)) {

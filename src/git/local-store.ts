@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { messageOf } from '../core/error.ts';
 import type { GitDriver } from './driver.ts';
-import { messageOf, type Store } from './store.ts';
+import type { Store } from './store.ts';
 
 /** Reads a repository in place. Only what is committed counts, and nothing is written. */
 export function localStore(driver: GitDriver, path: string): Store {

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
+import { messageOf } from '../core/error.ts';
 import { commitCache } from './commit-cache.ts';
 import type { GitDriver, Remote } from './driver.ts';
-import { messageOf, type Store } from './store.ts';
+import type { Store } from './store.ts';
 
 export interface RemoteOptions {
   readonly cacheDirectory: string;

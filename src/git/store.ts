@@ -6,7 +6,3 @@ export interface Store {
   /** Calls `read` with a Git directory that holds the commit. It may be called twice. */
   withCommit<T>(commit: string, read: (gitDirectory: string) => Promise<T>): Promise<T>;
 }
-
-export function messageOf(error: unknown): string {
-  return (error instanceof Error ? error.message : String(error)).trim();
-}

@@ -1,6 +1,6 @@
 import { kindOf } from '../catalog/index.ts';
 import { indexById, orderByDependency } from '../core/plan/order.ts';
-import { containerOf, containersOf, idKey, isAtOrBelow, labelOf } from '../core/id.ts';
+import { containerOf, ancestorsOf, idKey, isAtOrBelow, labelOf } from '../core/id.ts';
 import { textAt } from '../core/json/value.ts';
 import { formatPath } from '../core/json/path.ts';
 import { idsIn, rewriteBody } from '../core/schema/walk.ts';
@@ -40,7 +40,7 @@ function closingLink(resources: readonly Live[]): Link | undefined {
   const byId = indexById(resources);
   const links = resources.flatMap((each) => linksOf(each, byId));
   const vertices = new Map(
-    resources.map(({ id }) => [idKey(id), { id, dependsOn: containersOf(id) }] as const),
+    resources.map(({ id }) => [idKey(id), { id, dependsOn: ancestorsOf(id) }] as const),
   );
   for (const { from, to } of links) vertices.get(idKey(from))?.dependsOn.push(to.id);
 
@@ -54,7 +54,7 @@ function linksOf(holder: Live, byId: ReadonlyMap<string, Live>): Link[] {
   // A parent that is created with its children needs what they need.
   const senders = [holder.id, ...(inline?.sentWithParent === 'whole' ? [containerOf(holder.id) ?? ''] : [])];
   return idsIn(shape, holder.body).flatMap(({ value: mentioned }) => {
-    const to = [mentioned, ...containersOf(mentioned)].map((id) => byId.get(idKey(id))).find(Boolean);
+    const to = [mentioned, ...ancestorsOf(mentioned)].map((id) => byId.get(idKey(id))).find(Boolean);
     if (!to) return [];
     return senders
       .filter((from) => !isAtOrBelow(mentioned, from) && !isAtOrBelow(from, to.id))

@@ -1,4 +1,4 @@
-import { groupOf, nameOf, parseId } from '../core/id.ts';
+import { groupNameOf, nameOf } from '../core/id.ts';
 import { asList, asText, own, sameJson, sameText, textAt, valueAt, type Json } from '../core/json/value.ts';
 import type { Live } from './live.ts';
 
@@ -34,11 +34,11 @@ const cluster: Table = {
   sku: (sku) => !sameText(valueAt(sku, 'name'), 'Automatic') && sameText(valueAt(sku, 'tier'), 'Free'),
   ...under('properties', {
     nodeResourceGroup: (name, at, { id }) =>
-      sameText(name, `MC_${nameOf(groupOf(id))}_${nameOf(id)}_${asText(at('location'))}`),
+      sameText(name, `MC_${groupNameOf(id)}_${nameOf(id)}_${asText(at('location'))}`),
     // Unless somebody supplied an identity, AKS makes one beside the nodes.
     identityProfile: (profile, at) =>
       sameText(
-        parseId(textAt(profile, 'kubeletidentity.resourceId'))?.resourceGroup,
+        groupNameOf(textAt(profile, 'kubeletidentity.resourceId')),
         at('properties.nodeResourceGroup'),
       ),
     privateLinkResources: always,

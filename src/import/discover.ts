@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { childKindsOf, findKindById, kindOf, type CatalogKind } from '../catalog/index.ts';
-import { groupOf, idKey, nameOf, sameId } from '../core/id.ts';
+import { groupNameOf, groupOf, idKey, nameOf, sameId } from '../core/id.ts';
 import { asText, textAt, type JsonObject } from '../core/json/value.ts';
 import type { Live, Omission } from './index.ts';
 import { isSafeName } from '../manifest/values/names.ts';
@@ -132,7 +132,7 @@ function createReader(arm: Arm, { onProgress }: Search, unread: Omission[]) {
 function withoutNodeGroups(discovery: Discovery): Discovery {
   const named = discovery.found.map(({ body }) => textAt(body, 'properties.nodeResourceGroup'));
   const nodeGroups = new Set(named.map(idKey));
-  const isInside = ({ id }: { id: string }) => nodeGroups.has(idKey(nameOf(groupOf(id))));
+  const isInside = ({ id }: { id: string }) => nodeGroups.has(idKey(groupNameOf(id)));
   const groups = discovery.found.filter((live) => isInside(live) && sameId(live.id, groupOf(live.id)));
   return {
     found: discovery.found.filter((live) => !isInside(live)),

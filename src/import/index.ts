@@ -1,6 +1,5 @@
-import { kindOf } from '../catalog/index.ts';
 import { groupByIds } from '../core/plan/order.ts';
-import { groupOf, nameOf, parseId, topLevelOf } from '../core/id.ts';
+import { groupNameOf, groupOf, nameOf, parentOf, topLevelOf } from '../core/id.ts';
 import type { JsonObject } from '../core/json/value.ts';
 import { NATIVE_API_VERSION } from '../manifest/dialects/native/index.ts';
 import { SETTINGS_FILE } from '../manifest/settings.ts';
@@ -46,21 +45,21 @@ export function exportResources(live: readonly Live[]): Export {
 }
 
 function pathOf({ id, kind }: Live, shared: Shared): string {
-  const folder = shared.resourceGroup === undefined ? `${slug(nameOf(groupOf(id)))}/` : '';
+  const folder = shared.resourceGroup === undefined ? `${slug(groupNameOf(id))}/` : '';
   const words = kind.replace('PostgreSQL', 'Postgresql').replace(/(?<=[a-z])(?=[A-Z])|(?=[A-Z][a-z])/g, '-');
   return folder + slug(id === groupOf(id) ? words : `${words}-${nameOf(id)}`);
 }
 
 function manifestOf(live: Live, spec: JsonObject, shared: Shared): JsonObject {
-  const { resourceGroup = '', names = [] } = parseId(live.id) ?? {};
+  const parent = parentOf(live.id);
   const needsGroup = shared.resourceGroup === undefined && live.id !== groupOf(live.id);
   return {
     apiVersion: NATIVE_API_VERSION,
     kind: live.kind,
     metadata: {
       name: nameOf(live.id),
-      ...(kindOf(live).parent !== undefined && { parent: names.at(-2) ?? '' }),
-      ...(needsGroup && { resourceGroup }),
+      ...(parent !== undefined && { parent: nameOf(parent) }),
+      ...(needsGroup && { resourceGroup: groupNameOf(live.id) }),
     },
     ...(Object.keys(spec).length > 0 && { spec }),
   };

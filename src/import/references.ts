@@ -1,6 +1,15 @@
 import { kindOf } from '../catalog/index.ts';
 import { groupByIds, indexById } from '../core/plan/order.ts';
-import { containersOf, groupOf, idKey, labelOf, parseId, sameId } from '../core/id.ts';
+import {
+  ancestorsOf,
+  groupNameOf,
+  groupOf,
+  idKey,
+  isAtOrBelow,
+  labelOf,
+  parseId,
+  sameId,
+} from '../core/id.ts';
 import type { JsonObject } from '../core/json/value.ts';
 import { formatPath } from '../core/json/path.ts';
 import { idsIn, rewriteBody } from '../core/schema/walk.ts';
@@ -8,7 +17,7 @@ import type { Live } from './live.ts';
 
 /** Every `ref` that the loader would take to mean this resource. */
 function spellingsOf({ id, kind }: Live): string[] {
-  const { resourceGroup = '', names = [] } = parseId(id) ?? {};
+  const [resourceGroup, names] = [groupNameOf(id), parseId(id)?.names ?? []];
   const name = names.at(-1) ?? '';
   const tails = [names, [resourceGroup, ...names], [name], [resourceGroup, name]];
   return id === groupOf(id) ? [labelOf({ id, kind })] : tails.map((tail) => [kind, ...tail].join('/'));
@@ -26,7 +35,7 @@ export function referrer(estate: readonly Live[]): (live: Live) => JsonObject {
   }
 
   function refTo(id: string, from: string): JsonObject | undefined {
-    const candidates = [id, ...containersOf(id).filter((container) => container !== groupOf(id))];
+    const candidates = [id, ...ancestorsOf(id).filter((outer) => !isAtOrBelow(groupOf(id), outer))];
     const target = parseId(id) && candidates.map((each) => byId.get(idKey(each))).find(Boolean);
     const ref = target && spellingsOf(target).find((spelling) => meansOnly(spelling, target, from));
     if (!target || ref === undefined) return undefined;

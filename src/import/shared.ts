@@ -1,6 +1,6 @@
 import { kindOf } from '../catalog/index.ts';
 import { groupByIds } from '../core/plan/order.ts';
-import { groupOf, nameOf, subscriptionOf } from '../core/id.ts';
+import { groupOf, nameOf, subscriptionNameOf } from '../core/id.ts';
 import { asObject, asText, own, withKey, type JsonObject } from '../core/json/value.ts';
 import type { Live } from './live.ts';
 
@@ -17,7 +17,7 @@ export function sharedBy(resources: readonly Live[]): Shared {
   const [group = ''] = groups;
   const [location, tags] = [commonestLocation(resources), commonTags(resources)];
   return {
-    subscription: nameOf(subscriptionOf(group)),
+    subscription: subscriptionNameOf(group),
     ...(groups.size === 1 && { resourceGroup: nameOf(group) }),
     ...(location !== '' && { location }),
     ...(Object.keys(tags).length > 0 && { tags }),

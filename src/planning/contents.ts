@@ -1,5 +1,5 @@
 import { childKindsOf, kindOf } from '../catalog/index.ts';
-import { containersOf, idKey, nameOf, parseId } from '../core/id.ts';
+import { idKey, nameOf, parentsOf, parseId } from '../core/id.ts';
 import { childrenIn } from '../core/schema/inline.ts';
 import { asText, sameText, textAt, valueAt, type JsonObject } from '../core/json/value.ts';
 import type { ResourceType } from '../core/resource-type.ts';
@@ -105,7 +105,7 @@ export function foreignUsersOf(
   return (kindOf(resource).usedBy ?? [])
     .flatMap((path) => valueAt(live, path) ?? [])
     .map((user) => textAt(user, 'id'))
-    .filter((id) => ![id, ...containersOf(id).slice(0, -1)].some((each) => isExpected(idKey(each))));
+    .filter((id) => ![id, ...parentsOf(id)].some((each) => isExpected(idKey(each))));
 }
 
 export function describeStrangers(names: readonly string[]): string {

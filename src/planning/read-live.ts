@@ -101,12 +101,14 @@ function createReader(arm: Arm, wanted: ReadonlySet<string>) {
   }
 
   async function byContainer(targets: readonly Target[]): Promise<void> {
-    const reads = batches(targets, ({ id }) => containerOf(id) ?? id).map(async (batch) => {
-      const [first] = batch;
-      const collection = first.id.slice(0, first.id.lastIndexOf('/'));
-      const isChild = kindOf(first).parent !== undefined;
-      await byId(batch.length <= FEW ? batch : await byList(batch, collection, batch.length, isChild));
-    });
+    const reads = batches(targets, ({ id }) => (id === groupOf(id) ? id : (containerOf(id) ?? id))).map(
+      async (batch) => {
+        const [first] = batch;
+        const collection = first.id.slice(0, first.id.lastIndexOf('/'));
+        const isChild = kindOf(first).parent !== undefined;
+        await byId(batch.length <= FEW ? batch : await byList(batch, collection, batch.length, isChild));
+      },
+    );
     await Promise.all(reads);
   }
 

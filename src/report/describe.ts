@@ -1,5 +1,5 @@
 import type { Action, Change, Difference, Risk, Unapplied } from '../core/plan/change.ts';
-import { looksLikeId } from '../core/id.ts';
+import { groupNameOf, looksLikeId, scopeOf } from '../core/id.ts';
 import { canonical, isList, isObject, sameJson, type Json } from '../core/json/value.ts';
 
 const LONGEST_VALUE = 200;
@@ -28,6 +28,9 @@ export function describeSides({ from, to }: Pick<Difference, 'from' | 'to'>): [s
     ? [describeValue(from), describeValue(to)]
     : [describeValue(before), describeValue(after)];
 }
+
+/** The name of the group that a resource is in. Empty for a group, and outside of any. */
+export const enclosingGroupOf = (id: string): string => groupNameOf(scopeOf(id) ?? '');
 
 /** A reference as its group, type and name. */
 function withShortIds(value: Json | undefined): Json | undefined {

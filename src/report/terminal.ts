@@ -1,6 +1,6 @@
 import type { Action, Change, Difference } from '../core/plan/change.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
-import { labelOf, parseId } from '../core/id.ts';
+import { groupNameOf, labelOf } from '../core/id.ts';
 import { countActions, describeUnapplied, describeValue, plural, RISK_IN_WORDS } from './describe.ts';
 
 export type Colour = 'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold';
@@ -60,7 +60,7 @@ export function formatPlan(changes: readonly Change[], paint: Paint): string {
 function formatChange(change: Change, paint: Paint): string {
   const { id, action, risk, reason, fields, unapplied, notes } = change;
   const [sign, colour] = SIGNS[action];
-  const where = paint('dim', `in ${inert(parseId(id)?.resourceGroup ?? '')}`);
+  const where = paint('dim', `in ${inert(groupNameOf(id))}`);
   const warning = risk === 'safe' || action === 'blocked' ? '' : paint('red', ` (${RISK_IN_WORDS[risk]})`);
   const details = [
     ...fields.map((field) => formatField(field, action, paint)),

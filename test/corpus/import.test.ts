@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findKindById } from '../../src/catalog/index.ts';
-import { containerOf, parseId, sameId } from '../../src/core/id.ts';
+import { containerOf, sameId, subscriptionNameOf } from '../../src/core/id.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
 import { secretRefsOf } from '../../src/reconcile/secrets/versions.ts';
 import { recreated, roundTrip } from '../cli/round-trip.ts';
@@ -25,7 +25,7 @@ test.each(estates)('the import of %s plans no change, and creates the same estat
     if (!generate) world.azure.secrets.set(secret, 'Kept-in-the-vault-1');
   await world.converge(files);
 
-  const imported = await roundTrip(world.context, parseId(resources[0].id).subscription);
+  const imported = await roundTrip(world.context, subscriptionNameOf(resources[0].id));
   const isParameter = ({ kind }) => kind.endsWith('Configuration');
   const missed = resources.filter(
     (each) => !imported.ids.includes(each.id.toLowerCase()) && !isParameter(each),
@@ -56,7 +56,7 @@ describe.each(readdirSync(corpusPath('recordings', 'pairs')))('%s', (file) => {
         });
       world.azure.seed(id, pair.settled);
 
-      const result = await roundTrip(world.context, parseId(id).subscription);
+      const result = await roundTrip(world.context, subscriptionNameOf(id));
       const { value, defaultValue = null } = pair.settled.properties ?? {};
       if (!result.ids.includes(id.toLowerCase()) && value !== defaultValue)
         result.problems.push('not imported');

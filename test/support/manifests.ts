@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { kindOf } from '../../src/catalog/index.ts';
-import { formatId } from '../../src/core/id.ts';
+import { idInGroup } from '../../src/core/id.ts';
 
 export const SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
 
@@ -12,12 +12,7 @@ export function manifest(kind, name, spec = {}, rest = {}) {
 
 export function idOf(kind, name, resourceGroup = 'rg') {
   const { type } = kindOf({ kind });
-  return formatId({
-    subscription: SUBSCRIPTION,
-    resourceGroup: kind === 'ResourceGroup' ? name : resourceGroup,
-    type,
-    names: name.split('/'),
-  });
+  return idInGroup(SUBSCRIPTION, kind === 'ResourceGroup' ? name : resourceGroup, type, name.split('/'));
 }
 
 /** The files of a repository that holds these manifests, in the group `rg`. */

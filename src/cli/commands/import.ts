@@ -4,6 +4,7 @@ import { connectToAzure } from '../../app/azure.ts';
 import { readAzureSettings, SettingsError } from '../../app/settings.ts';
 import { isLocal } from '../../azure/access.ts';
 import { isError } from '../../core/diagnostic.ts';
+import { messageOf } from '../../core/error.ts';
 import { exportResources, type Omission } from '../../import/index.ts';
 import { SETTINGS_FILE, ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
 import { discover } from '../../import/discover.ts';
@@ -78,7 +79,7 @@ async function writeAll(folder: string, files: ReadonlyMap<string, string>): Pro
       await writeFile(join(folder, file), text, { flag: 'wx' });
     }
   } catch (cause) {
-    const why = cause instanceof Error ? cause.message : String(cause);
+    const why = messageOf(cause);
     throw new Error(`The manifests could not be written (${why}). Give another folder with --out.`, {
       cause,
     });

@@ -3,7 +3,7 @@ import { connectToAzure } from '../../app/azure.ts';
 import { readAzureSettings } from '../../app/settings.ts';
 import { isWrite, type Change } from '../../core/plan/change.ts';
 import { refusalsIn } from '../../core/plan/edits.ts';
-import { idKey, parseId } from '../../core/id.ts';
+import { idKey, subscriptionNameOf } from '../../core/id.ts';
 import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
 import { survey } from '../../planning/index.ts';
 import { reasonFor } from '../../report/describe.ts';
@@ -25,7 +25,7 @@ export async function plan(
     const text = () => `No plan, as the manifests are not valid: ${countDiagnostics(diagnostics)}.`;
     return { exitCode: 1, diagnostics, folder, isReport: true, json: { changes: [] }, text };
   }
-  if (!isLocal(access) && head.resources.some(({ id }) => parseId(id)?.subscription === ZERO_SUBSCRIPTION)) {
+  if (!isLocal(access) && head.resources.some(({ id }) => subscriptionNameOf(id) === ZERO_SUBSCRIPTION)) {
     return { ...failure('bad-setting', [NO_SUBSCRIPTION]), json: { changes: [] } };
   }
 

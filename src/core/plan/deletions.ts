@@ -1,5 +1,5 @@
 import { groupByIds, indexById, orderByDependency } from './order.ts';
-import { containerOf, containersOf, groupOf, idKey, isAtOrBelow, labelOf, sameId } from '../id.ts';
+import { ancestorsOf, containerOf, idKey, isAtOrBelow, labelOf, parentsOf, sameId } from '../id.ts';
 import type { ResourceType } from '../resource-type.ts';
 import type { Resource } from '../resource.ts';
 import { idsIn } from '../schema/walk.ts';
@@ -37,16 +37,14 @@ type Spared = readonly [Resource, Exclude<Fate, { fate: 'delete' }>];
 function neededIds(resource: Resource, kind: ResourceType): string[] {
   const targets = idsIn(kind.shape, resource.body).map(({ value }) => value);
   return [resource.id, ...targets, ...resource.dependsOn]
-    .flatMap((id) => [id, ...containersOf(id)])
+    .flatMap((id) => [id, ...ancestorsOf(id)])
     .filter((id) => !sameId(id, resource.id));
 }
-
-const parentsOf = ({ id }: Resource) => containersOf(id).filter((outer) => outer !== groupOf(id));
 
 /** What a resource needs among those that are leaving. A firewall is needed with its rules, a zone with its links. */
 function leavingNeeds({ leaving, kindOf }: Departures): Needs {
   const byId = indexById(leaving);
-  const workingsOf = groupByIds(leaving, (child) => (kindOf(child).standsAlone ? [] : parentsOf(child)));
+  const workingsOf = groupByIds(leaving, (child) => (kindOf(child).standsAlone ? [] : parentsOf(child.id)));
   return (resource) =>
     neededIds(resource, kindOf(resource)).flatMap((id) => {
       const need = byId.get(idKey(id));
@@ -61,7 +59,7 @@ function orphansOf({ leaving, orphaned, kindOf }: Departures): Spared[] {
   const orphans = leaving.filter(
     (resource) => resource.lifecycle.deletion === 'orphan' || isEarlier(resource),
   );
-  const childrenOf = groupByIds(leaving, (child) => (kindOf(child).holdsData ? [] : parentsOf(child)));
+  const childrenOf = groupByIds(leaving, (child) => (kindOf(child).holdsData ? [] : parentsOf(child.id)));
   const contents = orphans
     .filter((parent) => !isEarlier(parent))
     .flatMap((parent) =>

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { memoize } from '../../core/memoize.ts';
 import { ForgeError, type Forge } from '../../reconcile/ports/forge.ts';
 import { createClient, type Client } from '../client.ts';
 import { commonCalls, loginOfToken, postStatus } from '../common.ts';
 import { deliver, hasStatus } from '../failure.ts';
-import { remember } from '../remember.ts';
 import { linePath, type Repository } from '../repository.ts';
 
 export interface GiteaOptions extends Repository {
@@ -23,7 +23,7 @@ const commitWithParents = commit.extend({ parents: z.array(commit).nullish() });
 /** For Forgejo too. */
 export function createGiteaForge({ token, ...repository }: GiteaOptions): Forge {
   const client = createClient({ host, repository, credential: { token: () => Promise.resolve(token) } });
-  const ourLogin = remember(async () => (token ? loginOfToken(client) : undefined));
+  const ourLogin = memoize(async () => (token ? loginOfToken(client) : undefined));
   const common = commonCalls(client, { pageSize, baseFilter: 'base_branch', ourLogin });
 
   return {

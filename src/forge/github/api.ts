@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { memoize } from '../../core/memoize.ts';
 import type { Forge } from '../../reconcile/ports/forge.ts';
 import { createClient } from '../client.ts';
 import { commonCalls, loginOfToken, postStatus } from '../common.ts';
 import { deliver } from '../failure.ts';
 import { appHost, type Installation } from './app.ts';
 import { writeCheckRun } from './check-run.ts';
-import { remember } from '../remember.ts';
 import { linePath, type Repository } from '../repository.ts';
 
 export interface GitHubOptions extends Repository {
@@ -30,7 +30,7 @@ export function createGitHubForge({ token, installation, timeoutMs, ...repositor
     repository,
     timeoutMs,
   });
-  const ourLogin = remember(async () => {
+  const ourLogin = memoize(async () => {
     if (installation) return installation.login();
     return token ? loginOfToken(client) : undefined;
   });

@@ -1,8 +1,8 @@
 import { createPrivateKey } from 'node:crypto';
 import { z } from 'zod';
+import { memoize } from '../../core/memoize.ts';
 import { createClient, type Credential } from '../client.ts';
 import { CallFailure } from '../failure.ts';
-import { remember } from '../remember.ts';
 import type { Repository } from '../repository.ts';
 
 export interface GitHubApp {
@@ -36,11 +36,11 @@ export function findInstallation(app: GitHubApp, repository: Repository): Instal
     repository,
     credential: { token: async (): Promise<string> => (await (await library())({ type: 'app' })).token },
   });
-  const library = remember(async () => {
+  const library = memoize(async () => {
     const { createAppAuth } = await import('@octokit/auth-app');
     return createAppAuth({ appId: app.id, privateKey, request: (await asApp.octokit()).request });
   });
-  const installation = remember(() =>
+  const installation = memoize(() =>
     asApp.call('GET /repos/{owner}/{repo}/installation', {}, installationReply),
   );
 
@@ -57,8 +57,8 @@ export function findInstallation(app: GitHubApp, repository: Repository): Instal
 
   /** Installing the App again gives it another installation, and revokes its tokens. */
   function startOver(): void {
-    library.forget();
-    installation.forget();
+    library.clear();
+    installation.clear();
   }
 
   return {

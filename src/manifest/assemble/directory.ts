@@ -1,5 +1,5 @@
 import { findKind, KINDS } from '../../catalog/index.ts';
-import { groupOf, idKey, parseId } from '../../core/id.ts';
+import { groupNameOf, groupOf, idKey, parseId } from '../../core/id.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { closest, didYouMean, listOf } from '../diagnostics/suggest.ts';
 import type { Draft } from '../dialects/dialect.ts';
@@ -14,7 +14,7 @@ const SUGGESTIONS = 50;
 
 /** Every way to write a reference to this id, less the kind, shortest first. */
 function spellingsOf(id: string): string[] {
-  const { resourceGroup = '', names = [] } = parseId(id) ?? {};
+  const [resourceGroup, names] = [groupNameOf(id), parseId(id)?.names ?? []];
   const name = names.at(-1) ?? '';
   if (id === groupOf(id)) return [name];
   return [

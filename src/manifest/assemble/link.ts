@@ -1,6 +1,6 @@
 import { childKindsOf } from '../../catalog/index.ts';
 import { groupByIds, indexById, orderByDependency } from '../../core/plan/order.ts';
-import { containerOf, containersOf, idKey, isAtOrBelow, nameOf, sameId } from '../../core/id.ts';
+import { containerOf, ancestorsOf, idKey, isAtOrBelow, nameOf, sameId } from '../../core/id.ts';
 import { toEntry } from '../../core/schema/inline.ts';
 import { asObject, withValue, type JsonObject } from '../../core/json/value.ts';
 import type { Policy } from '../../core/policy.ts';
@@ -63,12 +63,12 @@ function dependenciesOf(
   const nearest = (ids: readonly string[]) =>
     ids.map((each) => byId.get(idKey(each))).find((found) => found !== undefined);
   const dependencies = new Map<string, Place>();
-  const container = nearest(containersOf(id));
+  const container = nearest(ancestorsOf(id));
   if (container) dependencies.set(container.id, place);
   for (const mention of mentions) {
     // Its own id and its children's are known in advance. Their live values are not.
     if (isAtOrBelow(mention.text, id) && !mention.isRead) continue;
-    const target = nearest([mention.text, ...containersOf(mention.text)]);
+    const target = nearest([mention.text, ...ancestorsOf(mention.text)]);
     if (!target || dependencies.has(target.id)) continue;
     if (mention.isRead || !isAtOrBelow(id, target.id)) dependencies.set(target.id, mention.place);
   }

@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { indexById } from '../../core/plan/order.ts';
-import { containersOf, idKey } from '../../core/id.ts';
+import { ancestorsOf, idKey, parentsOf } from '../../core/id.ts';
 import type { Path } from '../../core/json/path.ts';
 import type { Place } from '../source/place.ts';
 import { trail } from '../values/value.ts';
@@ -21,7 +21,7 @@ export function tracerOf(sources: readonly Merged[], hasLostManifests: boolean):
   const withErrors = new Set(
     sources
       .filter(({ hasErrors }) => hasErrors)
-      .flatMap(({ id, kind }) => [id, ...(kind.parent ? containersOf(id).slice(0, 1) : [])].map(idKey)),
+      .flatMap(({ id }) => [id, ...parentsOf(id).slice(0, 1)].map(idKey)),
   );
 
   function deepestTrail({ body, initial }: Merged, path: Path) {
@@ -33,7 +33,7 @@ export function tracerOf(sources: readonly Merged[], hasLostManifests: boolean):
     placeOf(id, path) {
       const source = byId.get(idKey(id));
       if (!source)
-        return containersOf(id)
+        return ancestorsOf(id)
           .map((each) => byId.get(idKey(each))?.place)
           .find((place) => place !== undefined);
       return deepestTrail(source, path).slice(1).at(-1)?.place ?? source.place;

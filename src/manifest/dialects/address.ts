@@ -1,5 +1,5 @@
 import type { CatalogKind } from '../../catalog/index.ts';
-import { formatId, GROUP_TYPE } from '../../core/id.ts';
+import { GROUP_TYPE, idInGroup } from '../../core/id.ts';
 import type { Text } from '../source/node.ts';
 import type { Place } from '../source/place.ts';
 import { checkName } from '../values/names.ts';
@@ -43,5 +43,5 @@ export function idAt(
   const safe = names.flatMap((each) => (each && checkName(each, report) ? [each.text] : []));
   if (safe.length < names.length) return undefined;
   const [inSubscription = '', inGroup = '', ...rest] = safe;
-  return formatId({ subscription: inSubscription, resourceGroup: inGroup, type: kind.type, names: rest });
+  return idInGroup(inSubscription, inGroup, kind.type, rest);
 }

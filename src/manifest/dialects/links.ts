@@ -1,4 +1,4 @@
-import { nameOf, parseId } from '../../core/id.ts';
+import { groupNameOf, nameOf, subscriptionNameOf } from '../../core/id.ts';
 import { asText, sameText } from '../../core/json/value.ts';
 import { listOf } from '../diagnostics/suggest.ts';
 import { broken, child, itemsOf, nodeOf, scalar, textIn, type Node, type Text } from '../source/node.ts';
@@ -129,9 +129,12 @@ export function reportUnmatched({ text, place }: Text, kind: string, context: Co
 }
 
 export function addressOf({ text: id, place }: Text): Address {
-  const { subscription = '', resourceGroup = '' } = parseId(id) ?? {};
   const at = (text: string) => ({ text, place });
-  return { name: at(nameOf(id)), resourceGroup: at(resourceGroup), subscription: at(subscription) };
+  return {
+    name: at(nameOf(id)),
+    resourceGroup: at(groupNameOf(id)),
+    subscription: at(subscriptionNameOf(id)),
+  };
 }
 
 /** The name in a field, or the whole address of the resource that its `Ref` or `Selector` picks. */

@@ -2,7 +2,7 @@ import { checkAgainstParent } from '../../catalog/checks/index.ts';
 import { findKindById, kindOf } from '../../catalog/index.ts';
 import type { Change } from '../../core/plan/change.ts';
 import { isError, type Finding } from '../../core/diagnostic.ts';
-import { containerOf, containersOf, idKey, isAtOrBelow, labelOf, nameOf } from '../../core/id.ts';
+import { containerOf, GROUP_TYPE, idKey, isAtOrBelow, labelOf, nameOf, parentsOf } from '../../core/id.ts';
 import { sameText, textAt, type JsonObject } from '../../core/json/value.ts';
 import type { Question } from '../../core/resource-type.ts';
 import { formatPath, parsePath, type Path } from '../../core/json/path.ts';
@@ -54,7 +54,7 @@ async function missingTargets({ read, declared }: PreflightTools, subject: Subje
   const { resource, change, writes } = subject;
   const kind = kindOf(resource);
   const isCreate = makesAnew(change);
-  const container = isCreate ? containerOf(resource.id) : undefined;
+  const container = isCreate && kind.type !== GROUP_TYPE ? containerOf(resource.id) : undefined;
   const targets = [
     ...(container === undefined ? [] : [{ value: container, path: [] }]),
     ...idsIn(kind.shape, isCreate ? creationBody(kind, resource) : resource.body).filter(({ path }) =>
@@ -64,7 +64,7 @@ async function missingTargets({ read, declared }: PreflightTools, subject: Subje
 
   const findings = targets.map(async ({ value, path }): Promise<Finding[]> => {
     // An id below a resource, such as a probe's, is checked as far as the nearest kind that can be read.
-    const id = [value, ...containersOf(value).slice(0, -1)].find(findKindById);
+    const id = [value, ...parentsOf(value)].find(findKindById);
     const targetKind = findKindById(id ?? '');
     if (id === undefined || !targetKind || declared.has(idKey(id)) || isAtOrBelow(id, resource.id)) return [];
     const reading = await read(id);

@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { containersOf, idKey } from '../../core/id.ts';
+import { ancestorsOf, idKey } from '../../core/id.ts';
 import { asObject, asText, type JsonObject } from '../../core/json/value.ts';
 import type { Policy, Window } from '../../core/policy.ts';
 import { bodyOf, type LiveResult } from '../../core/live-result.ts';
@@ -28,7 +28,7 @@ export function restraintsOf(
   return {
     nextWindow: windows && nextOpening(windows, now()),
     pauseOf(id) {
-      const keys = [id, ...containersOf(id), ''].map(idKey);
+      const keys = [id, ...ancestorsOf(id), ''].map(idKey);
       const pause = keys
         .map((key) => byId.get(key) ?? pauseByTag(bodyOf(readings.get(key)), now()))
         .find(Boolean);

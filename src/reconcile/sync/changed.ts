@@ -1,4 +1,4 @@
-import { containerOf, containersOf, sameId } from '../../core/id.ts';
+import { groupOf, parentsOf, sameId } from '../../core/id.ts';
 import { childrenOf } from '../apply/late-write.ts';
 import type { Context } from '../context.ts';
 import { keyOf } from '../digest.ts';
@@ -7,13 +7,11 @@ import { modify, readHead } from '../store/tables.ts';
 /** Someone else has changed a resource. If it is one of ours, or inside one, remembers who and looks at once. */
 export async function noteChange({ state, queue }: Context, id: string, changedBy: string): Promise<void> {
   const snapshot = await state.snapshots.get((await readHead(state)).snapshot);
-  const ours = [id, ...containersOf(id).slice(0, -1)]
-    .map((each) => snapshot?.find(keyOf(each)))
-    .find(Boolean);
+  const ours = [id, ...parentsOf(id)].map((each) => snapshot?.find(keyOf(each))).find(Boolean);
   if (!snapshot || !ours) return;
 
   // A write to a parent can change its children with it.
-  const children = sameId(ours.id, id) && containerOf(id) !== undefined ? childrenOf(snapshot, id) : [];
+  const children = sameId(ours.id, id) && id !== groupOf(id) ? childrenOf(snapshot, id) : [];
   for (const resource of [ours, ...children]) {
     await modify(state.resources, keyOf(resource.id), (record) =>
       record && !record.write ? { ...record, changedBy } : undefined,

@@ -1,4 +1,4 @@
-import { groupOf, idKey, nameOf, parseId } from '../../core/id.ts';
+import { groupNameOf, groupOf, idKey, nameOf } from '../../core/id.ts';
 import { plural } from '../describe.ts';
 import { firstOf, folded, html, section, type Content, type Markup } from './markup.ts';
 import type { PageResource } from './page.ts';
@@ -19,7 +19,7 @@ export function inventorySection(resources: readonly PageResource[]): Content {
     const { id } = members[0];
     const content = members.length > LONGEST_LIST ? byKind(members) : members.map(row);
     const isOpen = groups.length === 1 || resources.length <= LONGEST_LIST;
-    const title = parseId(id)?.resourceGroup ?? nameOf(id);
+    const title = groupNameOf(id) || nameOf(id);
     return html`<div class="card list">${folded(heading(title, members), content, isOpen)}</div>`;
   });
   return (

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { GROUP_TYPE, idKey, parseId } from '../../core/id.ts';
-import { describeSides, plural } from '../describe.ts';
+import { idKey, parseId } from '../../core/id.ts';
+import { describeSides, enclosingGroupOf, plural } from '../describe.ts';
 import { folded, html, type Content, type Markup } from './markup.ts';
 import type { Field } from './page.ts';
 
@@ -21,8 +21,8 @@ export const named = ({ id, kind }: Subject, aside: Content = kind): Markup =>
   html`<span class="name" title="${id}"><b>${pathOf(id)}</b> <span class="dim">${aside}</span></span>`;
 
 export function namedWithGroup(subject: Subject): Markup {
-  const id = parseId(subject.id);
-  return named(subject, [subject.kind, id && id.type !== GROUP_TYPE && ` in ${id.resourceGroup}`]);
+  const group = enclosingGroupOf(subject.id);
+  return named(subject, [subject.kind, group && ` in ${group}`]);
 }
 
 /** On a narrow screen a path then wraps at its dots. */

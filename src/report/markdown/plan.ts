@@ -1,7 +1,7 @@
 import { RISKS, type Action, type Change, type Difference, type Risk } from '../../core/plan/change.ts';
 import { isError } from '../../core/diagnostic.ts';
-import { GROUP_TYPE, labelOf, parseId } from '../../core/id.ts';
-import { countActions, describeSides, describeUnapplied, plural } from '../describe.ts';
+import { labelOf, parseId } from '../../core/id.ts';
+import { countActions, describeSides, describeUnapplied, enclosingGroupOf, plural } from '../describe.ts';
 import {
   awaitsApproval,
   isImpossible,
@@ -151,10 +151,9 @@ function formatPlan(
 }
 
 export function nameInComment(subject: { readonly id: string; readonly kind: string }, url?: string): string {
-  const id = parseId(subject.id);
-  if (!id) return link(code(subject.id), url);
-  const group = id.type === GROUP_TYPE ? '' : ` in ${code(id.resourceGroup)}`;
-  return `${link(code(labelOf(subject)), url)}${group}`;
+  if (!parseId(subject.id)) return link(code(subject.id), url);
+  const group = enclosingGroupOf(subject.id);
+  return `${link(code(labelOf(subject)), url)}${group && ` in ${code(group)}`}`;
 }
 
 function valueCells(field: Difference): [string, string] {

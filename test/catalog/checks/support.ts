@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { checkResources } from '../../../src/catalog/checks/index.ts';
 import { kindOf } from '../../../src/catalog/index.ts';
-import { formatId } from '../../../src/core/id.ts';
+import { idInGroup } from '../../../src/core/id.ts';
 import { formatPath } from '../../../src/core/json/path.ts';
 
 const LIFECYCLE = { deletion: 'delete', drift: 'correct' };
@@ -10,7 +10,7 @@ const LIFECYCLE = { deletion: 'delete', drift: 'correct' };
 export function id(title) {
   const [kind, ...names] = title.split('/');
   const resourceGroup = kind === 'ResourceGroup' ? names[0] : 'shop';
-  return formatId({ subscription: 'sub', resourceGroup, type: kindOf({ kind }).type, names });
+  return idInGroup('sub', resourceGroup, kindOf({ kind }).type, names);
 }
 
 export const ref = (title) => ({ id: id(title) });

@@ -1,5 +1,5 @@
 import { kindOf } from '../../../catalog/index.ts';
-import { formatId } from '../../../core/id.ts';
+import { idInGroup } from '../../../core/id.ts';
 import { canonical } from '../../../core/json/value.ts';
 import type { Cluster } from './cluster.ts';
 import type { Field, ObjectTemplate } from './field.ts';
@@ -23,12 +23,12 @@ export interface Piece extends Address {
 }
 
 export const idOf = ({ spec }: Cluster, { kind, group, names }: Address): string =>
-  formatId({
-    subscription: spec.at('subscriptionID').text,
-    resourceGroup: group.text,
-    type: kindOf({ kind }).type,
-    names: names.map(({ text }) => text),
-  });
+  idInGroup(
+    spec.at('subscriptionID').text,
+    group.text,
+    kindOf({ kind }).type,
+    names.map(({ text }) => text),
+  );
 
 /** Nothing, if the resource has no name. */
 export function linkTo(cluster: Cluster, address: Address): ObjectTemplate | undefined {

@@ -1,5 +1,5 @@
 import { findKindById, kindOf } from '../../../catalog/index.ts';
-import { GROUP_TYPE, nameOf, parseId } from '../../../core/id.ts';
+import { GROUP_TYPE, groupNameOf, nameOf, subscriptionNameOf } from '../../../core/id.ts';
 import { own, sameText } from '../../../core/json/value.ts';
 import { Report } from '../../diagnostics/report.ts';
 import { didYouMean, listOf } from '../../diagnostics/suggest.ts';
@@ -63,7 +63,7 @@ function containerOf(owner: Text | undefined, manifest: Manifest, context: Conte
     }
     return credential.is === 'shown' ? { subscription: credential.subscription } : {};
   }
-  const { subscription = '', resourceGroup = '' } = parseId(owner.text) ?? {};
+  const [subscription, resourceGroup] = [subscriptionNameOf(owner.text), groupNameOf(owner.text)];
   if (credential.is === 'shown' && !sameText(credential.subscription.text, subscription)) {
     const message = `The owner is in the subscription ${subscription}, and this manifest's credential names another. Give both the same credential.`;
     report.error('conflict', owner.place, message);
