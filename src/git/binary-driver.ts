@@ -19,12 +19,16 @@ export const driver: GitDriver = {
     return /^(\w+) commit /.exec(answer)?.[1];
   },
 
-  async download(remote, commit, gitDirectory) {
+  async download(remote, { commit, depth }, gitDirectory) {
     await git({ gitDirectory }).raw('init', '--bare', '--quiet');
     // `--keep` stores one pack, not a file an object.
-    const options = ['--depth=1', '--keep', '--no-tags', '--no-auto-gc', '--quiet'];
+    const options = [`--depth=${depth}`, '--keep', '--no-tags', '--no-auto-gc', '--quiet'];
     await git({ gitDirectory, remote }).raw('fetch', ...options, '--', remote.url, commit);
   },
+
+  // Not `rev-list`, which has no depth and hides the parents at the edge of a shallow repository.
+  commitReader: (gitDirectory) => async (commits) =>
+    (await readObjects(gitDirectory, 'commit', commits)).map((bytes) => bytes?.toString('latin1')),
 
   async listTree(gitDirectory, commit) {
     const listing = await git({ gitDirectory }).raw('ls-tree', '-r', '-z', '--long', `${commit}^{commit}`);
@@ -32,8 +36,10 @@ export const driver: GitDriver = {
   },
 
   async readBlobs(gitDirectory, ids) {
-    const input = ids.map((id) => `${id}\n`).join('');
-    return splitBatch((await git({ gitDirectory, input }).binaryCatFile(['--batch'])) as Buffer, ids);
+    return (await readObjects(gitDirectory, 'blob', ids)).map((bytes, index) => {
+      if (!bytes) throw new Error(`The object ${ids[index] ?? ''} is missing.`);
+      return new Uint8Array(bytes);
+    });
   },
 
   httpStatusOf(error) {
@@ -43,6 +49,11 @@ export const driver: GitDriver = {
     const status = /returned error: (\d{3})/.exec(message)?.[1];
     return status === undefined ? undefined : Number(status);
   },
+
+  isMissingObject: (error) =>
+    /is missing|Not a valid object name|not a tree object|Could not read \w{40}|could not get object info| BAD\t/.test(
+      String(error),
+    ),
 };
 
 interface Command {
@@ -110,14 +121,23 @@ function parseEntry(line: string): TreeEntry {
   return { path, type: entryTypeOf(mode), digest, ...(size !== '-' && { size: Number(size) }) };
 }
 
-/** Each object comes as `<id> blob <size>`, a newline, its bytes and a newline. */
-function splitBatch(output: Buffer, ids: readonly string[]): Uint8Array[] {
+/** Each object comes as `<id> <type> <size>`, a newline, its bytes and a newline; or as `<id> missing`. */
+async function readObjects(
+  gitDirectory: string,
+  type: 'blob' | 'commit',
+  ids: readonly string[],
+): Promise<(Buffer | undefined)[]> {
+  const input = ids.map((id) => `${id}\n`).join('');
+  const output = (await git({ gitDirectory, input }).binaryCatFile(['--batch'])) as Buffer;
   let offset = 0;
   return ids.map((id) => {
     const start = output.indexOf('\n', offset) + 1;
-    const size = Number(/^\w+ blob (\d+)\n$/.exec(output.toString('latin1', offset, start))?.[1]);
-    if (Number.isNaN(size) || start + size >= output.length) throw new Error(`The object ${id} is missing.`);
-    offset = start + size + 1;
-    return new Uint8Array(output.subarray(start, start + size));
+    const [, found, size] = output.toString('latin1', offset, start).trim().split(' ');
+    offset = start;
+    if (found === 'missing') return undefined;
+    const end = start + Number(size);
+    if (found !== type || end >= output.length) throw new Error(`The object ${id} is not a whole ${type}.`);
+    offset = end + 1;
+    return output.subarray(start, end);
   });
 }

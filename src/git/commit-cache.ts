@@ -1,30 +1,33 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isObjectId } from './names.ts';
+import type { CommitRange } from './driver.ts';
 import type { Store } from './store.ts';
 
-export const commitsKept = 4;
+export const downloadsKept = 4;
 const partialPrefix = 'partial-';
 const abandonedAfterMs = 60 * 60 * 1000;
 
-type Download = (commit: string, gitDirectory: string) => Promise<void>;
+type Download = (range: CommitRange, gitDirectory: string) => Promise<void>;
+
+const nameOf = ({ commit, depth }: CommitRange) => (depth === 1 ? commit : `${commit}-${depth}`);
+const isDownload = (name: string) => /^[\da-f]{40}(-\d+)?$/.test(name);
 
 /**
- * Keeps each commit in a bare repository of its own, which appears whole, by a rename, and never changes.
+ * Keeps each download in a bare repository of its own, which appears whole, by a rename, and never changes.
  * So there is no history for a force-push to contradict, no lock for a crash to leave, and nothing to repack.
  */
-export function commitCache(directory: string, download: Download): Store['withCommit'] {
+export function commitCache(directory: string, download: Download): Store['withCommits'] {
   const inUse = new Map<string, Promise<unknown>>();
 
-  async function add(commit: string): Promise<void> {
+  async function add(range: CommitRange, gitDirectory: string): Promise<void> {
     await mkdir(directory, { recursive: true, mode: 0o700 });
     const partial = await mkdtemp(join(directory, partialPrefix));
     try {
-      await download(commit, partial);
-      await rename(partial, join(directory, commit)).catch((error: unknown) => {
+      await download(range, partial);
+      await rename(partial, gitDirectory).catch((error: unknown) => {
         // Another process was quicker, and its copy is as good.
-        if (!existsSync(join(directory, commit))) throw error;
+        if (!existsSync(gitDirectory)) throw error;
       });
     } finally {
       await remove(partial);
@@ -33,7 +36,7 @@ export function commitCache(directory: string, download: Download): Store['withC
 
   async function evict(): Promise<void> {
     const entries = await newestFirst(directory);
-    const surplus = entries.filter(({ name }) => isObjectId(name)).slice(commitsKept);
+    const surplus = entries.filter(({ name }) => isDownload(name)).slice(downloadsKept);
     const abandoned = entries.filter(
       ({ name, ageMs }) => name.startsWith(partialPrefix) && ageMs > abandonedAfterMs,
     );
@@ -42,8 +45,8 @@ export function commitCache(directory: string, download: Download): Store['withC
     }
   }
 
-  async function use<T>(commit: string, read: (gitDirectory: string) => Promise<T>): Promise<T> {
-    const gitDirectory = join(directory, commit);
+  async function use<T>(range: CommitRange, read: (gitDirectory: string) => Promise<T>): Promise<T> {
+    const gitDirectory = join(directory, nameOf(range));
     if (existsSync(gitDirectory)) {
       try {
         await utimes(gitDirectory, new Date(), new Date());
@@ -53,18 +56,19 @@ export function commitCache(directory: string, download: Download): Store['withC
         await remove(gitDirectory);
       }
     }
-    await add(commit);
+    await add(range, gitDirectory);
     await evict();
     return read(gitDirectory);
   }
 
-  // Calls for one commit take turns: it is downloaded once, and never replaced under a reader.
-  return (commit, read) => {
-    const run = () => use(commit, read);
-    const turn = (inUse.get(commit) ?? Promise.resolve()).then(run, run);
-    inUse.set(commit, turn);
+  // Calls for one range take turns: it is downloaded once, and never replaced under a reader.
+  return (range, read) => {
+    const name = nameOf(range);
+    const run = () => use(range, read);
+    const turn = (inUse.get(name) ?? Promise.resolve()).then(run, run);
+    inUse.set(name, turn);
     return turn.finally(() => {
-      if (inUse.get(commit) === turn) inUse.delete(commit);
+      if (inUse.get(name) === turn) inUse.delete(name);
     });
   };
 }

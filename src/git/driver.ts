@@ -8,18 +8,28 @@ export interface Remote {
   readonly signal: AbortSignal;
 }
 
+/** A commit and its ancestors, `depth` generations in all. */
+export interface CommitRange {
+  readonly commit: string;
+  readonly depth: number;
+}
+
 /** The few things that trueup asks of Git. Caching, checks and messages are built on them once. */
 export interface GitDriver {
   /** The commit that a full ref names, through any tag; nothing if there is no such ref. */
   remoteTip(remote: Remote, ref: string): Promise<string | undefined>;
   localTip(gitDirectory: string, ref: string): Promise<string | undefined>;
-  /** Makes an empty directory a bare repository that holds this one commit. */
-  download(remote: Remote, commit: string, gitDirectory: string): Promise<void>;
+  /** Makes an empty directory a bare repository that holds just these commits. */
+  download(remote: Remote, range: CommitRange, gitDirectory: string): Promise<void>;
+  /** Gives commit objects as text, and nothing for one that is missing. Made once for a walk, as it may cache. */
+  commitReader(gitDirectory: string): (commits: readonly string[]) => Promise<(string | undefined)[]>;
   /** Every entry but folders. A tree that can be read only in part throws. */
   listTree(gitDirectory: string, commit: string): Promise<TreeEntry[]>;
   readBlobs(gitDirectory: string, ids: readonly string[]): Promise<Uint8Array[]>;
   /** The HTTP status behind an error of this driver's, if there was one. */
   httpStatusOf(error: unknown): number | undefined;
+  /** Whether an error of this driver's says that the repository lacks an object. */
+  isMissingObject(error: unknown): boolean;
 }
 
 export function entryTypeOf(mode: string): TreeEntry['type'] {

@@ -21,17 +21,30 @@ export const driver: GitDriver = {
       const oid = await git.resolveRef({ fs, gitdir, ref });
       return (await git.readCommit({ fs, gitdir, oid })).oid;
     } catch (error) {
-      if (error instanceof git.Errors.NotFoundError) return undefined;
+      if (isMissingObject(error)) return undefined;
       throw error;
     }
   },
 
-  async download(remote, commit, gitdir) {
+  async download(remote, { commit, depth }, gitdir) {
     await git.init({ fs, gitdir, bare: true });
-    const shallow = { ref: commit, singleBranch: true, depth: 1 };
+    const shallow = { ref: commit, singleBranch: true, depth };
     const result = await git.fetch({ ...connection(remote), ...shallow, fs, gitdir });
     // isomorphic-git takes the server's refusal for an empty answer.
     if (!('packfile' in result)) throw new Error('the server has no such commit.');
+  },
+
+  commitReader(gitdir) {
+    const repository = { fs, gitdir, cache: {} };
+    async function read(oid: string): Promise<string | undefined> {
+      try {
+        return (await git.readCommit({ ...repository, oid })).payload;
+      } catch (error) {
+        if (isMissingObject(error)) return undefined;
+        throw error;
+      }
+    }
+    return (commits) => pLimit(openFilesAtOnce).map(commits, read);
   },
 
   async listTree(gitdir, commit) {
@@ -60,7 +73,12 @@ export const driver: GitDriver = {
   },
 
   httpStatusOf: (error) => (error instanceof git.Errors.HttpError ? error.data.statusCode : undefined),
+  isMissingObject,
 };
+
+function isMissingObject(error: unknown): boolean {
+  return error instanceof git.Errors.NotFoundError;
+}
 
 function connection({ url, authorization, signal }: Remote) {
   const http: HttpClient = {

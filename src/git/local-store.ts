@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../core/error.ts';
+import { MissingObjectError } from '../reconcile/ports/source.ts';
 import type { GitDriver } from './driver.ts';
 import type { Store } from './store.ts';
 
@@ -10,9 +11,12 @@ export function localStore(driver: GitDriver, path: string): Store {
   return {
     name: path,
     tip: async (ref) => driver.localTip(await findGitDirectory(path), ref),
-    async withCommit(commit, read) {
+    async withCommits({ commit }, read) {
       return read(await findGitDirectory(path)).catch((error: unknown) => {
-        throw new Error(`Could not read commit ${commit} from ${path}: ${messageOf(error)}`);
+        const isMissing = error instanceof MissingObjectError || driver.isMissingObject(error);
+        throw new (isMissing ? MissingObjectError : Error)(
+          `Could not read commit ${commit} from ${path}: ${messageOf(error)}`,
+        );
       });
     },
   };

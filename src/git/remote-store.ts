@@ -38,8 +38,8 @@ export function remoteStore(driver: GitDriver, url: string, options: RemoteOptio
   return {
     name: url,
     tip: (ref) => ask(ref, (remote) => driver.remoteTip(remote, ref)),
-    withCommit: commitCache(resolve(cacheDirectory, folder), (commit, gitDirectory) =>
-      ask(`commit ${commit}`, (remote) => driver.download(remote, commit, gitDirectory)),
+    withCommits: commitCache(resolve(cacheDirectory, folder), (range, gitDirectory) =>
+      ask(`commit ${range.commit}`, (remote) => driver.download(remote, range, gitDirectory)),
     ),
   };
 }

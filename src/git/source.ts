@@ -1,6 +1,7 @@
 import type { TreeEntry } from '../core/file-tree.ts';
-import type { Source } from '../reconcile/ports/source.ts';
-import type { GitDriver } from './driver.ts';
+import type { Revision, Source } from '../reconcile/ports/source.ts';
+import type { CommitRange, GitDriver } from './driver.ts';
+import { readGraph } from './graph.ts';
 import { localStore } from './local-store.ts';
 import { parseLocation } from './location.ts';
 import { assertFullRef, isObjectId } from './names.ts';
@@ -36,24 +37,41 @@ export function sourceOver(loadDriver: () => Promise<GitDriver>, options: Source
     return commit;
   }
 
-  async function read(commit: string, entries: readonly TreeEntry[]): Promise<Uint8Array[]> {
+  async function read(range: CommitRange, entries: readonly TreeEntry[]): Promise<Uint8Array[]> {
     const { driver, store } = await opened();
     const ids = [...new Set(entries.filter(({ type }) => type !== 'submodule').map(objectIdOf))];
-    const blobs = ids.length > 0 ? await store.withCommit(commit, (at) => driver.readBlobs(at, ids)) : [];
+    const blobs = ids.length > 0 ? await store.withCommits(range, (at) => driver.readBlobs(at, ids)) : [];
     const contents = new Map(ids.map((id, index) => [id, blobs[index]]));
     // A submodule's content is in another repository.
     return entries.map((entry) => contents.get(objectIdOf(entry)) ?? new Uint8Array());
+  }
+
+  async function revision(range: CommitRange, commit: string): Promise<Revision> {
+    const { driver, store } = await opened();
+    const entries = await store.withCommits(range, (at) => driver.listTree(at, commit));
+    // The drivers order a tree differently, and what is built from it must not depend on which ran.
+    entries.sort((a, b) => (a.path < b.path ? -1 : 1));
+    return { commit, entries, read: (wanted) => read(range, wanted) };
   }
 
   return {
     tip,
     async fetch(refOrCommit) {
       const commit = isObjectId(refOrCommit) ? refOrCommit.toLowerCase() : await tip(refOrCommit);
+      return revision({ commit, depth: 1 }, commit);
+    },
+    async history(newest, depth) {
+      if (!isObjectId(newest)) throw new Error(`${JSON.stringify(newest)} is not a commit id.`);
+      const range = { commit: newest.toLowerCase(), depth };
       const { driver, store } = await opened();
-      const entries = await store.withCommit(commit, (at) => driver.listTree(at, commit));
-      // The drivers order a tree differently, and what is built from it must not depend on which ran.
-      entries.sort((a, b) => (a.path < b.path ? -1 : 1));
-      return { commit, entries, read: (wanted) => read(commit, wanted) };
+      const parents = await store.withCommits(range, (at) => readGraph(driver, at, range));
+      return {
+        parents,
+        async revision(commit) {
+          if (!parents.has(commit)) throw new Error(`${commit} is not in this history of ${newest}.`);
+          return revision(range, commit);
+        },
+      };
     },
   };
 }

@@ -4,40 +4,17 @@ import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { commitsKept } from '../../src/git/commit-cache.ts';
-import { createIsomorphicGitSource, createSimpleGitSource, createSource } from '../../src/git/index.ts';
-import { git, privateGitHub, scratchDirectory, serve, token } from '../sandbox/github/support.ts';
+import { downloadsKept } from '../../src/git/commit-cache.ts';
+import { createSource } from '../../src/git/index.ts';
+import { git, scratchDirectory, serve, token } from '../sandbox/github/support.ts';
+import { cacheFolder, drivers, filesUnder, setUp, textsOf } from './support.ts';
 
 const main = 'refs/heads/main';
 const secrets = new RegExp(`${token}|${btoa(`x-access-token:${token}`)}`);
 
 afterEach(() => vi.unstubAllEnvs());
 
-async function textsOf(revision) {
-  const contents = await revision.read(revision.entries);
-  return Object.fromEntries(revision.entries.map(({ path }, i) => [path, String(Buffer.from(contents[i]))]));
-}
-
-async function filesUnder(directory) {
-  const entries = await readdir(directory, { recursive: true, withFileTypes: true });
-  return entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
-}
-
-/** The folder of the one repository in a cache. */
-const cacheFolder = async (cacheDirectory) => join(cacheDirectory, (await readdir(cacheDirectory))[0]);
-
-async function setUp(create) {
-  const github = await privateGitHub();
-  const cacheDirectory = await scratchDirectory();
-  const open = (options) =>
-    create({ repo: github.repoUrl, cacheDirectory, token: async () => token, ...options });
-  return { github, cacheDirectory, open, source: open() };
-}
-
-describe.each([
-  ['simple-git', createSimpleGitSource],
-  ['isomorphic-git', createIsomorphicGitSource],
-])('%s', (_, create) => {
+describe.each(drivers)('%s', (_, create) => {
   test('the tip is found without downloading anything', async () => {
     const { github, source, cacheDirectory } = await setUp(create);
     const commit = await github.commit({ a: 'a' });
@@ -180,7 +157,7 @@ describe.each([
     await utimes(join(folder, 'partial-crashed'), 0, 0);
 
     const later = [];
-    for (let count = 0; count < commitsKept; count++) {
+    for (let count = 0; count < downloadsKept; count++) {
       later.push((await source.fetch(await github.commit({ a: String(count) }))).commit);
     }
 

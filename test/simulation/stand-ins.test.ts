@@ -63,6 +63,8 @@ describeHost('GitHub, through the real adapters', async () => {
     ...github,
     reset: (commit) => git(github.gitDirectory, 'update-ref', MAIN, commit),
     open: (files) => github.openPull({ branch: 'topic', files }),
+    merge: (number, { keepCommits } = {}) =>
+      github.merge(number, { method: keepCommits ? 'merge' : 'squash' }),
     takeDown: () => github.setDown(true),
   };
   return { source, forge, people };

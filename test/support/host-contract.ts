@@ -50,15 +50,47 @@ export function describeHost(name, create) {
       expect(await textsOf(replaced)).toEqual({ a: 'second' });
     });
 
+    test('history goes as deep as asked, names the parents at its edge, and gives the trees within', async () => {
+      const { source, people } = await create();
+      const commits = [];
+      for (const a of ['0', '1', '2']) commits.push(await people.commit({ a }));
+      const [root, middle, tip] = commits;
+
+      const recent = await source.history(tip, 2);
+
+      expect(Object.fromEntries(recent.parents)).toEqual({ [tip]: [middle], [middle]: [root] });
+      expect(await textsOf(await recent.revision(middle))).toEqual({ a: '1' });
+      await expect(recent.revision(root)).rejects.toThrow('is not in this history');
+      expect((await source.history(tip, 10)).parents.get(root)).toEqual([]);
+    });
+
+    test.each([
+      ['a squash leaves the commits of a pull request out of history', false],
+      ['a merge commit brings the commits of a pull request into history', true],
+    ])('%s', async (_, keepCommits) => {
+      const { source, people, start, number } = await withPull();
+      const head = await source.tip(`refs/pull/${number}/head`);
+      const later = await people.commit({ a: 'base', b: 'later' });
+      const merged = await people.merge(number, { keepCommits });
+
+      expect(Object.fromEntries((await source.history(merged, 2)).parents)).toEqual({
+        [merged]: keepCommits ? [later, head] : [later],
+        [later]: [start],
+        ...(keepCommits && { [head]: [start] }),
+      });
+    });
+
     test('what is missing, or out of reach, is an error and never an empty tree', async () => {
       const { source, people } = await create();
-      await people.commit({ a: 'a' });
+      const commit = await people.commit({ a: 'a' });
+      await expect(source.history('a'.repeat(40), 2)).rejects.toThrow();
       await expect(source.tip('refs/heads/other')).rejects.toThrow();
       await expect(source.fetch('a'.repeat(40))).rejects.toThrow();
 
       people.takeDown();
       await expect(source.tip(MAIN)).rejects.toThrow();
       await expect(source.fetch(MAIN)).rejects.toThrow();
+      await expect(source.history(commit, 2)).rejects.toThrow();
     });
   });
 
@@ -123,7 +155,7 @@ export function describeHost(name, create) {
 
     test('only someone with write access can write', async () => {
       const { forge } = await create();
-      expect([await forge.canWrite('maintainer'), await forge.canWrite('stranger')]).toEqual([true, false]);
+      expect([await forge.canWrite('maintainer'), await forge.canWrite('visitor')]).toEqual([true, false]);
     });
 
     test('while the host is down, a write is deferred and a read is an error', async () => {

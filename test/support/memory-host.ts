@@ -9,6 +9,7 @@ const LONGEST_COMMENT = 65_536;
 /** A repository and its Git host in memory: the Source and Forge ports, and what people do to them. */
 export function createMemoryHost(now) {
   const commits = new Map();
+  const parents = new Map();
   const refs = new Map();
   const pulls = new Map();
   let lastCommentId = 0;
@@ -37,6 +38,17 @@ export function createMemoryHost(now) {
     return { ...pull, head: refs.get(pull.headRef) };
   };
 
+  const revisionOf = (name) => {
+    const commit = resolve(name);
+    const files = commits.get(commit);
+    const tree = treeOf(files);
+    return {
+      ...tree,
+      commit,
+      entries: tree.entries.map((entry) => ({ ...entry, digest: digestOf(files[entry.path]) })),
+    };
+  };
+
   const host = {
     statuses: [],
     commentWrites: 0,
@@ -45,10 +57,12 @@ export function createMemoryHost(now) {
     gitError: undefined,
     isApiDown: false,
 
-    /** `files` is the whole tree. */
-    commit(ref, files) {
-      const commit = `${digestOf([refs.get(ref), ref, files])}00000000`;
+    /** `files` is the whole tree. `merging` holds the commits that are its parents besides the ref's tip. */
+    commit(ref, files, { merging = [] } = {}) {
+      const commit = `${digestOf([refs.get(ref), ref, files, ...merging])}00000000`;
+      const parent = refs.get(ref) ?? [...pulls.values()].find(({ headRef }) => headRef === ref)?.forkPoint;
       commits.set(commit, files);
+      parents.set(commit, [parent, ...merging].filter(Boolean));
       refs.set(ref, commit);
       return commit;
     },
@@ -91,25 +105,36 @@ export function createMemoryHost(now) {
         .get(number)
         .comments.filter(({ isOurs }) => isOurs)
         .map(({ body }) => body),
-    merge(number) {
+    /** A squash, or with `keepCommits` a merge commit. Either has the tree of the head. */
+    merge(number, { keepCommits = false } = {}) {
       const pull = pulls.get(number);
+      const merging = keepCommits ? [host.headOf(number)] : [];
       return Object.assign(pull, {
         state: 'merged',
-        mergeCommit: host.commit(MAIN, host.filesAt(pull.headRef)),
+        mergeCommit: host.commit(MAIN, host.filesAt(pull.headRef), { merging }),
       }).mergeCommit;
     },
 
     source: {
       tip: async (ref) => resolve(ref),
       async fetch(name) {
-        const commit = resolve(name);
-        const files = commits.get(commit);
-        const tree = treeOf(files);
+        const revision = revisionOf(name);
         host.fetches++;
+        return revision;
+      },
+      async history(newest, depth) {
+        const listed = new Map();
+        let generation = [resolve(newest)];
+        for (let count = 0; count < depth; count++) {
+          for (const commit of generation) listed.set(commit, parents.get(commit));
+          generation = [...new Set(generation.flatMap((commit) => parents.get(commit)))];
+        }
         return {
-          ...tree,
-          commit,
-          entries: tree.entries.map((entry) => ({ ...entry, digest: digestOf(files[entry.path]) })),
+          parents: listed,
+          async revision(commit) {
+            if (!listed.has(commit)) throw new Error(`${commit} is not in this history.`);
+            return revisionOf(commit);
+          },
         };
       },
     },

@@ -4,10 +4,25 @@ export interface Revision extends FileTree {
   readonly commit: string;
 }
 
+export interface History {
+  /**
+   * All parents of each commit, also of those at the edge, whose parents are named but not listed themselves.
+   * A commit that the repository lacks, as a shallow clone does, is not listed.
+   */
+  readonly parents: ReadonlyMap<string, readonly string[]>;
+  /** The tree of a listed commit. */
+  revision(commit: string): Promise<Revision>;
+}
+
+/** A repository on this machine lacks a commit, tree or file. Asking again will not help. */
+export class MissingObjectError extends Error {}
+
 /** The Git repository. Failures throw, with a message that holds no credential. */
 export interface Source {
   /** The commit that a full ref (`refs/heads/main`) points at now, without fetching it. */
   tip(ref: string): Promise<string>;
   /** Fetches a full ref or a commit id, without its history. */
   fetch(refOrCommit: string): Promise<Revision>;
+  /** A commit and its ancestors, `depth` generations in all, in one download. Depth 1 is what `fetch` downloads. */
+  history(commit: string, depth: number): Promise<History>;
 }
