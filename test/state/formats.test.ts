@@ -1,58 +1,145 @@
 import { readFileSync } from 'node:fs';
-import { TableClient } from '@azure/data-tables';
-import { ContainerClient } from '@azure/storage-blob';
-import { expect, it, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readHistory } from '../../src/reconcile/status/history.ts';
-import { openState } from '../../src/reconcile/store/tables.ts';
 import { startAzurite } from '../../src/sandbox/azurite.ts';
-import { FORMAT } from '../../src/state/format.ts';
-import { createStore } from '../../src/state/store.ts';
-import { livedIn } from './scenario.ts';
+import { comeToRest, statusOf, watch } from './replay.ts';
+import { restore } from './restore.ts';
 
-async function restore(format) {
-  const { rows, blobs } = JSON.parse(
-    readFileSync(new URL(`fixtures/format-${format}.json`, import.meta.url), 'utf8'),
+const read = (name) => JSON.parse(readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8'));
+const { 'format-1.json': formatOne, ...stories } = read('bf8d564.json');
+
+let storage;
+beforeAll(async () => void (storage = await startAzurite()));
+afterAll(() => storage.close());
+
+it('state stored in format 1 opens whole, and work goes on from it', async () => {
+  const { world } = await restore(storage, { ...formatOne, ...read('format-1.json') });
+  const unsynced = {
+    'VirtualNetwork/net': 'ignored',
+    'NetworkSecurityGroup/large': 'paused',
+    'PublicIPAddress/front': 'orphaned',
+    'PostgreSQLFlexibleServerDatabase/sql/orders': 'held',
+  };
+  expect((await world.status()).unsynced).toEqual(unsynced);
+  expect((await readHistory(world.context, {})).events.map(({ event }) => event)).toEqual(
+    expect.arrayContaining(['create', 'hold', 'pause']),
   );
-  const { connectionString, close } = await startAzurite();
-  onTestFinished(close);
-  const table = TableClient.fromConnectionString(connectionString, 'trueup', {
-    allowInsecureConnection: true,
-  });
-  const container = new ContainerClient(connectionString, 'trueup');
-  await Promise.all([table.createTable(), container.create()]);
-  for (const row of rows) await table.createEntity(row);
-  for (const { name, metadata, content } of blobs) {
-    await container.getBlockBlobClient(name).uploadData(Buffer.from(content, 'base64'), { metadata });
+
+  const told = [world.host.statuses.length, world.host.commentWrites];
+  const { writes, of, ...after } = await world.tick();
+  expect([writes, after.unsynced]).toEqual([[], unsynced]);
+  expect([world.host.statuses.length, world.host.commentWrites]).toEqual(told);
+  expect(world.azure.secrets.versions('sql-connection')).toHaveLength(1);
+
+  const { fingerprint } = of['PostgreSQLFlexibleServerDatabase/sql/orders'];
+  expect((await world.approve(fingerprint)).writes).toEqual(['DELETE flexibleServers/sql/databases/orders']);
+});
+
+it.each(Object.keys(stories))('work goes on as it would have under the first release: %s', async (name) => {
+  const { status, then } = stories[name];
+  const { world, replay, recordedId } = await restore(storage, stories[name]);
+  expect(await statusOf(world), 'before any work is done').toEqual(status);
+
+  const look = await watch(world, readHistory, recordedId);
+  for (const { when, events, seen } of then) {
+    await replay(events);
+    await comeToRest(world);
+    expect(await look(), `when ${when}`).toEqual(seen);
   }
-  return openState(createStore({ connectionString }, 'trueup'));
-}
+  const lostPolls = world.azure.requests.filter(
+    (each) => /operation/i.test(each.path) && each.status === 404,
+  );
+  expect(lostPolls).toEqual([]);
+});
 
-it.each(Array.from({ length: FORMAT }, (_, n) => n + 1))(
-  'state stored in format %i opens whole, and work goes on from it',
-  async (format) => {
-    // The same story told again gives the Azure and the repository that the fixture remembers.
-    const world = await livedIn();
-    world.context.state = await restore(format);
-    const unsynced = {
-      'VirtualNetwork/net': 'ignored',
-      'NetworkSecurityGroup/large': 'paused',
-      'PublicIPAddress/front': 'orphaned',
-      'PostgreSQLFlexibleServerDatabase/sql/orders': 'held',
-    };
-    expect((await world.status()).unsynced).toEqual(unsynced);
-    expect((await readHistory(world.context, {})).events.map(({ event }) => event)).toEqual(
-      expect.arrayContaining(['create', 'hold', 'pause']),
+describe('the fixture of the first release holds', () => {
+  const all = Object.values(stories);
+  const rowsOf = (table) =>
+    all
+      .flatMap(({ rows }) => rows)
+      .filter(({ partitionKey }) => partitionKey === `trueup.${table}`)
+      .map(({ value }) => JSON.parse(value));
+
+  const writing =
+    (intent, stage) =>
+    ({ write }) =>
+      write?.intent === intent && write.stage === stage;
+  const isShared = ({ fingerprint }) =>
+    rowsOf('resources').filter((other) => other.fingerprint === fingerprint).length > 1;
+
+  const states = {
+    resources: {
+      'an unconfirmed create': writing('create', 'unconfirmed'),
+      'an unconfirmed update': writing('update', 'unconfirmed'),
+      'a running create with its children': (r) => writing('create', 'running')(r) && r.write.carries[0],
+      'a running update': writing('update', 'running'),
+      'a running delete': (r) => writing('remove', 'running')(r) && r.action === 'delete',
+      'a running restart': writing('restart', 'running'),
+      'a write that succeeded and is not read back': writing('update', 'succeeded'),
+      'a late write': (r) => r.write?.late,
+      'a record that no sync has compared': (r) => r.digest === '' && !r.write,
+      'a retry': (r) => r.phase === 'pending' && r.setback,
+      'a failure': (r) => r.phase === 'failed' && r.setback,
+      'a delete that awaits its turn, after one and with another': (r) =>
+        r.parked && r.after?.[0] && r.takes?.[0],
+      'a replacement that is deleting': (r) => r.write && r.action === 'replace',
+      'a replacement that has yet to create': (r) => r.action === 'create' && r.takes && !r.applied,
+      'a restart that awaits its turn': (r) => r.owesRestart && r.parked,
+      'a restart that awaits a window': (r) => r.owesRestart && r.phase === 'waiting',
+      'a held change': (r) => r.phase === 'held' && !isShared(r),
+      'a held batch': (r) => r.phase === 'held' && isShared(r) && r.reason.includes('maxDeletes'),
+      'an approved change': (r) => r.approved,
+      'a pause with work': (r) => r.phase === 'paused' && r.action === 'update',
+      'a pause without work': (r) => r.phase === 'paused' && r.action === 'none',
+      'a read that failed for now': (r) => r.phase === 'unknown' && r.unreadSince,
+      'a read that failed for good': (r) => r.phase === 'unknown' && !r.unreadSince,
+      'a blocked change': (r) => r.phase === 'blocked',
+      'an orphan': (r) => r.phase === 'orphaned',
+      'an ignored value': (r) => r.phase === 'ignored',
+      drift: (r) => r.phase === 'drifted',
+      'an adopted resource': (r) => r.origin === 'adopted',
+      'an undeclared child': (r) => r.origin === 'stray',
+      'a published connection': (r) => r.connection,
+      'a value that Azure has dropped once': (r) => r.futility?.unkept[0]?.sends === 1,
+      'a value that has been corrected often': (r) => r.futility?.corrections[0]?.times.length === 5,
+    },
+    head: {
+      'a held policy': (r) => r.policyHold,
+      'the need for one more sync': (r) => r.needsAnotherLook,
+    },
+    lanes: { 'a write lock that another waits for': (r) => r.holder && r.waiting[0] },
+    approvals: { 'an approval that no sync has taken up': (r) => r.by },
+    pauses: { 'a pause that ends': (r) => r.until, 'a pause that does not': (r) => !r.until },
+    announcements: {
+      'a status that is not posted': (r) => r.wanted[0] && !r.posted[0] && !r.deferred,
+      'a status that the Git host put off': (r) => r.deferred,
+      'a status that was never answered': (r) => r.unanswered?.[0],
+    },
+    pulls: {
+      'an open pull request that awaits approval': (r) => !r.merged && r.awaitsPerson,
+      'an open pull request that is approved': (r) => !r.merged && r.approvals?.[0],
+      'a merge that no sync has seen': (r) => r.merged && !r.merged.isInForce,
+      'a merge whose outcome is reported': (r) => r.merged?.isReported,
+    },
+  };
+
+  for (const [table, tests] of Object.entries(states)) {
+    it.each(Object.keys(tests))('%s', (name) => expect(rowsOf(table).some(tests[name])).toBe(true));
+  }
+
+  it('a queued message of every type', () => {
+    const types = all.flatMap(({ messages }) => messages).map(({ message }) => message.type);
+    expect(new Set(types)).toEqual(
+      new Set([
+        'sync',
+        'step',
+        'review',
+        'changed',
+        'deliver',
+        'scan-pulls',
+        'preview',
+        'preview-merge-group',
+      ]),
     );
-
-    const told = [world.host.statuses.length, world.host.commentWrites];
-    const { writes, of, ...after } = await world.tick();
-    expect([writes, after.unsynced]).toEqual([[], unsynced]);
-    expect([world.host.statuses.length, world.host.commentWrites]).toEqual(told);
-    expect(world.azure.secrets.versions('sql-connection')).toHaveLength(1);
-
-    const { fingerprint } = of['PostgreSQLFlexibleServerDatabase/sql/orders'];
-    expect((await world.approve(fingerprint)).writes).toEqual([
-      'DELETE flexibleServers/sql/databases/orders',
-    ]);
-  },
-);
+  });
+});
