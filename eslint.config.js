@@ -16,7 +16,7 @@ const layers = {
   report: ['core'],
   planning: ['core', 'catalog', 'reconcile'],
   reconcile: ['core', 'catalog', 'manifest', 'report', 'planning'],
-  import: ['core', 'catalog', 'manifest', 'planning', 'reconcile/ports'],
+  import: ['core', 'catalog', 'manifest', 'reconcile/ports'],
   azure: adapter,
   state: adapter,
   git: adapter,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { DEFINITIONS } from '../src/catalog/registry.ts';
+import { PROFILES } from '../src/catalog/registry.ts';
 import { readExamples } from './generator/examples.ts';
 import { generate } from './generator/index.ts';
 import { refresh, staleFiles } from './generator/output.ts';
@@ -15,7 +15,7 @@ const { check, root } = parseArgs({
   },
 }).values;
 
-const output = generate(DEFINITIONS, readExamples(join(REPOSITORY, 'examples/everything')));
+const output = generate(PROFILES, readExamples(join(REPOSITORY, 'examples/everything')));
 const stale = staleFiles(root, output);
 
 if (stale.length === 0) {

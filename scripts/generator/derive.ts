@@ -1,5 +1,5 @@
 import type { Generated } from '../../src/catalog/compile.ts';
-import type { KindDefinition } from '../../src/catalog/definition.ts';
+import type { Profile } from '../../src/catalog/profile.ts';
 import type { Schema } from '../../src/core/schema/rules.ts';
 import type { SdkType } from './declarations.ts';
 import { merge } from './merge.ts';
@@ -14,11 +14,11 @@ interface Placed {
 }
 
 /** A kind's API version, and its body as it is on the wire. */
-export function derive(sdk: Sdk, definition: KindDefinition, children: readonly KindDefinition[]): Generated {
-  const { models } = definition.sdk;
-  const apiVersion = sdk.apiVersionOf(models[0], definition.type);
-  if (!apiVersion) throw new Error(`No operation of ${definition.sdk.package} reads ${models[0]}.`);
-  const expanded = new Set(['', ...embeddedLists(definition, children).map((list) => `${list}[]`)]);
+export function derive(sdk: Sdk, profile: Profile, children: readonly Profile[]): Generated {
+  const { models } = profile.sdk;
+  const apiVersion = sdk.apiVersionOf(models[0], profile.type);
+  if (!apiVersion) throw new Error(`No operation of ${profile.sdk.package} reads ${models[0]}.`);
+  const expanded = new Set(['', ...embeddedLists(profile, children).map((list) => `${list}[]`)]);
 
   function schemaOf(type: SdkType, path: string, enclosing: readonly string[]): Schema {
     switch (type.is) {
@@ -67,13 +67,13 @@ export function derive(sdk: Sdk, definition: KindDefinition, children: readonly 
 }
 
 /** The lists whose entries are written out in this kind's body: its own, its children, and theirs. */
-function embeddedLists({ fields = {} }: KindDefinition, children: readonly KindDefinition[]): string[] {
+function embeddedLists({ fields = {} }: Profile, children: readonly Profile[]): string[] {
   const own = Object.keys(fields).filter((path) => fields[path]?.embedded);
-  const inherited = children.flatMap((child) => {
-    if (!child.inline) return [];
-    const { list, flat } = child.inline;
+  const inherited = children.flatMap((profile) => {
+    if (!profile.child?.inline) return [];
+    const { list, flat } = profile.child.inline;
     const inEntry = (path: string) => `${list}[].${flat ? path.replace(/^properties\./, '') : path}`;
-    return [list, ...embeddedLists(child, []).map(inEntry)];
+    return [list, ...embeddedLists(profile, []).map(inEntry)];
   });
   return [...own, ...inherited];
 }

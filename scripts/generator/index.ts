@@ -1,5 +1,6 @@
-import { compileKind } from '../../src/catalog/compile.ts';
-import type { KindDefinition } from '../../src/catalog/definition.ts';
+import { catalogOf } from '../../src/catalog/catalog.ts';
+import { compileType } from '../../src/catalog/compile.ts';
+import { childProfilesOf, type Profile } from '../../src/catalog/profile.ts';
 import { derive } from './derive.ts';
 import { indexModule, kindModule } from './modules.ts';
 import { fileStem } from './names.ts';
@@ -11,27 +12,25 @@ const SCHEMAS = 'src/catalog/generated';
 const PAGES = 'docs/kinds';
 
 /** Every generated file, as it should be. `examples` holds a manifest by kind. */
-export function generate(
-  definitions: readonly KindDefinition[],
-  examples: ReadonlyMap<string, string>,
-): Output {
+export function generate(profiles: readonly Profile[], examples: ReadonlyMap<string, string>): Output {
   const sdks = new Map<string, Sdk>();
   const files = new Map<string, string>();
 
   // Compiled from the new schemas: the ones on disk may be stale or missing.
-  const kinds = definitions.map((definition) => {
-    const { name, sdk: source } = definition;
+  const types = profiles.map((profile) => {
+    const { name, sdk: source } = profile;
     const sdk = sdks.get(source.package) ?? openSdk(source.package);
     sdks.set(source.package, sdk);
-    const children = definitions.filter(({ parent }) => parent === name);
-    const generated = derive(sdk, definition, children);
+    const children = childProfilesOf(profile, profiles);
+    const generated = derive(sdk, profile, children);
     files.set(`${SCHEMAS}/${fileStem(name)}.ts`, kindModule(name, source.package, generated));
-    return compileKind(definition, generated, children);
+    return compileType(profile, generated, children);
   });
-  files.set(`${SCHEMAS}/index.ts`, indexModule(kinds.map(({ name }) => name)));
+  files.set(`${SCHEMAS}/index.ts`, indexModule(types.map(({ name }) => name)));
 
-  for (const kind of kinds)
-    files.set(`${PAGES}/${fileStem(kind.name)}.md`, kindPage(kind, kinds, examples.get(kind.name)));
-  files.set(`${PAGES}.md`, indexPage(kinds));
+  const catalog = catalogOf(types);
+  for (const type of types)
+    files.set(`${PAGES}/${fileStem(type.name)}.md`, kindPage(catalog, type, examples.get(type.name)));
+  files.set(`${PAGES}.md`, indexPage(catalog));
   return { files, folders: [SCHEMAS, PAGES] };
 }

@@ -1,4 +1,4 @@
-import type { CatalogKind } from '../../src/catalog/compile.ts';
+import type { CatalogType, LoadedCatalog } from '../../src/catalog/compile.ts';
 import { fieldTables } from './field-tables.ts';
 import { flatten, writableIn, type Writable } from './fields.ts';
 import { blocks, bullets, code, table } from './markdown.ts';
@@ -6,11 +6,7 @@ import { kindLink, NOTICE } from './names.ts';
 
 const page = (...parts: (string | false | undefined)[]) => `${blocks(`<!-- ${NOTICE} -->`, ...parts)}\n`;
 
-export function kindPage(
-  kind: CatalogKind,
-  kinds: readonly CatalogKind[],
-  example: string | undefined,
-): string {
+export function kindPage(catalog: LoadedCatalog, kind: CatalogType, example: string | undefined): string {
   const fields = writableIn(kind.shape);
   const all = flatten(fields);
   return page(
@@ -18,7 +14,7 @@ export function kindPage(
     kind.summary,
     kind.retired && `> ${kind.retired}`,
     example && `\`\`\`yaml\n${example}\n\`\`\``,
-    facts(kind, kinds),
+    facts(catalog, kind),
     immutableFields(all),
     listed(
       'One-way fields',
@@ -42,17 +38,19 @@ export function kindPage(
   );
 }
 
-function deletionOf({ holdsData, reset }: CatalogKind): string {
-  if (reset) return 'reset';
+function deletionOf({ delete: { holdsData }, setting }: CatalogType): string {
+  if (setting) return 'reset';
   return holdsData ? 'orphaned' : 'deleted';
 }
 
-function facts(kind: CatalogKind, kinds: readonly CatalogKind[]): string {
-  const children = kinds.filter(({ parent }) => parent === kind.name).map(({ name }) => kindLink(name));
-  const inline = kind.inline ? `, which may also hold it inline in ${code(kind.inline.list)}` : '';
+function facts(catalog: LoadedCatalog, kind: CatalogType): string {
+  const children = catalog.childrenOf(kind).map(({ name }) => kindLink(name));
+  const inline = kind.child?.inline
+    ? `, which may also hold it inline in ${code(kind.child.inline.list)}`
+    : '';
   return bullets([
     `ARM type: ${code(kind.type)}, API version ${code(kind.apiVersion)}`,
-    ...(kind.parent ? [`Parent: ${kindLink(kind.parent)}${inline}`] : []),
+    ...(kind.child ? [`Parent: ${kindLink(kind.child.parent)}${inline}`] : []),
     ...(children.length > 0 ? [`Children: ${children.join(', ')}`] : []),
     `When it leaves Git: ${deletionOf(kind)}, unless ${code('lifecycle.deletion')} says otherwise`,
   ]);
@@ -81,10 +79,10 @@ function riskyFields(fields: readonly Writable[]) {
   return rows.length > 0 && blocks('## Risks', meaning, table(['Field', 'Risk'], rows));
 }
 
-export function indexPage(kinds: readonly CatalogKind[]): string {
-  const providerOf = ({ type }: CatalogKind) => type.slice(0, type.indexOf('/'));
-  const sections = [...new Set(kinds.map(providerOf))].map((provider) => {
-    const rows = kinds
+export function indexPage({ types }: LoadedCatalog): string {
+  const providerOf = ({ type }: CatalogType) => type.slice(0, type.indexOf('/'));
+  const sections = [...new Set(types.map(providerOf))].map((provider) => {
+    const rows = types
       .filter((kind) => providerOf(kind) === provider)
       .map((kind) => [
         kindLink(kind.name, 'kinds/'),
@@ -112,6 +110,6 @@ export function indexPage(kinds: readonly CatalogKind[]): string {
       'Read-only fields are not listed. In a manifest they are dropped with a warning.',
     ]),
     '## Adding a kind',
-    'Write its file under `src/catalog/`, add a line to `src/catalog/registry.ts` and a manifest to `examples/everything/`, then run `npm run generate`. That writes its schema from the SDK package, and its page. `npm run generate -- --check` writes nothing, and fails if a generated file is out of date.',
+    'Write its profile under `src/catalog/profiles/`, add a line to `src/catalog/registry.ts` and a manifest to `examples/everything/`, then run `npm run generate`. That writes its schema from the SDK package, and its page. `npm run generate -- --check` writes nothing, and fails if a generated file is out of date.',
   );
 }

@@ -1,6 +1,6 @@
-import { findKindById, kindOf, KINDS, type CatalogKind } from '../catalog/index.ts';
 import { GROUP_TYPE, isAtOrBelow, labelOf } from '../core/id.ts';
 import { asList, asText, own, type Json, type JsonObject } from '../core/json/value.ts';
+import type { Catalog, ResourceType } from '../core/resource-type.ts';
 import type { Resource } from '../core/resource.ts';
 import { idsIn } from '../core/schema/walk.ts';
 import type { Arm } from '../reconcile/ports/arm.ts';
@@ -26,6 +26,7 @@ const ON_A_NETWORK: Readonly<Record<string, string>> = {
 
 /** Compares the caller's rights on each scope with what the manifests there need, or else what any kind would. */
 export async function checkRights(
+  catalog: Catalog,
   settings: Settings,
   arm: Arm,
   resources: readonly Resource[],
@@ -45,7 +46,7 @@ export async function checkRights(
     if (listing.status !== 'listed')
       return failed('Azure', `${scope} does not exist. Create it, or correct TRUEUP_SCOPES.`);
 
-    const needed = new Set(actionsFor(scope, resources, mayWrite));
+    const needed = new Set(actionsFor(catalog, scope, resources, mayWrite));
     const missing = [...needed].filter((action) => !listing.items.some((each) => allows(each, action)));
     return missing.length === 0
       ? fine('Azure', `${scope} can be ${mayWrite ? 'read and written' : 'read'}.`)
@@ -53,32 +54,39 @@ export async function checkRights(
   });
 
   const outside = resources.filter(({ id }) => !scopes.some((scope) => isAtOrBelow(id, scope))).map(labelOf);
-  const stray = `Outside TRUEUP_SCOPES: ${outside.join(', ')}. Add the subscription or group there, or correct the manifests.`;
-  return [...(await Promise.all(checks)), ...(outside.length > 0 ? [failed('Azure', stray)] : [])];
+  const message = `Outside TRUEUP_SCOPES: ${outside.join(', ')}. Add the subscription or group there, or correct the manifests.`;
+  return [...(await Promise.all(checks)), ...(outside.length > 0 ? [failed('Azure', message)] : [])];
 }
 
-function actionsFor(scope: string, resources: readonly Resource[], mayWrite: boolean): string[] {
+function actionsFor(
+  catalog: Catalog,
+  scope: string,
+  resources: readonly Resource[],
+  mayWrite: boolean,
+): string[] {
   const inside = resources.filter(({ id }) => isAtOrBelow(id, scope));
-  if (inside.length === 0) return KINDS.flatMap((kind) => actionsOn(kind, mayWrite));
+  if (inside.length === 0) return catalog.types.flatMap((type) => actionsOn(type, mayWrite));
   const written = mayWrite ? resources.filter(({ lifecycle }) => !lifecycle.observe) : [];
   return [
-    ...inside.flatMap((resource) => actionsOn(kindOf(resource), mayWrite && !resource.lifecycle.observe)),
-    ...written.flatMap((resource) => actionsAround(resource, scope)),
+    ...inside.flatMap((resource) =>
+      actionsOn(catalog.typeOf(resource), mayWrite && !resource.lifecycle.observe),
+    ),
+    ...written.flatMap((resource) => actionsAround(catalog, resource, scope)),
   ];
 }
 
-function actionsOn({ type, reset }: CatalogKind, mayWrite: boolean): string[] {
+function actionsOn({ type, setting }: ResourceType, mayWrite: boolean): string[] {
   const prefix = type === GROUP_TYPE ? 'Microsoft.Resources/subscriptions/resourceGroups' : type;
-  const verbs = !mayWrite ? ['read'] : reset ? ['read', 'write'] : ['read', 'write', 'delete'];
+  const verbs = !mayWrite ? ['read'] : setting ? ['read', 'write'] : ['read', 'write', 'delete'];
   return verbs.map((verb) => `${prefix}/${verb}`);
 }
 
 /** What applying a resource takes within `scope`, beyond reading and writing it. */
-function actionsAround(resource: Resource, scope: string): string[] {
-  const { shape, type, name, connection, restart, parent = '' } = kindOf(resource);
+function actionsAround(catalog: Catalog, resource: Resource, scope: string): string[] {
+  const { shape, type, name, connection, setting, child } = catalog.typeOf(resource);
   const joins = idsIn(shape, resource.body)
     .filter(({ value: id }) => isAtOrBelow(id, scope) && !isAtOrBelow(id, resource.id))
-    .flatMap(({ value: id }) => findKindById(id) ?? [])
+    .flatMap(({ value: id }) => catalog.findById(id) ?? [])
     .flatMap((target) => {
       const onNetwork = target.name === 'VirtualNetwork' ? own(ON_A_NETWORK, name) : undefined;
       const verb = JOINED.has(target.name) ? 'join' : onNetwork;
@@ -89,7 +97,9 @@ function actionsAround(resource: Resource, scope: string): string[] {
   return [
     ...joins,
     ...(needsKubeconfig ? [`${type}/listClusterUserCredential/action`] : []),
-    ...(restart ? [`${kindOf({ kind: parent }).type}/restart/action`] : []),
+    ...(child && setting?.needsRestart
+      ? [`${catalog.typeOf({ kind: child.parent }).type}/restart/action`]
+      : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { firstLineOf } from '../azure/access.ts';
+import { loadCatalog } from '../catalog/index.ts';
 import { isError } from '../core/diagnostic.ts';
 import type { Resource } from '../core/resource.ts';
 import { loadDesiredState } from '../manifest/index.ts';
@@ -27,11 +28,13 @@ export async function examine(environment: NodeJS.ProcessEnv): Promise<Check[]> 
   }
 
   const { checks, resources } = await checkRepository(adapters);
+  // All kinds: a scope without manifests is checked for what any of them would need.
+  const catalog = await loadCatalog();
   const others = await Promise.all([
     checkForge(settings, adapters),
     checkStorage(settings),
     checkVault(settings, adapters, resources),
-    checkRights(settings, adapters.arm, resources),
+    checkRights(catalog, settings, adapters.arm, resources),
   ]);
   return [fine('settings', `All are valid, in ${settings.TRUEUP_MODE} mode.`), ...checks, ...others.flat()];
 }

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import packageJson from '../../package.json' with { type: 'json' };
 import { createVault, unavailableVault } from '../azure/vault.ts';
-import { KINDS } from '../catalog/index.ts';
+import { apiVersions } from '../catalog/index.ts';
 import { createSource } from '../git/index.ts';
 import type { Context, Deployment } from '../reconcile/context.ts';
 import { digestOf } from '../reconcile/digest.ts';
@@ -65,12 +65,7 @@ function deploymentOf(settings: Settings): Deployment {
     subscription,
     publicUrl: settings.TRUEUP_PUBLIC_URL,
     historyDays: settings.TRUEUP_HISTORY_DAYS,
-    basis: digestOf([
-      packageJson.version,
-      KINDS.map((kind) => [kind.name, kind.apiVersion]),
-      path,
-      subscription,
-    ]),
+    basis: digestOf([packageJson.version, apiVersions(), path, subscription]),
   };
 }
 

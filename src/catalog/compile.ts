@@ -1,11 +1,12 @@
 import { asText } from '../core/json/value.ts';
-import type { ResourceType } from '../core/resource-type.ts';
+import type { Catalog, ResourceType } from '../core/resource-type.ts';
 import type { FieldRule, Schema, Shape } from '../core/schema/rules.ts';
-import type { FieldRules, KindDefinition } from './definition.ts';
+import type { FieldRules, Profile } from './profile.ts';
 import { provisioningHealth } from './health.ts';
 import { regionOf } from './region.ts';
 
-export type CatalogKind = ResourceType & Pick<KindDefinition, 'sdk' | 'summary' | 'dropped' | 'retired'>;
+export type CatalogType = ResourceType & Pick<Profile, 'sdk' | 'summary' | 'dropped' | 'retired'>;
+export type LoadedCatalog = Catalog<CatalogType>;
 
 export interface Generated {
   readonly apiVersion: string;
@@ -35,16 +36,17 @@ const DERIVED_IN_ENTRY = ['id', 'type', 'etag'];
 
 type Inherited = Pick<FieldRule, 'immutable' | 'risk' | 'whenOmitted' | 'ignoresCase'>;
 
-/** Attaches a kind's rules to its generated schema. A rule that names no field is a mistake, and throws. */
-export function compileKind(
-  { fields = {}, whenOmitted = 'reset', ...definition }: KindDefinition,
+/** Attaches a profile's rules to its generated schema. A rule that names no field is a mistake, and throws. */
+export function compileType(
+  { fields = {}, whenOmitted = 'reset', ...profile }: Profile,
   generated: Generated,
-  children: readonly KindDefinition[],
-): CatalogKind {
+  children: readonly Profile[],
+): CatalogType {
   const implicit = new Map(Object.entries(COMMON));
   const declared = new Map(Object.entries(fields));
-  for (const { name, inline } of children) {
-    if (inline) declared.set(inline.list, { ...declared.get(inline.list), children: name });
+  for (const { name, child } of children) {
+    const list = child?.inline?.list;
+    if (list !== undefined) declared.set(list, { ...declared.get(list), children: name });
   }
 
   const attach = (schema: Schema, path: string, inherited: Inherited): Shape => {
@@ -79,14 +81,14 @@ export function compileKind(
   };
 
   const shape = attach(generated.schema, '', { whenOmitted });
-  if (shape.type !== 'object') throw new Error(`The schema of ${definition.name} is not an object.`);
-  if (declared.size > 0)
-    throw new Error(`${definition.name} has no field ${[...declared.keys()].join(', ')}.`);
+  if (shape.type !== 'object') throw new Error(`The schema of ${profile.name} is not an object.`);
+  if (declared.size > 0) throw new Error(`${profile.name} has no field ${[...declared.keys()].join(', ')}.`);
   return {
-    updateBy: 'PUT',
-    health: provisioningHealth,
-    ...definition,
+    ...profile,
     apiVersion: generated.apiVersion,
     shape,
+    write: { updateBy: 'PUT', ...profile.write },
+    delete: { ...profile.delete },
+    observe: { health: provisioningHealth, ...profile.observe },
   };
 }

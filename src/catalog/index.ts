@@ -1,36 +1,41 @@
-import { GROUP_TYPE, groupOf, idKey, parseId } from '../core/id.ts';
-import { own } from '../core/json/value.ts';
-import { compileKind, type CatalogKind } from './compile.ts';
-import { GENERATED } from './generated/index.ts';
-import { DEFINITIONS } from './registry.ts';
+import { catalogOf } from './catalog.ts';
+import { compileType, type CatalogType, type LoadedCatalog } from './compile.ts';
+import { childProfilesOf, type Profile } from './profile.ts';
+import { PROFILES } from './registry.ts';
+import { findSchema } from './schemas.ts';
 
-export type { CatalogKind };
+export type { CatalogType, LoadedCatalog };
 
-export const KINDS: readonly CatalogKind[] = DEFINITIONS.map((definition) => {
-  const generated = own(GENERATED, definition.name);
-  if (!generated) throw new Error(`${definition.name} has no schema. Run "npm run generate".`);
-  const children = DEFINITIONS.filter(({ parent }) => parent === definition.name);
-  return compileKind(definition, generated, children);
-});
+const compiled = new Map<Profile, CatalogType | undefined>();
 
-const byName = new Map(KINDS.map((kind) => [kind.name, kind]));
-const byType = new Map(KINDS.map((kind) => [idKey(kind.type), kind]));
-
-export const findKind = (name: string): CatalogKind | undefined => byName.get(name);
-
-/** The kind of the resource with this id, if it is one that the catalog knows. */
-export const findKindById = (id: string): CatalogKind | undefined => {
-  const { scope, type = '' } = parseId(id) ?? {};
-  const isInPlace = type === GROUP_TYPE ? id === groupOf(id) : scope !== '' && scope === groupOf(id);
-  return isInPlace ? byType.get(idKey(type)) : undefined;
-};
-
-/** For a name that has passed validation. */
-export function kindOf({ kind }: { readonly kind: string }): CatalogKind {
-  const found = byName.get(kind);
-  if (!found) throw new Error(`Unknown kind ${kind}.`);
-  return found;
+/**
+ * The kinds wanted, or else all, each with its parents and all that lies below them.
+ * An unknown kind is left out, and so is one that does not compile.
+ */
+export function loadCatalog(wanted?: Iterable<string>): Promise<LoadedCatalog> {
+  const families = wanted && new Set(Array.from(new Set(wanted), topLevelKindOf));
+  const profiles = PROFILES.filter(({ name }) => !families || families.has(topLevelKindOf(name)));
+  for (const profile of profiles) if (!compiled.has(profile)) compiled.set(profile, compile(profile));
+  return Promise.resolve(catalogOf(profiles.flatMap((profile) => compiled.get(profile) ?? [])));
 }
 
-export const childKindsOf = (kind: CatalogKind): CatalogKind[] =>
-  KINDS.filter(({ parent }) => parent === kind.name);
+/** Each built-in kind with its API version. Compiles nothing. */
+export const apiVersions = (): [kind: string, apiVersion: string | undefined][] =>
+  PROFILES.map((profile) => [profile.name, findSchema(profile)?.apiVersion]);
+
+const PARENTS = new Map(PROFILES.map(({ name, child }) => [name, child?.parent]));
+
+function topLevelKindOf(kind: string): string {
+  const parent = PARENTS.get(kind);
+  return parent === undefined ? kind : topLevelKindOf(parent);
+}
+
+function compile(profile: Profile): CatalogType | undefined {
+  const generated = findSchema(profile);
+  try {
+    return generated && compileType(profile, generated, childProfilesOf(profile, PROFILES));
+  } catch {
+    // `npm run generate` compiles the same profiles, and says what is wrong.
+    return undefined;
+  }
+}

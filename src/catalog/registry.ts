@@ -28,10 +28,10 @@ import { singleServerFirewallRule } from './profiles/postgresql/single-server-fi
 import { singleServerVirtualNetworkRule } from './profiles/postgresql/single-server-virtual-network-rule.ts';
 import { singleServer } from './profiles/postgresql/single-server.ts';
 import { resourceGroup } from './profiles/resources/resource-group.ts';
-import type { KindDefinition } from './definition.ts';
+import type { Profile } from './profile.ts';
 
 /** After adding a line here, run `npm run generate`. */
-export const DEFINITIONS: readonly KindDefinition[] = [
+export const PROFILES: readonly Profile[] = [
   resourceGroup,
   backendAddressPool,
   bastionHost,

@@ -25,56 +25,84 @@ export interface Question {
 
 /** All that the engine knows about one ARM type. */
 export interface ResourceType {
+  /** Its kind: the short name that manifests use. */
   readonly name: string;
   readonly type: string;
   readonly apiVersion: string;
   readonly shape: ShapeOf<'object'>;
-  /** The parent's kind. */
-  readonly parent?: string;
-  readonly inline?: Inline;
-  /** A child that is no part of how its parent serves others, so it can go while the parent is needed. */
-  readonly standsAlone?: boolean;
-  /** Planning needs the parent's live body: it may be stopped, or a rule reads it. */
-  readonly readsParent?: boolean;
-  /** PUT sends the whole merged body; PATCH only what differs. */
-  readonly updateBy: 'PUT' | 'PATCH';
-  /** A change of tags alone goes by PATCH, which touches nothing else. */
-  readonly patchesTags?: boolean;
-  /** Where Azure allows fewer than its usual 50. */
-  readonly maxTags?: number;
-  /** Orphaned by default, and never destroyed without approval. */
-  readonly holdsData?: boolean;
-  /** Values that a create needs and that have one sensible setting. */
-  readonly implied?: JsonObject;
-  /** For a setting that always exists: the body that is PUT instead of a DELETE, and how to tell that it was. */
-  readonly reset?: { readonly body: JsonObject; readonly isDone: (live: JsonObject) => boolean };
-  /** Names that Azure creates with the parent, and that belong to nobody. */
-  readonly builtIn?: readonly string[];
-  /** Where to list all that a delete would take along, if its child kinds do not cover it. */
-  readonly contents?: { readonly path: string; readonly isBuiltIn?: (item: JsonObject) => boolean };
-  /** GET answers 404 until the create has finished. */
-  readonly hiddenWhileCreating?: boolean;
+
+  readonly child?: {
+    /** The parent's kind. */
+    readonly parent: string;
+    readonly inline?: Inline;
+    /** It is no part of how its parent serves others, so it can go while the parent is needed. */
+    readonly standsAlone?: boolean;
+    /** Planning needs the parent's live body: it may be stopped, or a rule reads it. */
+    readonly readsParent?: boolean;
+    /** Names that Azure creates with the parent, and that belong to nobody. */
+    readonly builtIn?: readonly string[];
+  };
+
+  readonly write: {
+    /** PUT sends the whole merged body; PATCH only what differs. */
+    readonly updateBy: 'PUT' | 'PATCH';
+    /** A change of tags alone goes by PATCH, which touches nothing else. */
+    readonly patchesTags?: boolean;
+    /** Where Azure allows fewer than its usual 50. */
+    readonly maxTags?: number;
+    /** Values that a create needs and that have one sensible setting. */
+    readonly implied?: JsonObject;
+    /** What a create lacks, where an existing resource could do without. */
+    readonly lacksToCreate?: (body: JsonObject) => string | undefined;
+    /** Last touches that Azure demands of a request. `live` is absent for a create. */
+    readonly prepare?: (request: JsonObject, live: JsonObject | undefined) => JsonObject;
+    /** By path, or `''` for the name: the topic on which to ask Azure, for a create and for an update. */
+    readonly availability?: Readonly<
+      Record<string, { readonly create: string; readonly update?: string; readonly isName?: boolean }>
+    >;
+  };
+
+  readonly delete: {
+    /** Orphaned by default, and never destroyed without approval. */
+    readonly holdsData?: boolean;
+    /** Where to list all that a delete would take along, if its child types do not cover it. */
+    readonly contents?: { readonly path: string; readonly isBuiltIn?: (item: JsonObject) => boolean };
+    /** Read-only fields in which Azure lists what uses it. It cannot be deleted while they hold anything. */
+    readonly usedBy?: readonly string[];
+  };
+
+  readonly observe: {
+    readonly health: (live: JsonObject) => Health;
+    /** Why it does not work although it matches, and the way out. */
+    readonly defect?: (live: JsonObject) => string | undefined;
+    /** GET answers 404 until the create has finished. */
+    readonly hiddenWhileCreating?: boolean;
+  };
+
+  /** For what always exists in its parent, and so is neither created nor deleted. */
+  readonly setting?: {
+    /** PUT instead of a DELETE. */
+    readonly defaultBody: JsonObject;
+    readonly isAtDefault: (live: JsonObject) => boolean;
+    /** A change takes effect only when the parent restarts. */
+    readonly needsRestart?: (live: JsonObject) => boolean;
+    /** It has been changed, and the parent has not restarted since. */
+    readonly awaitsRestart?: (live: JsonObject) => boolean;
+  };
+
   /** How a client reaches it, for `connectionSecret`. */
   readonly connection?: {
     readonly needs: 'password' | 'kubeconfig';
     readonly details: (name: string, live: JsonObject) => JsonObject;
   };
-  readonly health: (live: JsonObject) => Health;
-  /** Read-only fields in which Azure lists what uses it. It cannot be deleted while they hold anything. */
-  readonly usedBy?: readonly string[];
-  /** Why it does not work although it matches, and the way out. */
-  readonly defect?: (live: JsonObject) => string | undefined;
-  /** What a create lacks, where an existing resource could do without. */
-  readonly lacksToCreate?: (body: JsonObject) => string | undefined;
-  /** For a setting that only takes effect when its parent restarts. */
-  readonly restart?: {
-    readonly isNeeded: (live: JsonObject) => boolean;
-    readonly isPending: (live: JsonObject) => boolean;
-  };
-  /** By path, or `''` for the name: the topic on which to consult Azure, for a create and for an update. */
-  readonly availability?: Readonly<
-    Record<string, { readonly create: string; readonly update?: string; readonly isName?: boolean }>
-  >;
-  /** Last touches that Azure demands of a request. `live` is absent for a create. */
-  readonly prepare?: (request: JsonObject, live: JsonObject | undefined) => JsonObject;
+}
+
+/** The types that one piece of work needs, loaded beforehand so that it can stay synchronous. */
+export interface Catalog<T extends ResourceType = ResourceType> {
+  readonly types: readonly T[];
+  readonly find: (kind: string) => T | undefined;
+  readonly findById: (id: string) => T | undefined;
+  /** For a kind that has passed validation. Throws for any other. */
+  readonly typeOf: (of: { readonly kind: string }) => T;
+  readonly childrenOf: (type: ResourceType) => readonly T[];
 }

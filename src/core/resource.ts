@@ -32,10 +32,17 @@ export interface Declaration {
   readonly anchors?: readonly string[];
 }
 
-/** What Git says about one ARM resource, whatever dialect it was written in. Plain JSON throughout. */
-export interface Resource extends Declaration {
-  readonly id: string;
+export interface TypeRef {
+  /** The type's short name, such as `Subnet`. */
   readonly kind: string;
+  /** Such as `Microsoft.Network/virtualNetworks/subnets`. */
+  readonly type: string;
+  readonly apiVersion: string;
+}
+
+/** What Git says about one ARM resource, whatever dialect it was written in. Plain JSON throughout. */
+export interface Resource extends TypeRef, Declaration {
+  readonly id: string;
   /** Goes underneath `body` in a create, and is never compared. */
   readonly initial?: JsonObject;
   /** Ids of the resources in Git that must be in place first, spelt as those resources spell them. */

@@ -1,4 +1,3 @@
-import { kindOf } from '../catalog/index.ts';
 import { indexById, orderByDependency } from '../core/plan/order.ts';
 import { containerOf, ancestorsOf, idKey, isAtOrBelow, labelOf } from '../core/id.ts';
 import { textAt } from '../core/json/value.ts';
@@ -25,7 +24,7 @@ export function withoutCycles(
   const link = closingLink(resources);
   if (!link) return resources;
   const { holder, mentioned, to } = link;
-  const body = rewriteBody(kindOf(holder).shape, holder.body, (value, shape, path) => {
+  const body = rewriteBody(holder.resourceType.shape, holder.body, (value, shape, path) => {
     if ((shape.type === 'reference' ? textAt(value, 'id') : value) !== mentioned) return value;
     omit({ id: holder.id, reason: `${formatPath(path)} is left out: ${labelOf(to)} has to come after it.` });
     return undefined;
@@ -50,9 +49,12 @@ function closingLink(resources: readonly Live[]): Link | undefined {
 }
 
 function linksOf(holder: Live, byId: ReadonlyMap<string, Live>): Link[] {
-  const { shape, inline } = kindOf(holder);
+  const { shape, child } = holder.resourceType;
   // A parent that is created with its children needs what they need.
-  const senders = [holder.id, ...(inline?.sentWithParent === 'whole' ? [containerOf(holder.id) ?? ''] : [])];
+  const senders = [
+    holder.id,
+    ...(child?.inline?.sentWithParent === 'whole' ? [containerOf(holder.id) ?? ''] : []),
+  ];
   return idsIn(shape, holder.body).flatMap(({ value: mentioned }) => {
     const to = [mentioned, ...ancestorsOf(mentioned)].map((id) => byId.get(idKey(id))).find(Boolean);
     if (!to) return [];

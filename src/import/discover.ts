@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import { childKindsOf, findKindById, kindOf, type CatalogKind } from '../catalog/index.ts';
 import { groupNameOf, groupOf, idKey, nameOf, sameId } from '../core/id.ts';
 import { asText, textAt, type JsonObject } from '../core/json/value.ts';
-import type { Live, Omission } from './index.ts';
+import type { Catalog, ResourceType } from '../core/resource-type.ts';
+import { childrenIn } from '../core/schema/inline.ts';
+import type { Live, Omission } from './live.ts';
 import { isSafeName } from '../manifest/values/names.ts';
 import type { Arm } from '../reconcile/ports/arm.ts';
-import { inlineChildrenOf } from '../planning/contents.ts';
 import { comesWithParent, whyNotOurs } from './managed.ts';
 
 export interface Discovery {
@@ -24,11 +24,11 @@ export interface Search {
 }
 
 const CONCURRENT_READS = 8;
-const GROUP = kindOf({ kind: 'ResourceGroup' });
 const UNWRITABLE_NAME = 'A manifest cannot hold its name.';
 
 /** Reads all that people have made in some resource groups. It goes on past a failure, and reports it. */
-export async function discover(arm: Arm, search: Search): Promise<Discovery> {
+export async function discover(catalog: Catalog, arm: Arm, search: Search): Promise<Discovery> {
+  const groupType = catalog.typeOf({ kind: 'ResourceGroup' });
   const discovery: Discovery = { found: [], skipped: [], unread: [] };
   const reader = createReader(arm, search, discovery.unread);
   const skip = (id: string, reason: string) => void discovery.skipped.push({ id, reason });
@@ -41,37 +41,37 @@ export async function discover(arm: Arm, search: Search): Promise<Discovery> {
       return;
     }
     discovery.found.push(live);
-    const below = live.kind === GROUP.name ? await contentsOf(live.id) : await childrenOf(live);
+    const below = live.resourceType === groupType ? await contentsOf(live.id) : await childrenOf(live);
     await Promise.all(below.map(take));
   }
 
-  async function membersOf(collection: string, kind: CatalogKind): Promise<Live[] | undefined> {
-    const items = await reader.list(collection, kind);
-    // Azure answers with ids in any case, so they are spelt from what was asked for.
-    return items?.map((body) => ({ id: `${collection}/${nameIn(body)}`, kind: kind.name, body }));
+  async function membersOf(collection: string, type: ResourceType): Promise<Live[] | undefined> {
+    const items = await reader.list(collection, type);
+    return items?.map((body) => liveIn(collection, type, nameIn(body), body));
   }
 
   async function childrenOf(parent: Live): Promise<Live[]> {
-    const listed = childKindsOf(kindOf(parent))
-      .filter(({ inline }) => !inline)
-      .map(async (kind) => (await membersOf(`${parent.id}/${nameOf(kind.type)}`, kind)) ?? []);
-    const children = [...inlineChildrenOf(parent, parent.body), ...(await Promise.all(listed)).flat()];
-    return children.map((child) => ({ ...child, parent: parent.body }));
+    const children = catalog.childrenOf(parent.resourceType).map(async (type) => {
+      const [collection, inline] = [`${parent.id}/${nameOf(type.type)}`, type.child?.inline];
+      if (!inline) return (await membersOf(collection, type)) ?? [];
+      return childrenIn(inline, parent.body).map((body) => liveIn(collection, type, asText(body.name), body));
+    });
+    return (await Promise.all(children)).flat().map((child) => ({ ...child, parent: parent.body }));
   }
 
   /** The group's index names everything in it, but holds no properties: those come from one list a kind. */
   async function contentsOf(group: string): Promise<Live[]> {
-    const ids = ((await reader.list(`${group}/resources`, GROUP)) ?? []).map(({ id }) => asText(id));
-    for (const id of ids) if (!findKindById(id)) skip(id, 'trueup has no kind for its type.');
-    const kinds = new Set(ids.flatMap((id) => findKindById(id) ?? []).filter(({ parent }) => !parent));
+    const ids = ((await reader.list(`${group}/resources`, groupType)) ?? []).map(({ id }) => asText(id));
+    for (const id of ids) if (!catalog.findById(id)) skip(id, 'trueup has no kind for its type.');
+    const types = new Set(ids.flatMap((id) => catalog.findById(id) ?? []).filter(({ child }) => !child));
 
-    const members = [...kinds].map(async (kind) => {
-      const collection = `${group}/providers/${kind.type}`;
-      const listed = await membersOf(collection, kind);
+    const members = [...types].map(async (type) => {
+      const collection = `${group}/providers/${type.type}`;
+      const listed = await membersOf(collection, type);
       if (!listed) return [];
       const seen = new Set(listed.map(({ id }) => idKey(id)));
-      const missed = ids.filter((id) => findKindById(id) === kind && !seen.has(idKey(id)));
-      const rest = missed.map((id) => reader.get(`${collection}/${nameOf(id)}`, kind, skip));
+      const missed = ids.filter((id) => catalog.findById(id) === type && !seen.has(idKey(id)));
+      const rest = missed.map((id) => reader.get(`${collection}/${nameOf(id)}`, type, skip));
       return [...listed, ...(await Promise.all(rest)).flat()];
     });
     return (await Promise.all(members)).flat();
@@ -82,15 +82,25 @@ export async function discover(arm: Arm, search: Search): Promise<Discovery> {
   const fail = (id: string, reason: string) => void discovery.unread.push({ id, reason });
   const roots =
     names.size === 0
-      ? ((await membersOf(groups, GROUP)) ?? [])
+      ? ((await membersOf(groups, groupType)) ?? [])
       : (
-          await Promise.all([...names.values()].map((name) => reader.get(`${groups}/${name}`, GROUP, fail)))
+          await Promise.all(
+            [...names.values()].map((name) => reader.get(`${groups}/${name}`, groupType, fail)),
+          )
         ).flat();
   await Promise.all(roots.map(take));
   return inOrder(withoutNodeGroups(discovery));
 }
 
 const nameIn = (body: JsonObject) => nameOf(asText(body.id) || asText(body.name));
+
+/** Azure answers with ids in any case, so they are spelt from what was asked for. */
+const liveIn = (collection: string, resourceType: ResourceType, name: string, body: JsonObject): Live => ({
+  id: `${collection}/${name}`,
+  kind: resourceType.name,
+  resourceType,
+  body,
+});
 
 function createReader(arm: Arm, { onProgress }: Search, unread: Omission[]) {
   const limit = pLimit(CONCURRENT_READS);
@@ -105,21 +115,21 @@ function createReader(arm: Arm, { onProgress }: Search, unread: Omission[]) {
   return {
     async get(
       id: string,
-      kind: CatalogKind,
+      type: ResourceType,
       onAbsent: (id: string, reason: string) => void,
     ): Promise<Live[]> {
-      const reading = await counted(() => arm.get(id, kind.apiVersion));
+      const reading = await counted(() => arm.get(id, type.apiVersion));
       if (reading.status === 'found') {
         const name = nameIn(reading.body) || nameOf(id);
-        return [{ id: id.replace(/[^/]+$/, () => name), kind: kind.name, body: reading.body }];
+        return [liveIn(id.slice(0, id.lastIndexOf('/')), type, name, reading.body)];
       }
       if (reading.status === 'unknown') unread.push({ id, reason: reading.reason });
       else onAbsent(id, 'It does not exist. Check the name, and AZURE_SUBSCRIPTION_ID.');
       return [];
     },
 
-    async list(collection: string, kind: CatalogKind): Promise<readonly JsonObject[] | undefined> {
-      const listing = await counted(() => arm.list(collection, kind.apiVersion));
+    async list(collection: string, type: ResourceType): Promise<readonly JsonObject[] | undefined> {
+      const listing = await counted(() => arm.list(collection, type.apiVersion));
       if (listing.status === 'listed') return listing.items;
       const reason = listing.status === 'unknown' ? listing.reason : 'It went while it was being read.';
       unread.push({ id: collection, reason });

@@ -1,9 +1,11 @@
 import type { JsonObject } from '../core/json/value.ts';
+import type { ResourceType } from '../core/resource-type.ts';
 
 /** A resource as Azure has it. */
 export interface Live {
   readonly id: string;
   readonly kind: string;
+  readonly resourceType: ResourceType;
   readonly body: JsonObject;
   /** The parent's body, for a child. */
   readonly parent?: JsonObject;

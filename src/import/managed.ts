@@ -1,7 +1,6 @@
-import { kindOf } from '../catalog/index.ts';
 import { containerOf, nameOf } from '../core/id.ts';
 import { own, sameText, textAt, valueAt } from '../core/json/value.ts';
-import type { Live } from './index.ts';
+import type { Live } from './live.ts';
 
 type Rule = (live: Live) => string | false;
 
@@ -9,11 +8,12 @@ const isTrue = ({ body }: Live, path: string) => valueAt(body, path) === true;
 
 /** Built-in databases, and parameters that nobody set or may set. A server has hundreds, so they go unlisted. */
 export function comesWithParent(live: Live): boolean {
-  const { builtIn = [], reset } = kindOf(live);
-  if (builtIn.some((name) => sameText(name, nameOf(live.id)))) return true;
-  if (!reset) return false;
-  const isAtDefault = textAt(live.body, 'properties.value') === valueAt(live.body, 'properties.defaultValue');
-  return reset.isDone(live.body) || isAtDefault || isTrue(live, 'properties.isReadOnly');
+  const { child, setting } = live.resourceType;
+  if (child?.builtIn?.some((name) => sameText(name, nameOf(live.id)))) return true;
+  if (!setting) return false;
+  const hasDefaultValue =
+    textAt(live.body, 'properties.value') === valueAt(live.body, 'properties.defaultValue');
+  return setting.isAtDefault(live.body) || hasDefaultValue || isTrue(live, 'properties.isReadOnly');
 }
 
 /** Services that run in a customer's subnet put rules and routes there under such names. */

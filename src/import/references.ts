@@ -1,4 +1,3 @@
-import { kindOf } from '../catalog/index.ts';
 import { groupByIds, indexById } from '../core/plan/order.ts';
 import {
   ancestorsOf,
@@ -23,10 +22,10 @@ function spellingsOf({ id, kind }: Live): string[] {
   return id === groupOf(id) ? [labelOf({ id, kind })] : tails.map((tail) => [kind, ...tail].join('/'));
 }
 
-/** Gives a resource's body with `{ ref }` in place of each id that points into `estate`. */
-export function referrer(estate: readonly Live[]): (live: Live) => JsonObject {
-  const byId = indexById(estate);
-  const bySpelling = groupByIds(estate, spellingsOf);
+/** Gives a resource's body with `{ ref }` in place of each id that points into `resources`. */
+export function referrer(resources: readonly Live[]): (live: Live) => JsonObject {
+  const byId = indexById(resources);
+  const bySpelling = groupByIds(resources, spellingsOf);
 
   function meansOnly(spelling: string, target: Live, from: string): boolean {
     const all = bySpelling.get(idKey(spelling)) ?? [];
@@ -43,8 +42,7 @@ export function referrer(estate: readonly Live[]): (live: Live) => JsonObject {
     return child === '' ? { ref } : { ref, child };
   }
 
-  return ({ id: from, kind, body }) => {
-    const { shape } = kindOf({ kind });
+  return ({ id: from, resourceType: { shape }, body }) => {
     const ids = new Map(idsIn(shape, body).map(({ path, value }) => [formatPath(path), value]));
     return rewriteBody(shape, body, (value, at, path) => {
       const id = ids.get(formatPath(at.type === 'reference' ? [...path, 'id'] : path));

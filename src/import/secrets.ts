@@ -1,4 +1,3 @@
-import { kindOf } from '../catalog/index.ts';
 import { nameOf } from '../core/id.ts';
 import { valueAt, withValue } from '../core/json/value.ts';
 import { formatPath } from '../core/json/path.ts';
@@ -45,7 +44,7 @@ const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s]+@/;
 
 /** Azure does show a password that is part of a URL, such as a proxy's. */
 export function withoutCredentials(live: Live, omit: (omission: Omission) => void): Live {
-  const body = rewriteBody(kindOf(live).shape, live.body, (value, _shape, path) => {
+  const body = rewriteBody(live.resourceType.shape, live.body, (value, _shape, path) => {
     if (typeof value !== 'string' || !URL_WITH_PASSWORD.test(value)) return value;
     omit({ id: live.id, reason: `${formatPath(path)} is left out: it holds a password.` });
     return undefined;

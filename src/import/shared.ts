@@ -1,4 +1,3 @@
-import { kindOf } from '../catalog/index.ts';
 import { groupByIds } from '../core/plan/order.ts';
 import { groupOf, nameOf, subscriptionNameOf } from '../core/id.ts';
 import { asObject, asText, own, withKey, type JsonObject } from '../core/json/value.ts';
@@ -33,7 +32,7 @@ function commonestLocation(resources: readonly Live[]): string {
 /** A default tag goes on everything that takes tags, so one resource without it rules it out. */
 function commonTags(resources: readonly Live[]): JsonObject {
   const [first = {}, ...others] = resources
-    .filter((live) => kindOf(live).shape.fields.tags)
+    .filter((live) => live.resourceType.shape.fields.tags)
     .map(({ body }) => asObject(body.tags));
   const isCommon = ([name, value]: [string, unknown]) =>
     others.length > 0 && others.every((tags) => own(tags, name) === value);

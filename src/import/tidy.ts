@@ -1,5 +1,4 @@
 import { regionOf } from '../catalog/region.ts';
-import { kindOf } from '../catalog/index.ts';
 import { equalsAbsent, sameMeaning } from '../core/diff/equality.ts';
 import { neighboursOf } from '../core/diff/site.ts';
 import {
@@ -35,7 +34,7 @@ const neighboursAt = (value: Json, { parent }: Live) =>
 
 /** What a person would have written to get this resource: the live body, less all that Azure supplies. */
 export function tidy(live: Live): JsonObject {
-  const { shape } = kindOf(live);
+  const { shape } = live.resourceType;
   const top = { shape, path: '', neighbours: neighboursAt(live.body, live), live };
   return asReplica(live, tidyObject(live.body, top));
 }
@@ -57,7 +56,7 @@ const isEmpty = (value: Json) => (isObject(value) || isList(value)) && Object.ke
 function isNeedless(value: Json, { shape, path, neighbours, live }: Spot, rule?: Needless): boolean {
   if (typeof rule === 'function') return rule(value, neighbours.live, live);
   if (rule !== undefined) return sameMeaning(shape, rule, value);
-  const implied = valueAt(kindOf(live).implied, path);
+  const implied = valueAt(live.resourceType.write.implied, path);
   if (implied !== undefined && (sameJson(implied, value) || sameText(implied, value))) return true;
   if (shape.required) return false;
   if (shape.default !== undefined) return equalsAbsent(shape, value);

@@ -1,4 +1,5 @@
 import { checkResources } from '../catalog/checks/index.ts';
+import { loadCatalog, type LoadedCatalog } from '../catalog/index.ts';
 import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
 import type { FileTree } from '../core/file-tree.ts';
 import type { JsonObject } from '../core/json/value.ts';
@@ -11,10 +12,12 @@ import { assemble } from './assemble/index.ts';
 import { tracerOf } from './assemble/trace.ts';
 import { inOrder, presenter } from './diagnostics/present.ts';
 import { Report, type Problem } from './diagnostics/report.ts';
-import { DIALECTS } from './dialects/registry.ts';
+import type { Dialect } from './dialects/dialect.ts';
+import { dialectsOf } from './dialects/registry.ts';
 import { collect, type Skipped } from './discover/collect.ts';
 import { joinPaths, loadSettings, readFiles, rootsOf, selectFiles, type Folder } from './discover/files.ts';
 import { refusePatches } from './discover/kustomize.ts';
+import { indexDialects } from './discover/recognise.ts';
 import { SETTINGS_SHAPE, type Settings } from './settings.ts';
 import { locationOf, SourceFile, startOf, type Place } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
@@ -38,6 +41,8 @@ export interface LoadOptions {
 }
 
 export interface DesiredState {
+  /** Holds the type of every resource. */
+  readonly catalog: LoadedCatalog;
   /** In dependency order. Meaningless while there are errors. */
   readonly resources: Resource[];
   readonly policy: Policy;
@@ -52,8 +57,8 @@ export interface DesiredState {
   readonly explain: (finding: Finding) => Diagnostic;
 }
 
-const HARMLESS_FIELDS = [
-  ...DIALECTS.flatMap(({ fields = [] }) => fields),
+const harmlessFieldsOf = (dialects: readonly Dialect[]) => [
+  ...dialects.flatMap(({ fields = [] }) => fields),
   ...fieldNamesOf(SETTINGS_SHAPE).filter((field) => field !== 'variables'),
 ];
 
@@ -68,6 +73,8 @@ function withSubscription(settings: Settings, text: string, place: Place): Setti
 
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
 export async function loadDesiredState(tree: FileTree, options: LoadOptions): Promise<DesiredState> {
+  const catalog = await loadCatalog();
+  const ours = indexDialects(dialectsOf(catalog));
   const report = new Report();
   const folder = folderOf(tree, options);
   const top = startOf(new SourceFile(folder.nameOf(folder.path)));
@@ -82,13 +89,14 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
   const parsed = await readFiles(folder, await selectFiles(folder, settings, report), report);
   if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
 
-  const collection = collect(parsed, options.previousFiles ?? [], report);
+  const collection = collect(ours, parsed, options.previousFiles ?? [], report);
   for (const text of collection.unread) doubt.addText(text);
-  const manifests = refusePatches(collection, report);
+  const manifests = refusePatches(ours, collection, report);
   if (manifests.length === 0 && report.errorCount === 0)
     report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
 
   const surroundings = {
+    catalog,
     previousValues: options.previousValues ?? {},
     companion: companionFinder(collection.foreign, settings.variables),
   };
@@ -101,10 +109,12 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
     message,
     place: placeOf(id, path),
   });
-  for (const finding of checkResources(resources)) if (!tracer.mayBeEcho(finding)) report.add(trace(finding));
+  for (const finding of checkResources(catalog, resources))
+    if (!tracer.mayBeEcho(finding)) report.add(trace(finding));
 
-  const present = presenter(report.problems, HARMLESS_FIELDS);
+  const present = presenter(catalog, report.problems, harmlessFieldsOf(ours.dialects));
   return {
+    catalog,
     resources,
     policy: settings.policy,
     diagnostics: inOrder(report.problems.map(present)),

@@ -1,4 +1,4 @@
-import { kindOf } from '../catalog/index.ts';
+import { kindOf } from './catalog.ts';
 import { isWrite, type Change } from '../core/plan/change.ts';
 import { containerOf, idKey } from '../core/id.ts';
 import { outcome } from '../core/plan/plan.ts';
@@ -47,7 +47,7 @@ function originOf(
   const tag = ownerOf(live.body);
   // A tagged kind shows whether it was our create that went through.
   const isOurCreate = remembered === 'creating' && (tag === undefined || tag === owner);
-  const isOurs = isOurCreate || tag === owner || (kind.parent !== undefined && parent === 'created');
+  const isOurs = isOurCreate || tag === owner || (kind.child !== undefined && parent === 'created');
   if (isOurs) return 'created';
   return isInherited ? 'adopted' : undefined;
 }
@@ -58,11 +58,11 @@ function reasonToHold(planned: Planned, origin: Origin, policy: Policy, owner: s
   const destroys = change.action === 'delete' || change.action === 'replace';
   const tag = ownerOf(bodyOf(live));
   // Parts and settings live in what is someone else's by design.
-  const isClaimed = !resource.partial && !kind.reset && !resource.lifecycle.observe;
+  const isClaimed = !resource.partial && !kind.setting && !resource.lifecycle.observe;
   const isAdoption = change.action === 'none' && origin === undefined && !planned.isLeaving;
 
   if (planned.goesWithParent) return undefined;
-  if (destroys && kind.holdsData) return 'what it holds would be lost for good';
+  if (destroys && kind.delete.holdsData) return 'what it holds would be lost for good';
   if (isClaimed && tag !== undefined && tag !== owner && (isWrite(change) || isAdoption)) {
     return `another deployment, ${tag}, has tagged it as its own`;
   }
@@ -70,7 +70,7 @@ function reasonToHold(planned: Planned, origin: Origin, policy: Policy, owner: s
   if (isClaimed && origin === undefined && live.status === 'found')
     return 'it exists already, differs from Git, and is not ours';
   if (isClaimed && destroys && origin === 'adopted') return 'it was adopted, not created by this deployment';
-  if (change.action === 'create' && kind.holdsData && (origin === 'created' || origin === 'adopted')) {
+  if (change.action === 'create' && kind.delete.holdsData && (origin === 'created' || origin === 'adopted')) {
     return 'it has vanished from Azure, and a new one would be empty';
   }
   const risk = [change, ...change.fields]
@@ -150,7 +150,7 @@ function withParentsTakeover(child: Gated, parent: Gated | undefined, owner: str
     parent.live.status !== 'found' ||
     child.hold ||
     !isWrite(child.change) ||
-    kindOf(child.resource).parent === undefined
+    kindOf(child.resource).child === undefined
   )
     return child;
   const isTakeover = parent.origin === undefined || (ownerOf(parent.live.body) ?? owner) !== owner;

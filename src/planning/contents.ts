@@ -1,4 +1,4 @@
-import { childKindsOf, kindOf } from '../catalog/index.ts';
+import { childKindsOf, kindOf } from './catalog.ts';
 import { idKey, nameOf, parentsOf, parseId } from '../core/id.ts';
 import { childrenIn } from '../core/schema/inline.ts';
 import { asText, sameText, textAt, valueAt, type JsonObject } from '../core/json/value.ts';
@@ -19,7 +19,7 @@ const childId = (parentId: string, kind: ResourceType, body: JsonObject) =>
 
 export function inlineChildrenOf(parent: Pick<Resource, 'id' | 'kind'>, live: JsonObject): Child[] {
   return childKindsOf(kindOf(parent)).flatMap((kind) =>
-    (kind.inline ? childrenIn(kind.inline, live) : []).map((body) => ({
+    (kind.child?.inline ? childrenIn(kind.child.inline, live) : []).map((body) => ({
       id: childId(parent.id, kind, body),
       kind: kind.name,
       body,
@@ -44,11 +44,12 @@ export async function childrenOf(
   live: JsonObject,
 ): Promise<Child[] | ReadFailure> {
   const children = inlineChildrenOf(parent, live);
-  for (const kind of childKindsOf(kindOf(parent)).filter(({ inline }) => !inline)) {
+  for (const kind of childKindsOf(kindOf(parent)).filter(({ child }) => !child?.inline)) {
     const items = await listAll(arm, `${parent.id}/${nameOf(kind.type)}`, kind);
     if ('status' in items) return items;
     for (const body of items) {
-      if (kind.builtIn?.some((name) => sameText(name, body.name)) || kind.reset?.isDone(body)) continue;
+      if (kind.child?.builtIn?.some((name) => sameText(name, body.name)) || kind.setting?.isAtDefault(body))
+        continue;
       children.push({ id: childId(parent.id, kind, body), kind: kind.name, body });
     }
   }
@@ -65,13 +66,17 @@ export async function strangersIn(
   const kind = kindOf(resource);
   const children = await childrenOf(arm, resource, live);
   if ('status' in children) return children;
-  const others = kind.contents ? await listAll(arm, `${resource.id}/${kind.contents.path}`, kind) : [];
+  const others = kind.delete.contents
+    ? await listAll(arm, `${resource.id}/${kind.delete.contents.path}`, kind)
+    : [];
   if ('status' in others) return others;
 
   const ids = [
-    ...children.filter((child) => !kindOf(child).reset).map(({ id }) => id),
+    ...children.filter((child) => !kindOf(child).setting).map(({ id }) => id),
     ...others
-      .filter((item) => !kind.contents?.isBuiltIn?.(item) && !isExpected(idKey(asText(item.managedBy))))
+      .filter(
+        (item) => !kind.delete.contents?.isBuiltIn?.(item) && !isExpected(idKey(asText(item.managedBy))),
+      )
       .map((item) => asText(item.id)),
   ];
   const names = ids
@@ -88,7 +93,7 @@ function foreignEntries(resource: Resource, body: JsonObject): string[] {
       { ...resource, lifecycle },
       undefined,
       { status: 'found', body },
-      { kind: kindOf(resource) },
+      { type: kindOf(resource) },
     );
     return fields.filter(({ to }) => to === undefined).map(({ path }) => path);
   };
@@ -102,7 +107,7 @@ export function foreignUsersOf(
   live: JsonObject,
   isExpected: (idKey: string) => boolean,
 ): string[] {
-  return (kindOf(resource).usedBy ?? [])
+  return (kindOf(resource).delete.usedBy ?? [])
     .flatMap((path) => valueAt(live, path) ?? [])
     .map((user) => textAt(user, 'id'))
     .filter((id) => ![id, ...parentsOf(id)].some((each) => isExpected(idKey(each))));

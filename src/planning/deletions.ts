@@ -1,4 +1,4 @@
-import { kindOf } from '../catalog/index.ts';
+import { catalog } from './catalog.ts';
 import { groupByIds } from '../core/plan/order.ts';
 import { containerOf, idKey } from '../core/id.ts';
 import { outcome } from '../core/plan/plan.ts';
@@ -18,7 +18,7 @@ export function planDepartures(
   const orphaned = new Set(
     leaving.map(({ id }) => idKey(id)).filter((key) => memories.get(key)?.phase === 'orphaned'),
   );
-  const fates = decideFates({ leaving, orphaned, staying, kindOf });
+  const fates = decideFates({ leaving, orphaned, staying, catalog });
 
   const carried = leaving.filter(({ id }) => {
     const fate = fates.get(idKey(id));

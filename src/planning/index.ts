@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { findKindById, kindOf } from '../catalog/index.ts';
+import { findKindById, kindOf } from './catalog.ts';
 import { groupByIds } from '../core/plan/order.ts';
 import { containerOf, idKey, labelOf, nameOf } from '../core/id.ts';
 import { withValue } from '../core/json/value.ts';
@@ -68,7 +68,7 @@ export async function survey(
     accountedFor,
   };
   const childrenByParent = groupByIds(resources, (child) =>
-    kindOf(child).parent ? [containerOf(child.id) ?? ''] : [],
+    kindOf(child).child ? [containerOf(child.id) ?? ''] : [],
   );
 
   const staying = withSwapsBlocked(parents.map(({ planned }) => planned));
@@ -137,7 +137,16 @@ async function findStrays(
   }
   const strays = others.map(({ id, kind, body }): Resource => {
     readings.set(idKey(id), { status: 'found', body });
-    return { id, kind, body: {}, dependsOn: [], lifecycle: { deletion: 'delete', drift: 'correct' } };
+    const { type, apiVersion } = kindOf({ kind });
+    return {
+      id,
+      kind,
+      type,
+      apiVersion,
+      body: {},
+      dependsOn: [],
+      lifecycle: { deletion: 'delete', drift: 'correct' },
+    };
   });
   return { planned, strays };
 }

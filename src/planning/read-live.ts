@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { kindOf } from '../catalog/index.ts';
+import { kindOf } from './catalog.ts';
 import { groupByIds } from '../core/plan/order.ts';
 import { containerOf, GROUP_TYPE, groupOf, idKey, nameOf, subscriptionOf } from '../core/id.ts';
 import { childrenIn } from '../core/schema/inline.ts';
@@ -22,7 +22,7 @@ const FEW_GROUPS = 10;
 
 /** The parent, for a kind that cannot be planned without it. */
 export function parentToRead(target: Target): Target | undefined {
-  const { readsParent, parent } = kindOf(target);
+  const { readsParent, parent } = kindOf(target).child ?? {};
   const id = containerOf(target.id);
   return readsParent && parent !== undefined && id !== undefined ? { id, kind: parent } : undefined;
 }
@@ -32,7 +32,7 @@ export async function readLive(arm: Arm, wanted: readonly Target[]): Promise<Liv
   const parents = wanted.map(parentToRead).filter((parent) => parent !== undefined);
   const targets = [...new Map([...parents, ...wanted].map((target) => [idKey(target.id), target])).values()];
   const reader = createReader(arm, new Set(wanted.map(({ id }) => idKey(id))));
-  const depthOf = (kind: ResourceType) => (kind.type === GROUP_TYPE ? 0 : kind.parent === undefined ? 1 : 2);
+  const depthOf = (kind: ResourceType) => (kind.type === GROUP_TYPE ? 0 : kind.child === undefined ? 1 : 2);
   for (const depth of [0, 1, 2]) {
     const open = targets.filter((target) => depthOf(kindOf(target)) === depth && !reader.infer(target));
     const read = depth === 2 ? reader.byContainer : reader.bySubscription;
@@ -64,18 +64,18 @@ function createReader(arm: Arm, wanted: ReadonlySet<string>) {
     const containerKey = idKey(containerOf(target.id) ?? '');
     const container = readings.get(containerKey) ?? readings.get(idKey(groupOf(target.id)));
     const parent = bodyOf(readings.get(containerKey));
-    if (kind.parent !== undefined && parent && !kind.inline)
-      return whileStopped(kindOf({ kind: kind.parent }), parent);
+    if (kind.child !== undefined && parent && !kind.child.inline)
+      return whileStopped(kindOf({ kind: kind.child.parent }), parent);
     // A parent that was read only for its rules does not speak for its children.
     if (readings.has(containerKey) && !wanted.has(containerKey)) return undefined;
     if (container?.status === 'absent') return ABSENT;
-    if (kind.parent === undefined || !readings.has(containerKey)) return undefined;
-    if (!parent || !kind.inline) return container;
+    if (kind.child === undefined || !readings.has(containerKey)) return undefined;
+    if (!parent || !kind.child.inline) return container;
 
     const listKey = `${target.kind} ${containerKey}`;
     const children =
       inlineChildren.get(listKey) ??
-      new Map(childrenIn(kind.inline, parent).map((child) => [idKey(asText(child.name)), child]));
+      new Map(childrenIn(kind.child.inline, parent).map((child) => [idKey(asText(child.name)), child]));
     inlineChildren.set(listKey, children);
     const child = children.get(idKey(nameOf(target.id)));
     return child ? found(child) : ABSENT;
@@ -105,7 +105,7 @@ function createReader(arm: Arm, wanted: ReadonlySet<string>) {
       async (batch) => {
         const [first] = batch;
         const collection = first.id.slice(0, first.id.lastIndexOf('/'));
-        const isChild = kindOf(first).parent !== undefined;
+        const isChild = kindOf(first).child !== undefined;
         await byId(batch.length <= FEW ? batch : await byList(batch, collection, batch.length, isChild));
       },
     );
@@ -137,6 +137,6 @@ function createReader(arm: Arm, wanted: ReadonlySet<string>) {
 
 /** A stopped server answers no question about its children. They are not missing. */
 function whileStopped(kind: ResourceType, parent: JsonObject): LiveResult | undefined {
-  if (kind.health(parent) !== 'stopped') return undefined;
+  if (kind.observe.health(parent) !== 'stopped') return undefined;
   return { status: 'unknown', reason: 'Its parent is stopped, so it cannot be read.', transient: false };
 }

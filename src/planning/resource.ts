@@ -1,4 +1,4 @@
-import { kindOf } from '../catalog/index.ts';
+import { kindOf } from './catalog.ts';
 import type { Change } from '../core/plan/change.ts';
 import type { Finding } from '../core/diagnostic.ts';
 import { containerOf, idKey, nameOf, sameId } from '../core/id.ts';
@@ -52,10 +52,10 @@ function contextFor(resource: Resource, memory: Memory | undefined, evidence: Ev
   const parent = parentToRead(resource);
   const body = parent && bodyOf(readingOf(evidence, parent.id));
   return {
-    kind: kindOf(resource),
+    type: kindOf(resource),
     owner: evidence.owner,
-    parent: parent && body && { body, health: kindOf(parent).health(body) },
-    futile: futileUnder(memory?.futility),
+    parent: parent && body && { body, health: kindOf(parent).observe.health(body) },
+    loopGuard: futileUnder(memory?.futility),
   };
 }
 
@@ -80,7 +80,7 @@ function planBorrowed(declared: Resource, live: LiveResult): Planned {
   const lender = nameOf(declared.borrowedUnless?.id ?? '');
   const isMissing =
     live.status === 'absent' &&
-    kindOf(declared).parent !== undefined &&
+    kindOf(declared).child !== undefined &&
     sameId(containerOf(declared.id) ?? '', declared.borrowedUnless?.id ?? '');
   const change =
     live.status === 'unknown'

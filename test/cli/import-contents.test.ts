@@ -1,17 +1,24 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { kindOf } from '../../src/catalog/index.ts';
 import { shapeBelow } from '../../src/core/schema/walk.ts';
 import { NEEDLESS } from '../../src/import/defaults.ts';
 import { exportResources } from '../../src/import/index.ts';
 import { tidy } from '../../src/import/tidy.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
+import { catalog } from '../support/catalog.ts';
 import { filesIn, packagePath } from '../support/cli.ts';
 import { idOf } from '../support/manifests.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
 import { recreated, roundTrip } from './round-trip.ts';
+
+const live = (kind, name, body) => ({
+  id: idOf(kind, name),
+  kind,
+  resourceType: catalog.typeOf({ kind }),
+  body,
+});
 
 const location = 'uksouth';
 const specsIn = (text) => parseAllDocuments(text).map((document) => document.toJS().spec);
@@ -99,7 +106,7 @@ test('any text in a tag survives the trip through a manifest', async () => {
   const text = fc.oneof(fc.constantFrom(...odd), fc.string({ unit: 'binary' }), fc.string());
   const property = fc.asyncProperty(text.filter(Boolean), text, async (key, value) => {
     const body = { location, tags: Object.fromEntries([[key, value]]) };
-    const { files } = exportResources([{ id: idOf('RouteTable', 'a'), kind: 'RouteTable', body }]);
+    const { files } = exportResources([live('RouteTable', 'a', body)]);
     const { resources } = await loadDesiredState(treeOf(Object.fromEntries(files)), { path: '.' });
     expect(Object.entries(resources[0].body.tags)).toEqual([[key, value]]);
   });
@@ -226,14 +233,15 @@ test.each([
   ['PostgreSQLFlexibleServer', { storage: { storageSizeGB: 32, tier: 'P10' } }],
   ['PostgreSQLFlexibleServer', { storage: { type: 'PremiumV2_LRS', iops: 3000 } }],
 ])('a %s keeps %j, without which it would come back different', (kind, properties) => {
-  expect(tidy({ id: idOf(kind, 'a/b'), kind, body: { properties } })).toEqual({ properties });
+  expect(tidy(live(kind, 'a/b', { properties }))).toEqual({ properties });
 });
 
 test('every default names a field that its kind has', () => {
   const unknown = Object.entries(NEEDLESS).flatMap(([kind, table]) =>
     Object.keys(table).filter(
       (path) =>
-        path.replaceAll('[]', '.0').split('.').reduce(shapeBelow, kindOf({ kind }).shape).type === 'any',
+        path.replaceAll('[]', '.0').split('.').reduce(shapeBelow, catalog.typeOf({ kind }).shape).type ===
+        'any',
     ),
   );
   expect(unknown).toEqual([]);

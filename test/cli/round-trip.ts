@@ -2,12 +2,13 @@ import { exportResources } from '../../src/import/index.ts';
 import { loadDesiredState, ZERO_SUBSCRIPTION } from '../../src/manifest/index.ts';
 import { discover } from '../../src/import/discover.ts';
 import { survey } from '../../src/planning/index.ts';
+import { catalog } from '../support/catalog.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
 
 /** Imports a subscription, loads what was written and plans it. `problems` is empty if all that went well. */
 export async function roundTrip({ arm, availability }, subscription = ZERO_SUBSCRIPTION) {
-  const { found, skipped, unread } = await discover(arm, { subscription, groups: [] });
+  const { found, skipped, unread } = await discover(catalog, arm, { subscription, groups: [] });
   const { secrets, omissions, ...exported } = exportResources(found);
   const files = Object.fromEntries(exported.files);
   const { resources, diagnostics } = await loadDesiredState(treeOf(files), { path: '.' });

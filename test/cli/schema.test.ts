@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { jsonSchema, SCHEMA_NAMES } from '../../src/manifest/json-schema/index.ts';
+import { jsonSchema, schemaNames } from '../../src/manifest/json-schema/index.ts';
+import { catalog } from '../support/catalog.ts';
 import { filesIn, packagePath, runCli } from '../support/cli.ts';
 import { startLanguageServer } from './language-server.ts';
 
@@ -99,7 +100,9 @@ describe('in yaml-language-server', () => {
 
 test('each schema is valid JSON Schema', () => {
   const ajv = new Ajv({ strict: false });
-  expect([undefined, ...SCHEMA_NAMES].filter((name) => !ajv.validateSchema(jsonSchema(name)))).toEqual([]);
+  expect(
+    [undefined, ...schemaNames(catalog)].filter((name) => !ajv.validateSchema(jsonSchema(catalog, name))),
+  ).toEqual([]);
 });
 
 test("a kind's schema takes that kind alone, and trueup.yaml has its own", async () => {

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { KINDS } from '../../src/catalog/index.ts';
 import { OWNER_TAG } from '../../src/core/plan/ownership.ts';
 import { plan } from '../../src/core/plan/plan.ts';
 import { keyOf } from '../../src/core/schema/walk.ts';
+import { catalog } from '../support/catalog.ts';
 
 const RUNS = { seed: 20_270_101, numRuns: 60 };
 const word = fc.constantFrom('alpha', 'Bravo', 'charlie', 'Delta');
@@ -130,58 +130,61 @@ const resource = (kind, body) => ({
   lifecycle: { deletion: 'delete', drift: 'correct' },
 });
 
-describe.each(KINDS.map((kind) => [kind.name, { ...kind, prepare: undefined, health: () => 'ready' }]))(
-  'for any %s',
-  (_name, kind) => {
-    const body = valueOf(kind.shape);
-    const planOf = (desired, applied, live) =>
-      plan(
-        resource(kind, desired),
-        applied && resource(kind, applied),
-        { status: 'found', body: live },
-        { kind, owner: 'us' },
-      );
+const withoutQuirks = (type) => ({
+  ...type,
+  write: { ...type.write, prepare: undefined },
+  observe: { ...type.observe, health: () => 'ready' },
+});
 
-    it('the plan after an apply is empty', () => {
-      fc.assert(
-        fc.property(body, body, body, (desired, applied, live) => {
-          const { request, action } = planOf(desired, applied, live);
-          expect(action).toBe(request ? 'update' : 'none');
-          expect(planOf(desired, desired, request ? afterRequest(live, request) : live).fields).toEqual([]);
-        }),
-        RUNS,
-      );
-    });
+describe.each(catalog.types.map((type) => [type.name, withoutQuirks(type)]))('for any %s', (_name, kind) => {
+  const body = valueOf(kind.shape);
+  const planOf = (desired, applied, live) =>
+    plan(
+      resource(kind, desired),
+      applied && resource(kind, applied),
+      { status: 'found', body: live },
+      { type: kind, owner: 'us' },
+    );
 
-    it('order and case that Azure ignores never matter', () => {
-      fc.assert(
-        fc.property(body, (desired) => {
-          expect(planOf(desired, desired, respelt(kind.shape, desired))).toMatchObject({
-            action: 'none',
-            fields: [],
-          });
-        }),
-        RUNS,
-      );
-    });
+  it('the plan after an apply is empty', () => {
+    fc.assert(
+      fc.property(body, body, body, (desired, applied, live) => {
+        const { request, action } = planOf(desired, applied, live);
+        expect(action).toBe(request ? 'update' : 'none');
+        expect(planOf(desired, desired, request ? afterRequest(live, request) : live).fields).toEqual([]);
+      }),
+      RUNS,
+    );
+  });
 
-    it('a write preserves every live field that is not ours, known to the schema or not', () => {
-      fc.assert(
-        fc.property(body, body, body, (desired, applied, known) => {
-          const live = {
-            ...known,
-            novel: { since: 'next year' },
-            properties: { ...known.properties, novel: [1, 2] },
-          };
-          const { request } = planOf(desired, applied, live);
-          const after = structuredClone(request ? afterRequest(live, request) : live);
-          if (after.tags) delete after.tags[OWNER_TAG];
-          for (const { path, value } of foreignValues(kind.shape, live, [desired, applied])) {
-            expect(path.reduce((inner, pick) => pick(inner), after)).toEqual(value);
-          }
-        }),
-        RUNS,
-      );
-    });
-  },
-);
+  it('order and case that Azure ignores never matter', () => {
+    fc.assert(
+      fc.property(body, (desired) => {
+        expect(planOf(desired, desired, respelt(kind.shape, desired))).toMatchObject({
+          action: 'none',
+          fields: [],
+        });
+      }),
+      RUNS,
+    );
+  });
+
+  it('a write preserves every live field that is not ours, known to the schema or not', () => {
+    fc.assert(
+      fc.property(body, body, body, (desired, applied, known) => {
+        const live = {
+          ...known,
+          novel: { since: 'next year' },
+          properties: { ...known.properties, novel: [1, 2] },
+        };
+        const { request } = planOf(desired, applied, live);
+        const after = structuredClone(request ? afterRequest(live, request) : live);
+        if (after.tags) delete after.tags[OWNER_TAG];
+        for (const { path, value } of foreignValues(kind.shape, live, [desired, applied])) {
+          expect(path.reduce((inner, pick) => pick(inner), after)).toEqual(value);
+        }
+      }),
+      RUNS,
+    );
+  });
+});

@@ -1,29 +1,29 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { checkResources } from '../../src/catalog/checks/index.ts';
-import { childKindsOf, findKindById } from '../../src/catalog/index.ts';
 import { isError } from '../../src/core/diagnostic.ts';
 import { childrenIn } from '../../src/core/schema/inline.ts';
 import { withValue } from '../../src/core/json/value.ts';
+import { catalog } from '../support/catalog.ts';
 import { corpusPath, readRecording } from '../support/corpus.ts';
 
 /** A body as the checks receive it: with its inline children as resources of their own. */
 function resourcesOf(id, body) {
-  const kind = findKindById(id);
-  const inlined = childKindsOf(kind).filter(({ inline }) => inline);
-  const children = inlined.flatMap(({ inline, type }) =>
+  const kind = catalog.findById(id);
+  const inlined = catalog.childrenOf(kind).filter(({ child }) => child.inline);
+  const children = inlined.flatMap(({ child: { inline }, type }) =>
     childrenIn(inline, body).flatMap((child) =>
       resourcesOf(`${id}/${type.split('/').at(-1)}/${child.name}`, child),
     ),
   );
-  const own = inlined.reduce((rest, { inline }) => withValue(rest, inline.list, undefined), body);
+  const own = inlined.reduce((rest, { child }) => withValue(rest, child.inline.list, undefined), body);
   const lifecycle = { deletion: 'delete', drift: 'correct' };
   return [{ id, kind: kind.name, body: own, dependsOn: [], lifecycle }, ...children];
 }
 
 const errorsIn = (pairs, side) =>
   pairs.flatMap((pair) =>
-    checkResources(resourcesOf(pair.id, pair[side]))
+    checkResources(catalog, resourcesOf(pair.id, pair[side]))
       .filter(isError)
       .map(({ code, message }) => `${pair.source}#${pair.exchange}: ${code}: ${message}`),
   );

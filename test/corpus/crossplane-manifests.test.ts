@@ -3,11 +3,11 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { loadFolder } from '../../src/cli/load-folder.ts';
 import { isError } from '../../src/core/diagnostic.ts';
-import { kindOf } from '../../src/catalog/index.ts';
 import { parsePath } from '../../src/core/json/path.ts';
 import { CROSSPLANE_KINDS } from '../../src/manifest/dialects/crossplane/kinds.ts';
 import { tableOf } from '../../src/manifest/dialects/crossplane/translate.ts';
 import { shapeAtPath } from '../../src/manifest/values/field-path.ts';
+import { catalog } from '../support/catalog.ts';
 import { codesOf, load } from '../manifest/support.ts';
 import { corpusPath } from '../support/corpus.ts';
 
@@ -46,8 +46,8 @@ describe.each(Object.entries(CROSSPLANE_KINDS))('%s', (name, entry) => {
       .trim()
       .split('\n');
     expect(header).toBe(`# ${entry.apiVersion} ${name}`);
-    const table = Object.entries(tableOf(entry));
-    const { shape } = kindOf({ kind: entry.declares });
+    const table = Object.entries(tableOf(catalog.typeOf({ kind: entry.declares }), entry));
+    const { shape } = catalog.typeOf({ kind: entry.declares });
 
     const unaccounted = lines
       .map((line) => line.slice(0, line.indexOf(':')))

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { findKindById } from '../../src/catalog/index.ts';
 import { containerOf, sameId, subscriptionNameOf } from '../../src/core/id.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
 import { secretRefsOf } from '../../src/reconcile/secrets/versions.ts';
+import { catalog } from '../support/catalog.ts';
 import { recreated, roundTrip } from '../cli/round-trip.ts';
 import { filesIn } from '../support/cli.ts';
 import { corpusPath, readRecording } from '../support/corpus.ts';
@@ -40,7 +40,7 @@ test.each(estates)('the import of %s plans no change, and creates the same estat
 
 /** A few recordings were scrubbed unevenly, or hold the parent's body. The body says best where it belongs. */
 const placeOf = ({ id, settled }) =>
-  findKindById(settled.id ?? '') && !sameId(id, settled.id) ? settled.id : id;
+  catalog.findById(settled.id ?? '') && !sameId(id, settled.id) ? settled.id : id;
 
 describe.each(readdirSync(corpusPath('recordings', 'pairs')))('%s', (file) => {
   test('every settled body imports into valid manifests that plan no change', async () => {

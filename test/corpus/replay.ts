@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
-import { findKindById } from '../../src/catalog/index.ts';
 import { groupNameOf, parseId, sameId, subscriptionNameOf } from '../../src/core/id.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
 import { survey } from '../../src/planning/index.ts';
+import { catalog } from '../support/catalog.ts';
 import { corpusPath, readRecording } from '../support/corpus.ts';
 import { treeOf } from '../support/tree.ts';
 
@@ -19,7 +19,7 @@ export const recordedPuts = () =>
 /** The request as a manifest. A secret must come from the vault, so that is the one edit. */
 function manifestFor({ id, request }) {
   const [subscription, resourceGroup, { names }] = [subscriptionNameOf(id), groupNameOf(id), parseId(id)];
-  const kind = findKindById(id);
+  const kind = catalog.findById(id);
   const spec = JSON.parse(JSON.stringify(request), (_key, value) =>
     /^REDACTED-(PASSWORD|SECRET)$/.test(value) ? { secret: 'recorded' } : value,
   );

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { kindOf } from '../../src/catalog/index.ts';
+import { catalog } from '../support/catalog.ts';
 import { filesOf, nsg, ref, rule, subnet, vnet } from '../support/manifests.ts';
 import { createGroup, createRepository, serve } from './stage.ts';
 import { PATIENCE_MS, readTarget } from './target.ts';
 
 const target = readTarget(process.env);
-const { apiVersion } = kindOf({ kind: 'VirtualNetwork' });
+const { apiVersion } = catalog.typeOf({ kind: 'VirtualNetwork' });
 
 // Azure charges for none of these.
 const network = (team) => vnet('hub', { tags: { team } });

@@ -4,7 +4,7 @@ import { mergeValues } from '../../src/manifest/assemble/merge.ts';
 import { Report } from '../../src/manifest/diagnostics/report.ts';
 import { parseFile } from '../../src/manifest/source/parse.ts';
 import { readFields } from '../../src/manifest/values/read.ts';
-import { kindOf } from '../../src/catalog/index.ts';
+import { catalog } from '../support/catalog.ts';
 import { load, manifest, named, NETWORK, only, resourcesOf } from './support.ts';
 
 const NIC = `${NETWORK}/networkInterfaces/vm`;
@@ -39,6 +39,8 @@ describe('an association', () => {
       {
         id: NIC,
         kind: 'NetworkInterface',
+        type: 'Microsoft.Network/networkInterfaces',
+        apiVersion: catalog.find('NetworkInterface').apiVersion,
         body: {
           properties: {
             ipConfigurations: [
@@ -63,7 +65,15 @@ describe('an association', () => {
     const loading = load(association(), second, nic('main'), manifest('BackendAddressPool', 'lb/api'));
     const merged = named(await resourcesOf(loading), 'vm');
     expect(poolsOf(merged)).toEqual([{ id: poolId('web') }, { id: poolId('api') }]);
-    expect(Object.keys(merged)).toEqual(['id', 'kind', 'body', 'dependsOn', 'lifecycle']);
+    expect(Object.keys(merged)).toEqual([
+      'id',
+      'kind',
+      'type',
+      'apiVersion',
+      'body',
+      'dependsOn',
+      'lifecycle',
+    ]);
     expect(merged.dependsOn).toEqual([poolId('api')]);
     const path = [
       'properties',
@@ -143,7 +153,7 @@ describe('an Upbound association', () => {
 });
 
 it('two parts that contradict each other are an error that names both', () => {
-  const [{ shape }, report] = [kindOf({ kind: 'LoadBalancer' }), new Report()];
+  const [{ shape }, report] = [catalog.typeOf({ kind: 'LoadBalancer' }), new Report()];
   const part = (file, port) => {
     const text = `properties: { probes: [{ name: http, properties: { port: ${port} } }] }`;
     return readFields(parseFile(file, Buffer.from(text)).documents[0].root, shape, { report });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { kindOf } from '../../src/catalog/index.ts';
 import { containerOf, labelOf, nameOf } from '../../src/core/id.ts';
 import { creationBody } from '../../src/core/plan/request.ts';
+import { catalog } from '../support/catalog.ts';
 import {} from '../support/manifests.ts';
 import { createWorld } from '../support/world.ts';
 import {
@@ -26,7 +26,7 @@ async function expand(spec, ...others) {
   const estate = await load(azureCluster(spec), ...others);
   expect(estate.diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
   return Object.fromEntries(
-    estate.resources.map((each) => [labelOf(each), creationBody(kindOf(each), each)]),
+    estate.resources.map((each) => [labelOf(each), creationBody(catalog.typeOf(each), each)]),
   );
 }
 const namesOf = (bodies, kind) =>
@@ -421,13 +421,13 @@ describe('against Azure', () => {
 
     const { resources } = await load(azureCluster(EVERYTHING), hub);
     const native = resources.map((each) => {
-      const parent = kindOf(each).parent ? `${nameOf(containerOf(each.id))}/` : '';
+      const parent = catalog.typeOf(each).child ? `${nameOf(containerOf(each.id))}/` : '';
       const { backendAddressPools, securityRules, ...properties } =
-        creationBody(kindOf(each), each).properties ?? {};
+        creationBody(catalog.typeOf(each), each).properties ?? {};
       return manifest(
         each.kind,
         parent + nameOf(each.id),
-        { ...creationBody(kindOf(each), each), properties },
+        { ...creationBody(catalog.typeOf(each), each), properties },
         { metadata: { resourceGroup: 'shop' } },
       );
     });

@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
-import { KINDS } from '../../src/catalog/index.ts';
 import { loadFolder } from '../../src/cli/load-folder.ts';
 import { CODES } from '../../src/manifest/diagnostics/report.ts';
 import { CROSSPLANE_KINDS } from '../../src/manifest/dialects/crossplane/kinds.ts';
 import { ENVELOPE } from '../../src/manifest/dialects/native/envelope.ts';
 import { SETTINGS_SHAPE } from '../../src/manifest/settings.ts';
 import { fieldNamesOf } from '../../src/manifest/values/shapes.ts';
+import { catalog } from '../support/catalog.ts';
 import { codesOf, loadFiles, resourcesOf } from './support.ts';
 
 const pathOf = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -21,7 +21,9 @@ it('the shop example has no warnings', async () => {
 it('the example of everything has every kind, and warns only of what is retired', async () => {
   const estate = await loadFolder(pathOf('examples/everything'));
   expect(codesOf(estate)).toEqual(['warning retired']);
-  expect(new Set(estate.resources.map(({ kind }) => kind))).toEqual(new Set(KINDS.map(({ name }) => name)));
+  expect(new Set(estate.resources.map(({ kind }) => kind))).toEqual(
+    new Set(catalog.types.map(({ name }) => name)),
+  );
 });
 
 it.each(['manifests', 'crossplane'])('the example that opens the page on %s loads', async (name) => {

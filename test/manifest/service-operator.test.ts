@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { kindOf } from '../../src/catalog/index.ts';
 import { OPERATOR_KINDS } from '../../src/manifest/dialects/service-operator/kinds.ts';
+import { catalog } from '../support/catalog.ts';
 import { createWorld } from '../support/world.ts';
 import {
   codesOf,
@@ -125,7 +125,7 @@ describe('a spec', () => {
           ...fields.flatMap(([, field]) => clashesIn(field.items ?? field)),
         ];
       };
-      expect(clashesIn(kindOf({ kind: becomes }).shape)).toEqual([]);
+      expect(clashesIn(catalog.typeOf({ kind: becomes }).shape)).toEqual([]);
     },
   );
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { KINDS } from '../../src/catalog/index.ts';
 import { valueAt, withValue } from '../../src/core/json/value.ts';
+import { catalog } from '../support/catalog.ts';
 import { createWorld } from '../support/world.ts';
 
 const FOLDER = new URL('../../examples/everything/', import.meta.url);
@@ -79,7 +79,7 @@ async function approveAll(world) {
 
 it('every kind is created from its example, and then left alone', async () => {
   const { world, resources } = await built();
-  const names = KINDS.map(({ name }) => name).sort();
+  const names = catalog.types.map(({ name }) => name).sort();
   expect([...new Set(resources.map(({ kind }) => kind))].sort()).toEqual(names);
   expect([...Object.keys(EDITS), ...NOTHING_CAN_CHANGE].sort()).toEqual(names);
   expect(await world.ticks(2)).toEqual([]);
@@ -129,7 +129,7 @@ describe('with deletion: delete on everything', () => {
     'SecurityRule',
     'Route',
     'AgentPool',
-    ...KINDS.filter(({ parent }) => parent?.startsWith('PostgreSQL')).map(({ name }) => name),
+    ...catalog.types.filter(({ child }) => child?.parent.startsWith('PostgreSQL')).map(({ name }) => name),
   ];
 
   it.each(goWithTheirParent)('a %s also goes alone', async (kind) => {

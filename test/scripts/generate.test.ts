@@ -16,11 +16,11 @@ import { generate } from '../../scripts/generator/index.ts';
 import { firstSentence } from '../../scripts/generator/markdown.ts';
 import { staleFiles } from '../../scripts/generator/output.ts';
 import { subnet } from '../../src/catalog/profiles/network/subnet.ts';
-import { DEFINITIONS } from '../../src/catalog/registry.ts';
+import { PROFILES } from '../../src/catalog/registry.ts';
 
 const REPOSITORY = join(import.meta.dirname, '../..');
 const examples = readExamples(join(REPOSITORY, 'examples/everything'));
-const output = generate(DEFINITIONS, examples);
+const output = generate(PROFILES, examples);
 
 describe('the command', () => {
   const root = mkdtempSync(join(tmpdir(), 'trueup-generate-'));
@@ -72,7 +72,7 @@ describe('reference pages', () => {
   const section = (stem, title) => page(stem).split(`\n## ${title}\n`)[1].split('\n## ')[0];
 
   it('have an example of every kind', () => {
-    expect(DEFINITIONS.map(({ name }) => name).filter((name) => !examples.has(name))).toEqual([]);
+    expect(PROFILES.map(({ name }) => name).filter((name) => !examples.has(name))).toEqual([]);
     expect(page('subnet')).toMatch(/```yaml\napiVersion: trueup\/v1\nkind: Subnet\n/);
   });
 

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { kindOf } from '../../src/catalog/index.ts';
 import { idInGroup } from '../../src/core/id.ts';
+import { catalog } from './catalog.ts';
 
 export const SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
 
@@ -11,7 +11,7 @@ export function manifest(kind, name, spec = {}, rest = {}) {
 }
 
 export function idOf(kind, name, resourceGroup = 'rg') {
-  const { type } = kindOf({ kind });
+  const { type } = catalog.typeOf({ kind });
   return idInGroup(SUBSCRIPTION, kind === 'ResourceGroup' ? name : resourceGroup, type, name.split('/'));
 }
 

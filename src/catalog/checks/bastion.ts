@@ -1,9 +1,9 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { nameOf } from '../../core/id.ts';
+import { labelOf, nameOf } from '../../core/id.ts';
 import { sameText } from '../../core/json/value.ts';
 import { ipConfigurationsIn, ipConfigurationsOf } from './attachments.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
-import { labelOf } from './field.ts';
+import { forEach, repeats, type Check, type Subject } from './resource-set.ts';
+import { fieldNameOf } from './field.ts';
 import { error, missing, warning, within } from './findings.ts';
 import { subnetBlocks } from './ranges.ts';
 
@@ -33,7 +33,7 @@ function* settings(bastion: Subject): Iterable<Finding> {
 
   const features = BEYOND_BASIC.map(bastion.properties.at).filter(({ value }) => value === true);
   for (const feature of (scaleUnits.number ?? 0) > 2 ? [...features, scaleUnits] : features) {
-    const message = `A Basic bastion does not offer ${labelOf(feature)}. Remove it, or choose a higher SKU.`;
+    const message = `A Basic bastion does not offer ${fieldNameOf(feature)}. Remove it, or choose a higher SKU.`;
     yield warning(feature, 'sku-mismatch', message);
   }
 }
@@ -42,12 +42,12 @@ const placement: Check = function* (resourceSet) {
   const subnets = ipConfigurationsIn(resourceSet, 'BastionHost').map((entry) => entry.at('subnet.id'));
   for (const subnet of subnets) {
     if (subnet.text === '' || sameText(nameOf(subnet.text), BASTION_SUBNET)) continue;
-    const message = `A bastion cannot be in ${titleOf({ id: subnet.text })}. Give it a subnet named ${BASTION_SUBNET}.`;
+    const message = `A bastion cannot be in ${resourceSet.labelOfId(subnet.text)}. Give it a subnet named ${BASTION_SUBNET}.`;
     yield error(subnet, 'bastion-subnet', message);
   }
   for (const [subnet, first] of repeats(subnets, ({ text }) => text)) {
     if (subnet.id === first.id) continue;
-    const message = `${titleOf(first)} is already in this network, which can have one bastion. Keep one.`;
+    const message = `${labelOf(first)} is already in this network, which can have one bastion. Keep one.`;
     yield error(subnet, 'bastion-subnet', message);
   }
 };

@@ -1,7 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { contains, parseAddress } from '../cidr.ts';
 import { forEach, type Check, type Subject } from './resource-set.ts';
-import { labelOf, oneOrMany, type Field } from './field.ts';
+import { fieldNameOf, oneOrMany, type Field } from './field.ts';
 import { error, warning } from './findings.ts';
 import { overlapFinder } from './overlap.ts';
 import {
@@ -39,15 +39,15 @@ function* plugin(cluster: Subject): Iterable<Finding> {
   const { at } = profileOf(cluster);
   const [podCidr] = rangeFields(cluster, 'pod');
   if (podCidr && hasNoPodRange(cluster) && cluster.isComplete) {
-    const message = `With networkPlugin azure, pods take their addresses from the subnet and there is no pod range. Remove ${labelOf(podCidr)}, or add networkPluginMode: overlay.`;
+    const message = `With networkPlugin azure, pods take their addresses from the subnet and there is no pod range. Remove ${fieldNameOf(podCidr)}, or add networkPluginMode: overlay.`;
     yield error(podCidr, 'pod-cidr-not-allowed', message);
   }
   if (at('networkPlugin').is('kubenet')) {
     const settings = [at('networkPluginMode'), at('networkPolicy'), at('networkDataplane')];
     const needsAzure = (field: Field) =>
-      field.is('overlay', 'cilium') || (labelOf(field) === 'networkPolicy' && field.is('azure'));
+      field.is('overlay', 'cilium') || (fieldNameOf(field) === 'networkPolicy' && field.is('azure'));
     for (const field of settings.filter(needsAzure)) {
-      const message = `${labelOf(field)} ${field.text} does not work with kubenet. Remove it, or use networkPlugin azure.`;
+      const message = `${fieldNameOf(field)} ${field.text} does not work with kubenet. Remove it, or use networkPlugin azure.`;
       yield error(field, 'conflicting-settings', message);
     }
   } else if (at('networkPolicy').is('cilium') && at('networkDataplane').is('azure')) {

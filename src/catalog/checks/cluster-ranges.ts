@@ -1,8 +1,8 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { idKey } from '../../core/id.ts';
+import { idKey, labelOf } from '../../core/id.ts';
 import { overlaps } from '../cidr.ts';
 import { podBlocks, profileOf, RESERVED_BY_AKS, serviceBlocks } from './cluster-profile.ts';
-import { parentIdOf, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
+import { parentIdOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, warning, type Report } from './findings.ts';
 import { overlapFinder, type OverlapFinder } from './overlap.ts';
 import { remoteOf } from './peerings.ts';
@@ -31,7 +31,7 @@ const collision = (report: Report, use: string, { field }: Block, other: Block):
   report(
     field,
     'cluster-range-overlap',
-    `The ${use} range ${field.text} overlaps ${other.field.text} of ${titleOf(other.field)}. Pick a range that the cluster's network does not reach.`,
+    `The ${use} range ${field.text} overlaps ${other.field.text} of ${labelOf(other.field)}. Pick a range that the cluster's network does not reach.`,
   );
 
 /** AKS refuses the overlaps that it looks for. The others it accepts, and those addresses become unreachable. */
@@ -53,7 +53,7 @@ function* nodeSubnets(cluster: Subject, nodes: readonly Block[]): Iterable<Findi
   const takesDefault =
     cluster.isComplete && !profile.at('serviceCidr').isSet && !profile.at('serviceCidrs').isSet;
   for (const block of nodes) {
-    const subnet = `${block.field.text} of ${titleOf(block.field)}`;
+    const subnet = `${block.field.text} of ${labelOf(block.field)}`;
     if (takesDefault && firstOverlap(block, [DEFAULT_SERVICE_CIDR])) {
       const message = `A new cluster's service range is ${DEFAULT_SERVICE_CIDR}, which overlaps ${subnet}. Set serviceCidr and dnsServiceIP in networkProfile.`;
       yield warning(profile, 'cluster-range-overlap', message);

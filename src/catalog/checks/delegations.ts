@@ -1,9 +1,9 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { nameOf } from '../../core/id.ts';
+import { labelOf, nameOf } from '../../core/id.ts';
 import { sameText } from '../../core/json/value.ts';
 import { ipConfigurationsIn } from './attachments.ts';
 import { BASTION_SUBNET } from './bastion.ts';
-import { forEach, titleOf, type Check, type Subject } from './resource-set.ts';
+import { forEach, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning } from './findings.ts';
 
@@ -47,7 +47,7 @@ const intruders: Check = function* (resourceSet) {
     } else if (service) {
       // Each service decides whether it shares its subnet, and PostgreSQL is known not to.
       const report = service.is(FLEXIBLE_SERVERS) ? error : warning;
-      const message = `${titleOf(subnet)} is delegated to ${service.text}, which keeps others out. Use another subnet.`;
+      const message = `${labelOf(subnet)} is delegated to ${service.text}, which keeps others out. Use another subnet.`;
       yield report(reference, 'dedicated-subnet', message);
     }
   }

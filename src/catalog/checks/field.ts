@@ -5,8 +5,9 @@ import { entrySegment, isLookupAt, shapeBelow } from '../../core/schema/walk.ts'
 
 /** A place in a resource's body, whether or not anything is written there. */
 export interface Field {
-  /** The resource's id. */
+  /** The resource's id and kind. */
   readonly id: string;
+  readonly kind: string;
   readonly path: Path;
   readonly value: Json | undefined;
   /** Empty unless the value is a string. */
@@ -26,11 +27,17 @@ export interface Field {
   readonly members: () => [key: string, value: Field][];
 }
 
-export function fieldOf(id: string, shape: Shape, value: Json | undefined, path: Path = []): Field {
+export function fieldOf(
+  resource: Pick<Field, 'id' | 'kind'>,
+  shape: Shape,
+  value: Json | undefined,
+  path: Path = [],
+): Field {
   const below = (segment: Segment, inner: Json | undefined) =>
-    fieldOf(id, shapeBelow(shape, segment), inner ?? undefined, [...path, segment]);
+    fieldOf(resource, shapeBelow(shape, segment), inner ?? undefined, [...path, segment]);
   return {
-    id,
+    id: resource.id,
+    kind: resource.kind,
     path,
     value,
     text: asText(value),
@@ -52,7 +59,7 @@ export function fieldOf(id: string, shape: Shape, value: Json | undefined, path:
 }
 
 /** The field's own name; for an entry of a list, the list's. */
-export const labelOf = ({ path }: Field): string =>
+export const fieldNameOf = ({ path }: Field): string =>
   path.findLast((segment) => typeof segment === 'string') ?? 'name';
 
 /** The values of a setting that Azure takes either as one value or as a list. */

@@ -1,6 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import type { Code } from './codes.ts';
-import { labelOf, type Field } from './field.ts';
+import { fieldNameOf, type Field } from './field.ts';
 
 export type Report = (at: Field, code: Code, message: string) => Finding;
 
@@ -18,11 +18,15 @@ export const warning: Report = (at, code, message) => ({ ...error(at, code, mess
 export function* within(field: Field, min: number, max: number, report = error): Iterable<Finding> {
   const { number } = field;
   if (number === undefined || (min <= number && number <= max)) return;
-  yield report(field, 'out-of-range', `${labelOf(field)} cannot be ${number}. Use ${min} to ${max}.`);
+  yield report(field, 'out-of-range', `${fieldNameOf(field)} cannot be ${number}. Use ${min} to ${max}.`);
 }
 
 export const noEffect = (field: Field, circumstance: string, remedy: string): Finding =>
-  warning(field, 'no-effect', `${labelOf(field)} has no effect ${circumstance}. Remove it, or ${remedy}.`);
+  warning(
+    field,
+    'no-effect',
+    `${fieldNameOf(field)} has no effect ${circumstance}. Remove it, or ${remedy}.`,
+  );
 
 /** A warning, since a resource that exists already may have the value from elsewhere. */
 export const missing = (at: Field, what: string, purpose: string): Finding =>

@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
+import { labelOf } from '../../core/id.ts';
+import { forEach, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, missing, noEffect, warning, within } from './findings.ts';
 import { backupRetention, login } from './servers.ts';
 
@@ -82,7 +83,7 @@ function* origin({ properties: { at }, isComplete }: Subject): Iterable<Finding>
 function* administrator(principal: Subject, resourceSet: ResourceSet): Iterable<Finding> {
   const server = resourceSet.parentOf(principal);
   if (!server?.properties.at('authConfig.activeDirectoryAuth').is('Disabled')) return;
-  const message = `${titleOf(server)} does not accept Microsoft Entra logins. Enable its authConfig.activeDirectoryAuth.`;
+  const message = `${labelOf(server)} does not accept Microsoft Entra logins. Enable its authConfig.activeDirectoryAuth.`;
   yield warning(principal, 'conflicting-settings', message);
 }
 

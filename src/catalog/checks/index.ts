@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import type { Resource } from '../../core/resource.ts';
+import type { LoadedCatalog } from '../compile.ts';
 import { bastionChecks } from './bastion.ts';
 import { clusterProfileChecks } from './cluster-profile.ts';
 import { clusterRangeChecks } from './cluster-ranges.ts';
@@ -53,7 +54,7 @@ const CHECKS = [
  * What can be told from Git alone: an error for what Azure is certain to refuse, a warning for what it may
  * refuse or what is probably a mistake.
  */
-export function checkResources(resources: readonly Resource[]): Finding[] {
-  const resourceSet = resourceSetOf(resources);
+export function checkResources(catalog: LoadedCatalog, resources: readonly Resource[]): Finding[] {
+  const resourceSet = resourceSetOf(catalog, resources);
   return CHECKS.flatMap((check) => [...check(resourceSet)]);
 }

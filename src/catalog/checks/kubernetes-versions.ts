@@ -1,7 +1,8 @@
 import type { Finding } from '../../core/diagnostic.ts';
+import { labelOf } from '../../core/id.ts';
 import { UPGRADE_CHANNEL } from '../profiles/containers/kubernetes-version.ts';
 import { compareVersions } from '../version.ts';
-import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
+import { forEach, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, warning } from './findings.ts';
 
 const CLUSTER_VERSION = 'properties.kubernetesVersion';
@@ -28,10 +29,10 @@ function* skew(pool: Subject, resourceSet: ResourceSet): Iterable<Finding> {
   // After automatic upgrades, Git's versions are only lower bounds.
   const report = cluster.at(UPGRADE_CHANNEL).is('patch', 'stable', 'rapid') ? warning : error;
   if (compareVersions(nodes.text, plane) > 0) {
-    const message = `A pool cannot be newer than its control plane, and ${titleOf(cluster)} is at ${plane}. Raise the cluster's version too, or lower this one.`;
+    const message = `A pool cannot be newer than its control plane, and ${labelOf(cluster)} is at ${plane}. Raise the cluster's version too, or lower this one.`;
     yield report(nodes, 'version-skew', message);
   } else if (minorIn(plane) - minorIn(nodes.text) > MAX_MINORS_BEHIND) {
-    const message = `${nodes.text} is more than ${MAX_MINORS_BEHIND} minor versions behind ${titleOf(cluster)}, at ${plane}. Upgrade the pool first.`;
+    const message = `${nodes.text} is more than ${MAX_MINORS_BEHIND} minor versions behind ${labelOf(cluster)}, at ${plane}. Upgrade the pool first.`;
     yield report(nodes, 'version-skew', message);
   }
 }

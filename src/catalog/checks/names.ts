@@ -1,5 +1,5 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { kindOf } from '../index.ts';
+import type { ResourceType } from '../../core/resource-type.ts';
 import { forEach, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning, type Report } from './findings.ts';
@@ -101,8 +101,8 @@ const DNS_LABEL: NameRule = {
   report: error,
 };
 
-function rulesFor(subject: Subject): readonly NameRule[] {
-  const general = kindOf(subject).type.startsWith('Microsoft.Network/') ? [NETWORK] : [];
+function rulesFor(subject: Subject, { type }: ResourceType): readonly NameRule[] {
+  const general = type.startsWith('Microsoft.Network/') ? [NETWORK] : [];
   const rules = BY_KIND[subject.kind] ?? general;
   return subject.properties.at('osType').is('Windows') ? [...rules, WINDOWS_POOL] : rules;
 }
@@ -118,7 +118,8 @@ const nameAt = (path: string, rule: NameRule) => (subject: Subject) =>
   judge(subject.at(path), subject.at(path).text, [rule]);
 
 export const nameChecks: Check[] = [
-  ({ all }) => all.flatMap((subject) => judge(subject, subject.name, rulesFor(subject))),
+  ({ catalog, all }) =>
+    all.flatMap((subject) => judge(subject, subject.name, rulesFor(subject, catalog.typeOf(subject)))),
   forEach('ManagedCluster', nameAt('properties.dnsPrefix', DNS_PREFIX)),
   forEach('PublicIPAddress', nameAt('properties.dnsSettings.domainNameLabel', DNS_LABEL)),
 ];

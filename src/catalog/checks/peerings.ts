@@ -1,14 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { sameId } from '../../core/id.ts';
-import {
-  forEach,
-  parentIdOf,
-  repeats,
-  titleOf,
-  type Check,
-  type ResourceSet,
-  type Subject,
-} from './resource-set.ts';
+import { labelOf, sameId } from '../../core/id.ts';
+import { forEach, parentIdOf, repeats, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning } from './findings.ts';
 import { collisions } from './overlap.ts';
@@ -39,7 +31,7 @@ function* settings(peering: Subject): Iterable<Finding> {
 function* reach(peerings: readonly Subject[], resourceSet: ResourceSet): Iterable<Finding> {
   const repeated = new Map(repeats(peerings, (peering) => remoteOf(peering).text));
   for (const [peering, first] of repeated) {
-    const message = `${titleOf(first)} already links these two networks. Keep one peering.`;
+    const message = `${labelOf(first)} already links these two networks. Keep one peering.`;
     yield error(remoteOf(peering), 'invalid-peering', message);
   }
 
@@ -50,8 +42,8 @@ function* reach(peerings: readonly Subject[], resourceSet: ResourceSet): Iterabl
     .flatMap((via) => knownBlocks(resourceSet.find(via.text)).map((block) => ({ ...block, via })));
   for (const [block, other] of collisions<Block & { readonly via?: Field }>([...own, ...remote])) {
     if (!block.via || sameId(block.field.id, other.field.id)) continue;
-    const how = other.via ? `, which ${titleOf(other.via)} also links` : '';
-    const message = `${block.field.text} of ${titleOf(block.field)} overlaps ${other.field.text} of ${titleOf(other.field)}${how}. Give the networks ranges of their own.`;
+    const how = other.via ? `, which ${labelOf(other.via)} also links` : '';
+    const message = `${block.field.text} of ${labelOf(block.field)} overlaps ${other.field.text} of ${labelOf(other.field)}${how}. Give the networks ranges of their own.`;
     yield error(block.via, 'peering-overlap', message);
   }
 }

@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
+import { labelOf } from '../../core/id.ts';
+import { forEach, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, noEffect, warning, within } from './findings.ts';
 
 const MAX_NODES = 1000;
@@ -64,7 +65,7 @@ function* hasSystemPool(cluster: Subject, resourceSet: ResourceSet): Iterable<Fi
   if (modes.some((mode) => mode.is('System') || mode.isLookup)) return;
   const isCertain = modes.length > 0 && modes.every(({ isSet }) => isSet);
   const remedy = pools[0]
-    ? `Set mode: System on ${titleOf(pools[0])}, or add such a pool`
+    ? `Set mode: System on ${labelOf(pools[0])}, or add such a pool`
     : 'Add one with mode: System';
   yield (isCertain ? error : warning)(cluster, 'system-pool', `A cluster needs a System pool. ${remedy}.`);
 }

@@ -1,7 +1,8 @@
 import type { Finding } from '../../core/diagnostic.ts';
+import { labelOf } from '../../core/id.ts';
 import { contains, parseAddress } from '../cidr.ts';
 import { ipConfigurationsIn } from './attachments.ts';
-import { repeats, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
+import { repeats, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, missing, noEffect } from './findings.ts';
 import { addressSyntax, formatAddress, knownBlocks, textOf } from './ranges.ts';
@@ -45,7 +46,7 @@ function* fit(field: Field, subnet: Subject | undefined): Iterable<Finding> {
   if (!subnet || !address || blocks.length === 0) return;
   const block = blocks.find((candidate) => contains(candidate, address));
   if (!block) {
-    const message = `${field.text} is outside ${titleOf(subnet)} (${textOf(blocks)}). Pick an address inside it.`;
+    const message = `${field.text} is outside ${labelOf(subnet)} (${textOf(blocks)}). Pick an address inside it.`;
     yield error(field, 'address-outside-subnet', message);
     return;
   }
@@ -55,7 +56,7 @@ function* fit(field: Field, subnet: Subject | undefined): Iterable<Finding> {
     yield error(
       field,
       'reserved-range',
-      `Azure keeps ${field.text} of ${titleOf(subnet)} for itself. Use ${usable}.`,
+      `Azure keeps ${field.text} of ${labelOf(subnet)} for itself. Use ${usable}.`,
     );
   }
 }
@@ -80,7 +81,7 @@ const staticAddresses: Check = function* (resourceSet) {
     yield error(
       field,
       'address-in-use',
-      `${titleOf(first.field)} already has ${field.text}. Pick a free address.`,
+      `${labelOf(first.field)} already has ${field.text}. Pick a free address.`,
     );
 };
 

@@ -1,6 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
+import { labelOf } from '../../core/id.ts';
 import { ipConfigurationsOf } from './attachments.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
+import { forEach, repeats, type Check, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, warning, within } from './findings.ts';
 
@@ -33,14 +34,14 @@ function* fit(user: Subject, reference: Field, address: Subject): Iterable<Findi
   if (sku.text !== '' && !sku.is(needed)) {
     // Which services take StandardV2 is still changing, and a gateway that names no SKU may have it.
     const isCertain = !sku.is('StandardV2') || (user.kind === 'NatGateway' && user.at('sku.name').isSet);
-    const message = `${titleOf(address)} is ${sku.text}, and this ${user.kind} needs a ${needed} public IP. Make the SKUs match.`;
+    const message = `${labelOf(address)} is ${sku.text}, and this ${user.kind} needs a ${needed} public IP. Make the SKUs match.`;
     yield (isCertain ? error : warning)(reference, 'sku-mismatch', message);
   } else if (
     !sku.isSet &&
     needed !== 'Basic' &&
     address.properties.at('publicIPAllocationMethod').is('Dynamic')
   ) {
-    const message = `${titleOf(address)} is Dynamic, and this ${user.kind} needs a ${needed} public IP. Make it ${needed} and Static.`;
+    const message = `${labelOf(address)} is Dynamic, and this ${user.kind} needs a ${needed} public IP. Make it ${needed} and Static.`;
     yield warning(reference, 'sku-mismatch', message);
   }
 }
@@ -55,7 +56,7 @@ const users: Check = function* (resourceSet) {
   }
   for (const [{ user, reference }, first] of repeats(uses, ({ reference }) => reference.text)) {
     if (user === first.user) continue;
-    const message = `${titleOf(first.user)} already uses ${titleOf({ id: reference.text })}. Give each a public IP of its own.`;
+    const message = `${labelOf(first.user)} already uses ${resourceSet.labelOfId(reference.text)}. Give each a public IP of its own.`;
     yield error(reference, 'address-in-use', message);
   }
 };

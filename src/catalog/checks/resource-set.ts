@@ -1,15 +1,15 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { containerOf, idKey, nameOf, parseId } from '../../core/id.ts';
+import { containerOf, idKey, labelOf, nameOf } from '../../core/id.ts';
 import { valueAt } from '../../core/json/value.ts';
 import { isWithin, parsePath } from '../../core/json/path.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import type { Resource } from '../../core/resource.ts';
 import { overlay } from '../../core/schema/walk.ts';
-import { findKindById, kindOf } from '../index.ts';
+import type { LoadedCatalog } from '../compile.ts';
 import { fieldOf, type Field } from './field.ts';
 
 /** A resource as it would be created: the top of its body, over its create-only values. */
 export interface Subject extends Field {
-  readonly kind: string;
   readonly name: string;
   readonly properties: Field;
   /** Git describes all of it, so what is left out is missing. */
@@ -20,6 +20,7 @@ export interface Subject extends Field {
 
 /** Everything in Git, indexed so that no check has to search. */
 export interface ResourceSet {
+  readonly catalog: LoadedCatalog;
   readonly all: readonly Subject[];
   readonly ofKind: (...kinds: string[]) => readonly Subject[];
   readonly find: (id: string) => Subject | undefined;
@@ -28,18 +29,19 @@ export interface ResourceSet {
   readonly childrenOf: (parentId: string, kind: string) => readonly Subject[];
   /** The resources of a child kind, one list for each parent. */
   readonly siblings: (kind: string) => Iterable<readonly Subject[]>;
+  /** What to call the resource with this id, which need not be in Git. */
+  readonly labelOfId: (id: string) => string;
 }
 
 export type Check = (resourceSet: ResourceSet) => Iterable<Finding>;
 
-export function subjectOf(resource: Resource): Subject {
-  const { id, kind, body, initial, partial, lifecycle } = resource;
-  const { shape } = kindOf(resource);
-  const top = fieldOf(id, shape, initial ? overlay(shape, initial, body) : body);
+export function subjectOf(catalog: Catalog, resource: Resource): Subject {
+  const { id, body, initial, partial, lifecycle } = resource;
+  const { shape } = catalog.typeOf(resource);
+  const top = fieldOf(resource, shape, initial ? overlay(shape, initial, body) : body);
   const ignored = (lifecycle.ignore ?? []).map(parsePath).filter((path) => path !== undefined);
   return {
     ...top,
-    kind,
     name: nameOf(id),
     properties: top.at('properties'),
     isComplete: !partial && !lifecycle.observe,
@@ -48,30 +50,29 @@ export function subjectOf(resource: Resource): Subject {
   };
 }
 
-export function resourceSetOf(resources: readonly Resource[]): ResourceSet {
-  const all = resources.map(subjectOf);
+export function resourceSetOf(catalog: LoadedCatalog, resources: readonly Resource[]): ResourceSet {
+  const all = resources.map((resource) => subjectOf(catalog, resource));
   const byId = new Map(all.map((subject) => [idKey(subject.id), subject]));
   const byKind = groupBy(all, ({ kind }) => kind);
   const families = new Map(
     [...byKind].map(([kind, subjects]) => [kind, groupBy(subjects, ({ id }) => idKey(parentIdOf(id)))]),
   );
   return {
+    catalog,
     all,
     ofKind: (...kinds) => kinds.flatMap((kind) => byKind.get(kind) ?? []),
     find: (id) => byId.get(idKey(id)),
     parentOf: ({ id }) => byId.get(idKey(parentIdOf(id))),
     childrenOf: (parentId, kind) => families.get(kind)?.get(idKey(parentId)) ?? [],
     siblings: (kind) => families.get(kind)?.values() ?? [],
+    labelOfId(id) {
+      const type = catalog.findById(id);
+      return type ? labelOf({ id, kind: type.name }) : id;
+    },
   };
 }
 
 export const parentIdOf = (id: string): string => containerOf(id) ?? '';
-
-/** `Subnet/shop/app`, as a `ref` would name it. */
-export function titleOf({ id }: { readonly id: string }): string {
-  const [kind, names] = [findKindById(id), parseId(id)?.names];
-  return kind && names ? [kind.name, ...names].join('/') : id;
-}
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();

@@ -1,10 +1,9 @@
-import { kindOf } from '../index.ts';
 import type { Check } from './resource-set.ts';
 import { warning } from './findings.ts';
 
-const retiredKinds: Check = function* ({ all }) {
+const retiredKinds: Check = function* ({ catalog, all }) {
   for (const subject of all) {
-    const { retired } = kindOf(subject);
+    const { retired } = catalog.typeOf(subject);
     if (retired !== undefined) yield warning(subject, 'retired', retired);
   }
 };

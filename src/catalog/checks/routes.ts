@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
+import { labelOf } from '../../core/id.ts';
+import { forEach, repeats, type Check, type Subject } from './resource-set.ts';
 import { error, warning } from './findings.ts';
 import { addressSyntax, cidrSyntax, looksLikeAddress } from './ranges.ts';
 
@@ -27,7 +28,7 @@ function* nextHop({ properties, isComplete }: Subject): Iterable<Finding> {
 const duplicates: Check = function* (resourceSet) {
   for (const routes of resourceSet.siblings('Route')) {
     for (const [route, first] of repeats(routes, (each) => destinationOf(each).text)) {
-      const message = `${titleOf(first)} already routes ${destinationOf(first).text}. Keep one route for each prefix.`;
+      const message = `${labelOf(first)} already routes ${destinationOf(first).text}. Keep one route for each prefix.`;
       yield error(destinationOf(route), 'duplicate-route', message);
     }
   }

@@ -1,7 +1,8 @@
 import type { Finding } from '../../core/diagnostic.ts';
+import { labelOf } from '../../core/id.ts';
 import { parseAddress } from '../cidr.ts';
-import { forEach, repeats, titleOf, type Check, type Subject } from './resource-set.ts';
-import { labelOf, oneOrMany, type Field } from './field.ts';
+import { forEach, repeats, type Check, type Subject } from './resource-set.ts';
+import { fieldNameOf, oneOrMany, type Field } from './field.ts';
 import { error, missing, warning, within } from './findings.ts';
 import { cidrSyntax, looksLikeAddress } from './ranges.ts';
 
@@ -49,12 +50,12 @@ function* traffic(rule: Subject, side: Side): Iterable<Finding> {
       yield error(
         many,
         'singular-and-plural',
-        `Azure takes ${labelOf(one)} or ${labelOf(many)}, not both. Keep one.`,
+        `Azure takes ${fieldNameOf(one)} or ${fieldNameOf(many)}, not both. Keep one.`,
       );
     for (const entry of many
       .entries()
       .filter(({ text }) => text !== '' && /^(\*|[a-z][\w.]*)$/i.test(text))) {
-      const message = `Azure takes "${entry.text}" only on its own. Write it in ${labelOf(one)} instead.`;
+      const message = `Azure takes "${entry.text}" only on its own. Write it in ${fieldNameOf(one)} instead.`;
       yield warning(entry, 'singular-and-plural', message);
     }
   }
@@ -83,7 +84,7 @@ function* endpoints(rule: Subject, side: Side): Iterable<Finding> {
 const priorities: Check = function* (resourceSet) {
   for (const rules of resourceSet.siblings('SecurityRule')) {
     for (const [rule, first] of repeats(rules, slotOf)) {
-      const message = `${titleOf(first)} already has ${slotOf(first) ?? ''}. Pick a free one.`;
+      const message = `${labelOf(first)} already has ${slotOf(first) ?? ''}. Pick a free one.`;
       yield error(rule.properties.at('priority'), 'duplicate-priority', message);
     }
   }

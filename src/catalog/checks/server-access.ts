@@ -1,8 +1,8 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { nameOf } from '../../core/id.ts';
+import { labelOf, nameOf } from '../../core/id.ts';
 import { parseAddress } from '../cidr.ts';
 import { FLEXIBLE_SERVERS, servicesOf } from './delegations.ts';
-import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
+import { forEach, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, noEffect, warning } from './findings.ts';
 import { addressSyntax, knownBlocks } from './ranges.ts';
 
@@ -45,13 +45,13 @@ function* delegatedSubnet(server: Subject, resourceSet: ResourceSet): Iterable<F
   if (subnet?.kind !== 'Subnet') return;
   const services = [subnet.properties.at('delegations'), ...servicesOf(subnet)];
   if (subnet.isComplete && !services.some((service) => service.isLookup || service.is(FLEXIBLE_SERVERS))) {
-    const message = `${titleOf(subnet)} is not delegated to ${FLEXIBLE_SERVERS}. Add a delegation with that serviceName to it.`;
+    const message = `${labelOf(subnet)} is not delegated to ${FLEXIBLE_SERVERS}. Add a delegation with that serviceName to it.`;
     yield error(reference, 'missing-delegation', message);
   }
   if (
     knownBlocks(subnet).some(({ family, prefixLength }) => family === 'ipv4' && prefixLength > LONGEST_PREFIX)
   ) {
-    const message = `${titleOf(subnet)} is too small for a server. Use a /${LONGEST_PREFIX} or larger.`;
+    const message = `${labelOf(subnet)} is too small for a server. Use a /${LONGEST_PREFIX} or larger.`;
     yield warning(reference, 'subnet-size', message);
   }
 }
@@ -73,10 +73,10 @@ function* firewallApplies(rule: Subject, resourceSet: ResourceSet): Iterable<Fin
   const server = resourceSet.parentOf(rule);
   if (!server) return;
   if (server.at(SUBNET).isSet) {
-    const message = `${titleOf(server)} is in a subnet, and has no firewall. Remove this rule, and use a security rule on the subnet.`;
+    const message = `${labelOf(server)} is in a subnet, and has no firewall. Remove this rule, and use a security rule on the subnet.`;
     yield error(rule, 'private-access', message);
   } else if ([PUBLIC_ACCESS, SINGLE_SERVER_PUBLIC_ACCESS].some((path) => server.at(path).is('Disabled'))) {
-    const message = `This rule has no effect while publicNetworkAccess of ${titleOf(server)} is Disabled, and Azure may refuse it. Remove it, or enable public access.`;
+    const message = `This rule has no effect while publicNetworkAccess of ${labelOf(server)} is Disabled, and Azure may refuse it. Remove it, or enable public access.`;
     yield warning(rule, 'no-effect', message);
   }
 }

@@ -1,5 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { forEach, titleOf, type Check, type ResourceSet, type Subject } from './resource-set.ts';
+import { labelOf } from '../../core/id.ts';
+import { forEach, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import { error, noEffect, warning } from './findings.ts';
 import { backupRetention, login } from './servers.ts';
 
@@ -22,7 +23,7 @@ function* storage({ properties }: Subject): Iterable<Finding> {
 function* networkRule(rule: Subject, resourceSet: ResourceSet): Iterable<Finding> {
   const server = resourceSet.parentOf(rule);
   if (server && (server.at('sku.tier').is('Basic') || /^B_/i.test(server.at('sku.name').text))) {
-    const message = `${titleOf(server)} is Basic, which has no virtual network rules. Use a firewall rule, or a higher tier.`;
+    const message = `${labelOf(server)} is Basic, which has no virtual network rules. Use a firewall rule, or a higher tier.`;
     yield error(rule, 'sku-mismatch', message);
   }
 }

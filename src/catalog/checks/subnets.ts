@@ -1,6 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
+import { labelOf } from '../../core/id.ts';
 import { contains } from '../cidr.ts';
-import { forEach, parentIdOf, titleOf, type Check, type Subject } from './resource-set.ts';
+import { forEach, parentIdOf, type Check, type Subject } from './resource-set.ts';
 import { error, missing, warning } from './findings.ts';
 import { collisions, overlapFinder } from './overlap.ts';
 import { cidrSyntax, knownBlocks, prefixesOf, subnetBlocks, textOf, type Block } from './ranges.ts';
@@ -44,7 +45,7 @@ export function* outsideNetwork(blocks: readonly Block[], space: readonly Block[
   for (const block of blocks) {
     const range = overlapping(block);
     if (range && contains(range, block)) continue;
-    const network = titleOf({ id: parentIdOf(block.field.id) });
+    const network = labelOf({ id: parentIdOf(block.field.id), kind: 'VirtualNetwork' });
     const message = `${block.field.text} is outside ${network} (${textOf(space)}). Move it inside, or add a range to the network.`;
     yield error(block.field, 'subnet-outside-network', message);
   }
@@ -58,7 +59,7 @@ const layout: Check = function* (resourceSet) {
     if (!network?.properties.at('addressSpace.ipamPoolPrefixAllocations').isSet)
       yield* outsideNetwork(blocks, knownBlocks(network));
     for (const [{ field }, other] of collisions(blocks)) {
-      const message = `${field.text} overlaps ${other.field.text} of ${titleOf(other.field)}. Give one of them a free range.`;
+      const message = `${field.text} overlaps ${other.field.text} of ${labelOf(other.field)}. Give one of them a free range.`;
       yield error(field, 'subnet-overlap', message);
     }
   }

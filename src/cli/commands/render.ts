@@ -1,5 +1,4 @@
 import { stringify } from 'yaml';
-import { kindOf } from '../../catalog/index.ts';
 import { creationBody } from '../../core/plan/request.ts';
 import { inert } from '../../report/terminal.ts';
 import { loadWithBase } from '../load-with-base.ts';
@@ -10,14 +9,13 @@ export async function render(folder: string): Promise<Result> {
   if (!isValid) return { exitCode: 1, diagnostics, folder, json: { resources: [] } };
 
   const resources = head.resources.map((resource) => {
-    const kind = kindOf(resource);
-    const { id, dependsOn } = resource;
+    const { id, kind, type, apiVersion, dependsOn } = resource;
     return {
       id,
-      kind: kind.name,
-      type: kind.type,
-      apiVersion: kind.apiVersion,
-      body: creationBody(kind, resource),
+      kind,
+      type,
+      apiVersion,
+      body: creationBody(head.catalog.typeOf(resource), resource),
       dependsOn,
     };
   });

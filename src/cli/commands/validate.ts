@@ -1,4 +1,3 @@
-import { kindOf } from '../../catalog/index.ts';
 import { isError } from '../../core/diagnostic.ts';
 import { forbiddenEdits } from '../../core/plan/edits.ts';
 import { plural } from '../../report/describe.ts';
@@ -15,7 +14,7 @@ export interface ValidateOptions {
 
 export async function validate(folder: string, options: ValidateOptions): Promise<Result> {
   const { head, base, isValid, ...loaded } = await loadWithBase(folder, options.base);
-  const edits = base && isValid ? forbiddenEdits(base.resources, head.resources, kindOf) : [];
+  const edits = base && isValid ? forbiddenEdits(head.catalog, base.resources, head.resources) : [];
   const diagnostics = [...loaded.diagnostics, ...edits.map(head.explain)];
   const failed = diagnostics.some(isError);
   const { resources, files, skipped } = head;

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import { kindOf } from '../../catalog/index.ts';
 import { asObject } from '../../core/json/value.ts';
+import type { ResourceType } from '../../core/resource-type.ts';
 import type { DesiredState } from '../../manifest/index.ts';
 import { inert, type Paint } from '../../report/terminal.ts';
 import { fullName } from '../../sandbox/github/repository.ts';
@@ -12,7 +12,7 @@ const quoted = (word: string) => (/^[\w./:=@+-]+$/.test(word) ? word : `'${word.
 /** Commands to paste into a second terminal, each ready to run. */
 export function guide(
   { azure, github, checkout, path, environment }: Stage,
-  { resources }: DesiredState,
+  desired: DesiredState,
   paint: Paint,
 ): string {
   const trueup =
@@ -43,7 +43,7 @@ export function guide(
       `curl -fsS -o /dev/null -d '{"body":"/trueup approve FINGERPRINT"}' ${api}/issues/1/comments`,
       `curl -fsS -o /dev/null -X PUT ${api}/pulls/1/merge && ${git} switch main && ${git} pull`,
     ],
-    ...driftSection(azure.url, resources),
+    ...driftSection(azure.url, desired),
     ['Resync, and see how things stand and what was done:', `${trueup} resync --wait`, `${trueup} history`],
     ['See every request that Azure got:', `curl -s ${azure.url}/_emulator/requests`],
   ];
@@ -62,12 +62,13 @@ export function guide(
     .slice(1, -1);
 }
 
-function driftSection(url: string, resources: DesiredState['resources']): (readonly [string, string])[] {
+const isDisposable = (type: ResourceType) => !type.delete.holdsData && !type.setting;
+
+function driftSection(url: string, { catalog, resources }: DesiredState): (readonly [string, string])[] {
   const tagged = resources.find(({ body }) => Object.keys(asObject(body.tags)).length > 0);
-  const target =
-    tagged ?? resources.findLast((resource) => !kindOf(resource).holdsData && !kindOf(resource).reset);
+  const target = tagged ?? resources.findLast((resource) => isDisposable(catalog.typeOf(resource)));
   if (!target) return [];
-  const address = quoted(`${url}${encodeURI(target.id)}?api-version=${kindOf(target).apiVersion}`);
+  const address = quoted(`${url}${encodeURI(target.id)}?api-version=${target.apiVersion}`);
   const request = tagged ? `-X PATCH -d '{"tags":{}}'` : '-X DELETE';
   return [
     [

@@ -1,6 +1,6 @@
 import { groupByIds, indexById, orderByDependency } from './order.ts';
 import { ancestorsOf, containerOf, idKey, isAtOrBelow, labelOf, parentsOf, sameId } from '../id.ts';
-import type { ResourceType } from '../resource-type.ts';
+import type { Catalog, ResourceType } from '../resource-type.ts';
 import type { Resource } from '../resource.ts';
 import { idsIn } from '../schema/walk.ts';
 
@@ -15,7 +15,7 @@ export interface Departures {
   /** Case-folded ids of those among them that were orphaned earlier. That is never undone. */
   readonly orphaned: ReadonlySet<string>;
   readonly staying: readonly Resource[];
-  readonly kindOf: (resource: Resource) => ResourceType;
+  readonly catalog: Catalog;
 }
 
 /** Decides, for the estate as a whole, what may be deleted and in which order. By case-folded id. */
@@ -34,32 +34,36 @@ type Needs = (resource: Resource) => Resource[];
 type Spared = readonly [Resource, Exclude<Fate, { fate: 'delete' }>];
 
 /** Ids that a resource cannot do without: its containers, and all that it points at. */
-function neededIds(resource: Resource, kind: ResourceType): string[] {
-  const targets = idsIn(kind.shape, resource.body).map(({ value }) => value);
+function neededIds(resource: Resource, type: ResourceType): string[] {
+  const targets = idsIn(type.shape, resource.body).map(({ value }) => value);
   return [resource.id, ...targets, ...resource.dependsOn]
     .flatMap((id) => [id, ...ancestorsOf(id)])
     .filter((id) => !sameId(id, resource.id));
 }
 
 /** What a resource needs among those that are leaving. A firewall is needed with its rules, a zone with its links. */
-function leavingNeeds({ leaving, kindOf }: Departures): Needs {
+function leavingNeeds({ leaving, catalog }: Departures): Needs {
   const byId = indexById(leaving);
-  const workingsOf = groupByIds(leaving, (child) => (kindOf(child).standsAlone ? [] : parentsOf(child.id)));
+  const workingsOf = groupByIds(leaving, (child) =>
+    catalog.typeOf(child).child?.standsAlone ? [] : parentsOf(child.id),
+  );
   return (resource) =>
-    neededIds(resource, kindOf(resource)).flatMap((id) => {
+    neededIds(resource, catalog.typeOf(resource)).flatMap((id) => {
       const need = byId.get(idKey(id));
       if (!need) return [];
       return isAtOrBelow(resource.id, id) ? [need] : [need, ...(workingsOf.get(idKey(id)) ?? [])];
     });
 }
 
-function orphansOf({ leaving, orphaned, kindOf }: Departures): Spared[] {
+function orphansOf({ leaving, orphaned, catalog }: Departures): Spared[] {
   const orphan = (resource: Resource, reason: string): Spared => [resource, { fate: 'orphan', reason }];
   const isEarlier = ({ id }: Resource) => orphaned.has(idKey(id));
   const orphans = leaving.filter(
     (resource) => resource.lifecycle.deletion === 'orphan' || isEarlier(resource),
   );
-  const childrenOf = groupByIds(leaving, (child) => (kindOf(child).holdsData ? [] : parentsOf(child.id)));
+  const childrenOf = groupByIds(leaving, (child) =>
+    catalog.typeOf(child).delete.holdsData ? [] : parentsOf(child.id),
+  );
   const contents = orphans
     .filter((parent) => !isEarlier(parent))
     .flatMap((parent) =>
@@ -70,8 +74,8 @@ function orphansOf({ leaving, orphaned, kindOf }: Departures): Spared[] {
   return [...orphans.map((resource) => orphan(resource, 'It has left Git and stays in Azure.')), ...contents];
 }
 
-function stillNeededByGit({ leaving, staying, kindOf }: Departures): Spared[] {
-  const usersOf = groupByIds(staying, (resource) => neededIds(resource, kindOf(resource)));
+function stillNeededByGit({ leaving, staying, catalog }: Departures): Spared[] {
+  const usersOf = groupByIds(staying, (resource) => neededIds(resource, catalog.typeOf(resource)));
   const wayOut = 'Restore its manifest; to let go of it, first set lifecycle.deletion: orphan.';
   return leaving.flatMap((resource): Spared[] => {
     const [user] = usersOf.get(idKey(resource.id)) ?? [];
@@ -86,10 +90,10 @@ function stillNeededByGit({ leaving, staying, kindOf }: Departures): Spared[] {
 }
 
 /** Spares the resources given, and whatever they need, to any depth. The first reason found stands. */
-function sparing({ kindOf }: Departures, needs: Needs, fates: Map<string, Fate>) {
+function sparing({ catalog }: Departures, needs: Needs, fates: Map<string, Fate>) {
   const because = (user: Resource, { fate }: Fate, need: Resource): Spared => {
     // Somebody asked in so many words for data to be deleted, so that must not pass for done.
-    if (fate === 'blocked' || (kindOf(need).holdsData && !need.partial)) {
+    if (fate === 'blocked' || (catalog.typeOf(need).delete.holdsData && !need.partial)) {
       const wayOut = 'Restore both manifests and give them the same lifecycle.deletion.';
       return [
         need,
@@ -111,15 +115,17 @@ function sparing({ kindOf }: Departures, needs: Needs, fates: Map<string, Fate>)
   };
 }
 
-function orderDeletes({ leaving, kindOf }: Departures, needs: Needs, fates: Map<string, Fate>): void {
+function orderDeletes({ leaving, catalog }: Departures, needs: Needs, fates: Map<string, Fate>): void {
   const byId = indexById(leaving.filter(({ id }) => fates.get(idKey(id))?.fate !== 'orphan'));
 
   // Stripping a parent that then survives (its delete held, or refused) would cut traffic or lock people out.
   const carrierOf = (resource: Resource): Resource | undefined => {
-    const kind = kindOf(resource);
-    const parent = kind.parent === undefined ? undefined : byId.get(idKey(containerOf(resource.id) ?? ''));
-    if (!parent || parent.partial || kind.holdsData) return undefined;
-    return kind.inline?.sentWithParent !== undefined || kindOf(parent).holdsData ? parent : undefined;
+    const type = catalog.typeOf(resource);
+    const parent = type.child === undefined ? undefined : byId.get(idKey(containerOf(resource.id) ?? ''));
+    if (!parent || parent.partial || type.delete.holdsData) return undefined;
+    return type.child?.inline?.sentWithParent !== undefined || catalog.typeOf(parent).delete.holdsData
+      ? parent
+      : undefined;
   };
 
   const after = new Map([...byId.values()].map((resource) => [resource, new Set<string>()]));

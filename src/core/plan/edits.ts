@@ -1,8 +1,8 @@
 import type { Change } from './change.ts';
 import type { Finding } from '../diagnostic.ts';
 import { indexById } from './order.ts';
-import { containerOf, idKey } from '../id.ts';
-import type { ResourceType } from '../resource-type.ts';
+import { parentOf, idKey } from '../id.ts';
+import type { Catalog } from '../resource-type.ts';
 import { parsePath } from '../json/path.ts';
 import { plan } from './plan.ts';
 import { creationBody } from './request.ts';
@@ -23,19 +23,19 @@ export function refusalsIn({ id, action, fields }: Change): Finding[] {
 
 /** Edits that Azure is certain to refuse, found without it by taking the base for what is live. */
 export function forbiddenEdits(
+  catalog: Catalog,
   base: readonly Resource[],
   head: readonly Resource[],
-  kindOf: (resource: Resource) => ResourceType,
 ): Finding[] {
   const [before, after] = [indexById(base), indexById(head)];
   return head.flatMap((desired) => {
     const applied = before.get(idKey(desired.id));
     if (!applied) return [];
-    const kind = kindOf(desired);
-    const parent = after.get(idKey(containerOf(desired.id) ?? ''));
-    const live = { status: 'found', body: creationBody(kind, applied) } as const;
+    const type = catalog.typeOf(desired);
+    const parent = after.get(idKey(parentOf(desired.id) ?? ''));
+    const live = { status: 'found', body: creationBody(type, applied) } as const;
     const change = plan(desired, applied, live, {
-      kind,
+      type,
       parent: parent && { body: parent.body, health: 'ready' },
     });
     // Where the base says nothing, Azure has chosen a value, and it may be the very one now spelt out.

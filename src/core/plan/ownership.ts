@@ -26,9 +26,9 @@ export function tenureOf(
   return ownerOf(lender) === undefined ? 'borrowed' : 'own';
 }
 
-export function withOwner(kind: ResourceType, body: JsonObject, owner: string | undefined): JsonObject {
+export function withOwner(type: ResourceType, body: JsonObject, owner: string | undefined): JsonObject {
   const others = Object.entries(asObject(body.tags)).filter((tag) => !isOwnerTag(tag));
-  if (owner === undefined || !kind.shape.fields.tags || others.length >= (kind.maxTags ?? MAX_TAGS))
+  if (owner === undefined || !type.shape.fields.tags || others.length >= (type.write.maxTags ?? MAX_TAGS))
     return body;
   return { ...body, tags: Object.fromEntries([...others, [OWNER_TAG, owner]]) };
 }

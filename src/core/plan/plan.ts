@@ -9,12 +9,12 @@ import { isSecretRef, type Declaration, type Resource } from '../resource.ts';
 import { isLookupAt, lookupsIn, rewriteBody } from '../schema/walk.ts';
 
 export interface PlanContext {
-  readonly kind: ResourceType;
+  readonly type: ResourceType;
   /** Tagged onto whatever is written anyway. */
   readonly owner?: string;
   readonly parent?: { readonly body: JsonObject; readonly health: Health };
-  /** Differences that earlier writes have shown to be futile. */
-  readonly futile?: (difference: Difference) => Unapplied['why'] | undefined;
+  /** Why a difference is not to be sent again, if earlier writes have shown that it would not last. */
+  readonly loopGuard?: (difference: Difference) => Unapplied['why'] | undefined;
 }
 
 /** What it takes to make Azure match Git for one resource. The same answer serves a preview and an apply. */
@@ -34,17 +34,17 @@ export function plan(
 
 /** What becomes of a resource that was applied and has left Git. */
 export function planRemoval(applied: Resource, live: LiveResult, context: PlanContext): Change {
-  const { kind } = context;
+  const { type } = context;
   if (applied.lifecycle.observe || applied.lifecycle.deletion === 'orphan') {
     return outcome(applied, 'orphan', { reason: 'It has left Git and stays in Azure.' });
   }
   if (live.status === 'unknown') return outcome(applied, 'unknown', { reason: live.reason });
-  if (live.status === 'absent' || kind.reset?.isDone(live.body)) return outcome(applied, 'none');
+  if (live.status === 'absent' || type.setting?.isAtDefault(live.body)) return outcome(applied, 'none');
   if (applied.partial) return plan({ ...applied, body: {}, anchors: [] }, applied, live, context);
 
-  const request = removeRequest(kind, live.body);
-  const change: Partial<Change> = kind.reset
-    ? { risk: restartRisk(kind, live.body), reason: 'It has left Git and returns to its default.' }
+  const request = removeRequest(type, live.body);
+  const change: Partial<Change> = type.setting
+    ? { risk: restartRisk(type, live.body), reason: 'It has left Git and returns to its default.' }
     : { risk: 'destructive', reason: 'It has left Git.' };
   return unlessStopped(outcome(applied, 'delete', { ...change, request }), live, context);
 }
@@ -60,7 +60,7 @@ export function outcome(
 function planCreate(
   desired: Resource,
   applied: Resource | undefined,
-  { kind, owner, futile, parent }: PlanContext,
+  { type, owner, loopGuard, parent }: PlanContext,
 ): Change {
   if (desired.partial || desired.lifecycle.observe) {
     const why = desired.partial ? 'Git holds only a part of it' : 'lifecycle.observe forbids creating it';
@@ -70,19 +70,19 @@ function planCreate(
   }
   const vanished: Difference = { path: '', to: '(exists)', risk: 'safe', drift: true };
   const isUnedited = applied && sameJson(applied.body, desired.body);
-  const why = isUnedited && (desired.lifecycle.drift === 'report' ? 'reported' : futile?.(vanished));
+  const why = isUnedited && (desired.lifecycle.drift === 'report' ? 'reported' : loopGuard?.(vanished));
   if (why) return outcome(desired, 'none', { unapplied: [{ ...vanished, why }] });
 
-  const body = creationBody(kind, desired);
+  const body = creationBody(type, desired);
   const obstacle =
-    kind.reset && parent
+    type.setting && parent
       ? 'Its parent has no setting of this name. Correct the name.'
-      : kind.lacksToCreate?.(body);
+      : type.write.lacksToCreate?.(body);
   if (obstacle !== undefined) return outcome(desired, 'blocked', { reason: obstacle });
   return outcome(desired, 'create', {
     ...(applied && { reason: 'It was applied before, and is no longer in Azure.' }),
-    fields: declaredFields(kind, body),
-    ...(lookupsIn(kind.shape, body).length === 0 && { request: createRequest(kind, desired, owner) }),
+    fields: declaredFields(type, body),
+    ...(lookupsIn(type.shape, body).length === 0 && { request: createRequest(type, desired, owner) }),
   });
 }
 
@@ -109,23 +109,23 @@ function planUpdate(
   live: JsonObject,
   context: PlanContext,
 ): Change {
-  const { kind } = context;
+  const { type } = context;
   // When the whole manifest goes and only parts remain, the rest is let go of, not unset.
   const claimed = desired.partial && !applied?.partial ? undefined : applied;
   const sides = {
     desired: desired.body,
-    applied: claimed && ownedPartOf(kind, claimed, desired),
+    applied: claimed && ownedPartOf(type, claimed, desired),
     live,
   };
-  const result = diff(kind.shape, sides, termsOf(desired, claimed, context));
+  const result = diff(type.shape, sides, termsOf(desired, claimed, context));
   const fields = result.differences.map(({ difference }) => difference);
   const details = { fields, unapplied: result.unapplied, notes: result.notes };
 
   const refused = fields.filter(({ refusal }) => refusal !== undefined);
   if (refused.length > 0) {
     const paths = refused.map(({ path }) => path).join(', ');
-    if (desired.lifecycle.replace && !desired.partial && !kind.reset) {
-      const lacking = kind.lacksToCreate?.(creationBody(kind, desired));
+    if (desired.lifecycle.replace && !desired.partial && !type.setting) {
+      const lacking = type.write.lacksToCreate?.(creationBody(type, desired));
       if (lacking !== undefined)
         return outcome(desired, 'blocked', { ...details, reason: `It has to be replaced. ${lacking}` });
       const reason = `${paths} cannot change in place, so it is deleted and created again.`;
@@ -133,7 +133,7 @@ function planUpdate(
         ...details,
         risk: 'destructive',
         reason,
-        request: removeRequest(kind, live),
+        request: removeRequest(type, live),
       });
     }
     const reason = refused.map(({ path, refusal = '' }) => `${path}: ${refusal}`).join(' ');
@@ -144,19 +144,20 @@ function planUpdate(
     });
   }
 
-  const needsRepair = kind.health(live) === 'failed' && !desired.lifecycle.observe && !desired.partial;
+  const needsRepair =
+    type.observe.health(live) === 'failed' && !desired.lifecycle.observe && !desired.partial;
   if (fields.length === 0 && !needsRepair) {
-    const defect = kind.defect?.(live);
+    const defect = type.observe.defect?.(live);
     return outcome(desired, defect === undefined ? 'none' : 'blocked', { ...details, reason: defect });
   }
 
   const owner = desired.partial ? undefined : context.owner;
-  const isKnown = lookupsIn(kind.shape, result.merged).length === 0;
+  const isKnown = lookupsIn(type.shape, result.merged).length === 0;
   return outcome(desired, 'update', {
     ...details,
-    risk: highestRisk([restartRisk(kind, live), ...fields.map(({ risk }) => risk)]),
+    risk: highestRisk([restartRisk(type, live), ...fields.map(({ risk }) => risk)]),
     ...(needsRepair && { reason: 'Its last operation failed in Azure, so it is sent again.' }),
-    ...(isKnown && { request: updateRequest(kind, live, result, owner) }),
+    ...(isKnown && { request: updateRequest(type, live, result, owner) }),
   });
 }
 
@@ -176,7 +177,7 @@ function ownedPartOf({ shape }: ResourceType, applied: Resource, desired: Resour
 function termsOf(
   desired: Resource,
   applied: Declaration | undefined,
-  { parent, futile }: PlanContext,
+  { parent, loopGuard }: PlanContext,
 ): Terms {
   const { exclusive = false, observe, drift } = desired.lifecycle;
   const anchorsOf = (side: Declaration | undefined) =>
@@ -187,18 +188,19 @@ function termsOf(
     exclusive,
     parent: parent?.body,
     leave: (difference) =>
-      futile?.(difference) ?? (observe || (drift === 'report' && difference.drift) ? 'reported' : undefined),
+      loopGuard?.(difference) ??
+      (observe || (drift === 'report' && difference.drift) ? 'reported' : undefined),
   };
 }
 
-const restartRisk = (kind: ResourceType, live: JsonObject) =>
-  kind.restart?.isNeeded(live) ? 'restart' : 'safe';
+const restartRisk = (type: ResourceType, live: JsonObject) =>
+  type.setting?.needsRestart?.(live) ? 'restart' : 'safe';
 
 /** Starting something that a person stopped is not ours to do. */
-function unlessStopped(change: Change, live: LiveResult, { kind, parent }: PlanContext): Change {
+function unlessStopped(change: Change, live: LiveResult, { type, parent }: PlanContext): Change {
   if (!change.request) return change;
   const isStopped =
-    live.status === 'found' && kind.health(live.body) === 'stopped' && change.action === 'update';
+    live.status === 'found' && type.observe.health(live.body) === 'stopped' && change.action === 'update';
   if (!isStopped && parent?.health !== 'stopped') return change;
   const reason = `${isStopped ? 'It' : 'Its parent'} is stopped, and Azure takes no change until it is started.`;
   return { ...change, action: 'blocked', reason, request: undefined };

@@ -8,36 +8,41 @@ import type { Resource } from '../resource.ts';
 import type { Shape } from '../schema/rules.ts';
 import { overlay, shapeBelow } from '../schema/walk.ts';
 
-/** All that a create says: Git's body, over create-only values, over what the kind implies. */
-export function creationBody(kind: ResourceType, { initial = {}, body }: Resource): JsonObject {
-  return overlay(kind.shape, overlay(kind.shape, kind.implied ?? {}, initial), body);
+/** All that a create says: Git's body, over create-only values, over what the type implies. */
+export function creationBody(type: ResourceType, { initial = {}, body }: Resource): JsonObject {
+  return overlay(type.shape, overlay(type.shape, type.write.implied ?? {}, initial), body);
 }
 
-export function createRequest(kind: ResourceType, desired: Resource, owner: string | undefined): Request {
-  const body = withOwner(kind, creationBody(kind, desired), owner);
-  return { method: 'PUT', body: kind.prepare?.(body, undefined) ?? body, createOnly: true };
+export function createRequest(type: ResourceType, desired: Resource, owner: string | undefined): Request {
+  const body = withOwner(type, creationBody(type, desired), owner);
+  return { method: 'PUT', body: type.write.prepare?.(body, undefined) ?? body, createOnly: true };
 }
 
 export function updateRequest(
-  kind: ResourceType,
+  type: ResourceType,
   live: JsonObject,
   diff: Diff,
   owner: string | undefined,
 ): Request {
-  const merged = withOwner(kind, diff.merged, owner);
+  const merged = withOwner(type, diff.merged, owner);
   const paths = diff.differences.map(({ at }) => at);
   const onlyTags = paths.length > 0 && paths.every(([field]) => field === 'tags');
-  const method = kind.patchesTags && onlyTags && kind.health(live) === 'ready' ? 'PATCH' : kind.updateBy;
+  const method =
+    type.write.patchesTags && onlyTags && type.observe.health(live) === 'ready'
+      ? 'PATCH'
+      : type.write.updateBy;
   if (!sameJson(merged.tags, diff.merged.tags)) paths.push(['tags']);
   const body =
     method === 'PUT'
       ? merged
-      : paths.reduce<JsonObject>((patch, path) => patchAt(kind.shape, patch, merged, path), {});
-  return { method, body: kind.prepare?.(body, live) ?? body, ifMatch: etagOf(live) };
+      : paths.reduce<JsonObject>((patch, path) => patchAt(type.shape, patch, merged, path), {});
+  return { method, body: type.write.prepare?.(body, live) ?? body, ifMatch: etagOf(live) };
 }
 
-export function removeRequest(kind: ResourceType, live: JsonObject): Request {
-  return kind.reset ? { method: 'PUT', body: kind.reset.body } : { method: 'DELETE', ifMatch: etagOf(live) };
+export function removeRequest(type: ResourceType, live: JsonObject): Request {
+  return type.setting
+    ? { method: 'PUT', body: type.setting.defaultBody }
+    : { method: 'DELETE', ifMatch: etagOf(live) };
 }
 
 function etagOf(live: JsonObject): string | undefined {

@@ -1,4 +1,4 @@
-import { childKindsOf, type CatalogKind } from '../../catalog/index.ts';
+import type { CatalogType, LoadedCatalog } from '../../catalog/index.ts';
 import { idKey, nameOf } from '../../core/id.ts';
 import type { Inline } from '../../core/resource-type.ts';
 import { formatPath, isWithin, parsePath, type Path } from '../../core/json/path.ts';
@@ -23,11 +23,11 @@ import { asWritten } from '../values/value.ts';
 import type { Doubt } from './doubt.ts';
 
 /** The draft without its inline children, then each of them as if it had a manifest of its own. */
-export function splitChildren(draft: Draft, doubt: Doubt, report: Report): Draft[] {
+export function splitChildren(catalog: LoadedCatalog, draft: Draft, doubt: Doubt, report: Report): Draft[] {
   let parent = draft;
   const children: Draft[] = [];
-  for (const kind of childKindsOf(draft.kind)) {
-    const { inline } = kind;
+  for (const kind of catalog.childrenOf(draft.kind)) {
+    const inline = kind.child?.inline;
     if (!inline) continue;
     const listPath = inline.list.split('.');
     const list = child(draft.body, ...listPath);
@@ -68,7 +68,7 @@ function withInitials(declared: readonly Draft[], createOnly: readonly Draft[]):
 
 function childDraft(
   parent: Draft,
-  kind: CatalogKind,
+  kind: CatalogType,
   inline: Inline,
   entry: Node,
   position: number,
@@ -91,7 +91,7 @@ function childDraft(
   };
 }
 
-function nameOfEntry(entry: Mapping, kind: CatalogKind, report: Report): Text | undefined {
+function nameOfEntry(entry: Mapping, kind: CatalogType, report: Report): Text | undefined {
   const written = child(entry, 'name');
   const id = child(entry, 'id');
   const name = written

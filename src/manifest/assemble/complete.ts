@@ -16,7 +16,7 @@ export function withDefaults(resource: Merged, { location, tags }: Defaults): Me
   const takes = (field: string) =>
     own(kind.shape.fields, field) !== undefined && !kind.shape.fields[field]?.readOnly;
   const below = new Map(body.below);
-  if (location && takes('location') && !below.has('location') && kind.implied?.location === undefined)
+  if (location && takes('location') && !below.has('location') && kind.write.implied?.location === undefined)
     below.set('location', location);
   if (tags?.below?.size && takes('tags')) {
     const declared = below.get('tags');
@@ -30,7 +30,7 @@ export function withDefaults(resource: Merged, { location, tags }: Defaults): Me
 export function checkRequired(resource: Merged, report: Report): void {
   const { kind, body, initial } = resource;
   if (!isCreatable(resource) || resource.isFlawed) return;
-  const supplied = [kind.implied, initial?.json].filter((each): each is JsonObject => isObject(each));
+  const supplied = [kind.write.implied, initial?.json].filter((each): each is JsonObject => isObject(each));
   const isSupplied = (path: string) => supplied.some((each) => valueAt(each, path) !== undefined);
 
   const visit = (shape: Shape, value: Value, prefix: string) => {
@@ -64,7 +64,7 @@ export function checkLocation(resource: Merged, defaults: Defaults, report: Repo
     const message = `${quote(location.json)} is no Azure region. Write one such as westeurope or West Europe.`;
     report.error('bad-value', location.place, message);
   }
-  const needsOne = isCreatable(resource) && !kind.parent && kind.implied?.location === undefined;
+  const needsOne = isCreatable(resource) && !kind.child && kind.write.implied?.location === undefined;
   const mayHaveOne =
     location !== undefined || isFlawed === true || body.lossy === true || defaults.incomplete;
   if (needsOne && !mayHaveOne)

@@ -1,6 +1,7 @@
-import type { CatalogKind } from '../../catalog/index.ts';
+import type { CatalogType } from '../../catalog/index.ts';
 import { looksLikeId } from '../../core/id.ts';
 import { own } from '../../core/json/value.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft, ReadId } from '../dialects/dialect.ts';
 import { child, withNode, type Mapping } from '../source/node.ts';
@@ -27,7 +28,7 @@ const ARM_ENVELOPE = ['id', 'name', 'type', 'etag', 'systemData', 'apiVersion'];
 /** Azure accepts these on any child, and ignores them. */
 const PARENTS_ONLY = ['location', 'tags'];
 
-function withoutStrays(kind: CatalogKind, written: Mapping, report: Report): Mapping {
+function withoutStrays(kind: CatalogType, written: Mapping, report: Report): Mapping {
   let body = written;
   const lacks = (field: string) => own(kind.shape.fields, field) === undefined;
   const take = (path: string) => {
@@ -36,7 +37,7 @@ function withoutStrays(kind: CatalogKind, written: Mapping, report: Report): Map
     return node;
   };
   for (const node of ARM_ENVELOPE.filter(lacks).map(take)) if (node) reportReadOnly(node, report);
-  for (const node of kind.parent ? PARENTS_ONLY.filter(lacks).map(take) : []) {
+  for (const node of kind.child ? PARENTS_ONLY.filter(lacks).map(take) : []) {
     if (node)
       report.warn(
         'no-effect',
@@ -57,6 +58,7 @@ function withoutStrays(kind: CatalogKind, written: Mapping, report: Report): Map
 }
 
 export function declare(
+  catalog: Catalog,
   { dependsOn = [], ...draft }: Draft,
   directory: Directory,
   report: Report,
@@ -64,7 +66,10 @@ export function declare(
   const { id, kind } = draft;
   const errorsBefore = report.errorCount;
   const mentions: Mention[] = [];
-  const reading = { report, body: bodyRules((reference) => directory(reference, id), mentions, report) };
+  const reading = {
+    report,
+    body: bodyRules(catalog, (reference) => directory(reference, id), mentions, report),
+  };
   const read = (node: Mapping) => readFields(withoutStrays(kind, node, report), kind.shape, reading);
   const [body, initial] = [read(draft.body), draft.initial && read(draft.initial)];
 
@@ -78,9 +83,9 @@ export function declare(
 }
 
 export const idReader =
-  (directory: Directory, report: Report): ReadId =>
+  (catalog: Catalog, directory: Directory, report: Report): ReadId =>
   (node, group = '') => {
-    const body = bodyRules((reference) => directory(reference, group), [], report);
+    const body = bodyRules(catalog, (reference) => directory(reference, group), [], report);
     const value = readValue(node, TEXT, { report, body });
     const id = asWritten(value);
     if (value && !id)

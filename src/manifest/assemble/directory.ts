@@ -1,5 +1,5 @@
-import { findKind, KINDS } from '../../catalog/index.ts';
 import { groupNameOf, groupOf, idKey, parseId } from '../../core/id.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { closest, didYouMean, listOf } from '../diagnostics/suggest.ts';
 import type { Draft } from '../dialects/dialect.ts';
@@ -22,7 +22,12 @@ function spellingsOf(id: string): string[] {
   ];
 }
 
-export function directoryOf(drafts: readonly Draft[], doubt: Doubt, report: Report): Directory {
+export function directoryOf(
+  catalog: Catalog,
+  drafts: readonly Draft[],
+  doubt: Doubt,
+  report: Report,
+): Directory {
   const index = new Map<string, Map<string, string>>();
   const namesByKind = new Map<string, Set<string>>();
   for (const { id, kind, part } of drafts) {
@@ -39,12 +44,12 @@ export function directoryOf(drafts: readonly Draft[], doubt: Doubt, report: Repo
 
   function explainMiss({ text, place }: Text): void {
     const [kind = '', ...names] = text.split('/');
-    if (!findKind(kind) || names.length === 0 || names.length > 3 || names.includes('')) {
-      const hint = findKind(kind)
+    if (!catalog.find(kind) || names.length === 0 || names.length > 3 || names.includes('')) {
+      const hint = catalog.find(kind)
         ? ''
         : didYouMean(
             kind,
-            KINDS.map(({ name }) => name),
+            catalog.types.map(({ name }) => name),
           );
       const message = `A reference is Kind/name, Kind/parent/name or Kind/group/…, with the kind of an ARM resource.${hint}`;
       report.error('bad-reference', place, message);

@@ -29,13 +29,14 @@ export function assemble(
   doubt: Doubt,
   report: Report,
 ): Assembly {
-  const split = (draft: Draft) => splitChildren(draft, doubt, report);
+  const { catalog } = surroundings;
+  const split = (draft: Draft) => splitChildren(catalog, draft, doubt, report);
   const { drafts, late } = translateAll(manifests, settings, surroundings, doubt, report);
   const early = withoutBorrowed(drafts.flatMap(split), report);
-  const directory = directoryOf(early, doubt, report);
-  const parts = late.flatMap((finish) => finish(idReader(directory, report)) ?? []).flatMap(split);
+  const directory = directoryOf(catalog, early, doubt, report);
+  const parts = late.flatMap((finish) => finish(idReader(catalog, directory, report)) ?? []).flatMap(split);
 
-  const declared = [...early, ...parts].flatMap((draft) => declare(draft, directory, report) ?? []);
+  const declared = [...early, ...parts].flatMap((draft) => declare(catalog, draft, directory, report) ?? []);
   const sources = mergeById(declared, report).map((merged) => withDefaults(merged, settings.defaults));
   for (const source of sources) {
     checkRequired(source, report);
@@ -45,5 +46,5 @@ export function assemble(
   const previousValues = Object.fromEntries(
     drafts.flatMap(({ previousValues = {} }) => Object.entries(previousValues)),
   );
-  return { resources: link(sources, settings.policy, report), sources, previousValues };
+  return { resources: link(catalog, sources, settings.policy, report), sources, previousValues };
 }

@@ -15,7 +15,7 @@ export function lifecycleOf(resource: Merged, policy: Policy, report: Report): L
   const { ignore: written = [], ...stated } = resource.lifecycle;
   const ignore = [...new Set(written.flatMap((path) => ignoredPath(path, resource, report) ?? []))];
   return {
-    deletion: resource.kind.holdsData && !resource.part ? 'orphan' : 'delete',
+    deletion: resource.kind.delete.holdsData && !resource.part ? 'orphan' : 'delete',
     drift: policy.drift,
     ...stated,
     ...(ignore.length > 0 && { ignore }),

@@ -1,6 +1,6 @@
-import { childKindsOf } from '../../catalog/index.ts';
 import { groupByIds, indexById, orderByDependency } from '../../core/plan/order.ts';
 import { containerOf, ancestorsOf, idKey, isAtOrBelow, nameOf, sameId } from '../../core/id.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import { toEntry } from '../../core/schema/inline.ts';
 import { asObject, withValue, type JsonObject } from '../../core/json/value.ts';
 import type { Policy } from '../../core/policy.ts';
@@ -19,7 +19,7 @@ interface Bodies {
 }
 
 /** Adds the children that Azure wants to see in a write of their parent. */
-function withChildren(parent: Merged, children: readonly Merged[]): Bodies {
+function withChildren(catalog: Catalog, parent: Merged, children: readonly Merged[]): Bodies {
   let { body, initial, mentions } = {
     ...parent,
     body: asObject(parent.body.json),
@@ -27,8 +27,8 @@ function withChildren(parent: Merged, children: readonly Merged[]): Bodies {
   };
   if (parent.lifecycle.observe) return { body, initial, mentions };
 
-  for (const kind of childKindsOf(parent.kind)) {
-    const { inline, shape } = kind;
+  for (const kind of catalog.childrenOf(parent.kind)) {
+    const inline = kind.child?.inline;
     const sent = children.filter((each) => each.kind === kind && !each.part && !each.lifecycle.observe);
     if (sent.length === 0) continue;
     if (inline?.sentWithParent === 'name') {
@@ -42,7 +42,7 @@ function withChildren(parent: Merged, children: readonly Merged[]): Bodies {
         toEntry(
           inline,
           nameOf(each.id),
-          overlay(shape, asObject(each.initial?.json), asObject(each.body.json)),
+          overlay(kind.shape, asObject(each.initial?.json), asObject(each.body.json)),
         );
       initial = withValue(initial, inline.list, sent.map(entryOf));
       const outside = sent
@@ -84,20 +84,29 @@ function describeCycle(cycle: readonly Resource[]): string {
 }
 
 /** Ties resources to one another and puts them in order. The result is the same however the files are arranged. */
-export function link(merged: readonly Merged[], policy: Policy, report: Report): Resource[] {
+export function link(
+  catalog: Catalog,
+  merged: readonly Merged[],
+  policy: Policy,
+  report: Report,
+): Resource[] {
   const byId = indexById(merged);
   const sorted = [...byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, resource]) => resource);
-  const byContainer = groupByIds(sorted, ({ id, kind }) => (kind.inline ? [containerOf(id) ?? ''] : []));
+  const byContainer = groupByIds(sorted, ({ id, kind }) =>
+    kind.child?.inline ? [containerOf(id) ?? ''] : [],
+  );
   const reasons = new Map<string, ReadonlyMap<string, Place>>();
 
   const resources = sorted.map((source): Resource => {
     const { id, kind, part, anchors, connectionSecret, borrowedUnless } = source;
-    const { body, initial, mentions } = withChildren(source, byContainer.get(idKey(id)) ?? []);
+    const { body, initial, mentions } = withChildren(catalog, source, byContainer.get(idKey(id)) ?? []);
     const dependencies = dependenciesOf(source, mentions, byId);
     reasons.set(id, dependencies);
     return {
       id,
       kind: kind.name,
+      type: kind.type,
+      apiVersion: kind.apiVersion,
       body,
       ...(Object.keys(initial).length > 0 && { initial }),
       ...(part && { partial: true }),

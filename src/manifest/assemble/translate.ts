@@ -6,7 +6,7 @@ import { substituter } from '../source/variables.ts';
 import type { Doubt } from './doubt.ts';
 
 /** What a dialect may consult besides the manifests. */
-export type Surroundings = Pick<Context, 'previousValues' | 'companion'>;
+export type Surroundings = Pick<Context, 'catalog' | 'previousValues' | 'companion'>;
 
 export interface Translated {
   readonly drafts: readonly Draft[];

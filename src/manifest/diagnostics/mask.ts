@@ -1,4 +1,4 @@
-import { KINDS } from '../../catalog/index.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import type { Shape } from '../../core/schema/rules.ts';
 import { looksSecret } from './secrecy.ts';
 
@@ -18,8 +18,8 @@ interface Vocabulary {
   readonly maps: ReadonlySet<string>;
 }
 
-function vocabularyOf(dialectFields: readonly string[]): Vocabulary {
-  const fields = KINDS.flatMap(({ shape }) => [...fieldsIn(shape)]);
+function vocabularyOf(catalog: Catalog, dialectFields: readonly string[]): Vocabulary {
+  const fields = catalog.types.flatMap(({ shape }) => [...fieldsIn(shape)]);
   const named = (test: (shape: Shape) => boolean) =>
     fields.filter(([, at]) => test(at)).map(([name]) => name);
   const secret = new Set(named((shape) => shape.secret === true));
@@ -88,12 +88,13 @@ function hideFrom(text: string, column: number): string {
  * so there it shows only what follows a key that is known to be harmless.
  */
 export function lineMasker(
+  catalog: Catalog,
   dialectFields: readonly string[],
 ): (lines: readonly string[], hasErrors: boolean) => string[] {
   let vocabulary: Vocabulary | undefined;
 
   return (lines, hasErrors) => {
-    const { harmless, maps } = (vocabulary ??= vocabularyOf(dialectFields));
+    const { harmless, maps } = (vocabulary ??= vocabularyOf(catalog, dialectFields));
     const isWary = hasErrors && lines.some((line) => MAY_HOLD_SECRET.test(line));
     const isSuspect = ({ name }: Key, parent = '') =>
       !harmless.has(name) && (name === 'variables' || looksSecret(name) || (isWary && !maps.has(parent)));

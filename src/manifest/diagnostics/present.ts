@@ -1,4 +1,5 @@
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import { locationOf, type SourceFile } from '../source/place.ts';
 import type { Problem } from './report.ts';
 import { lineMasker } from './mask.ts';
@@ -12,11 +13,12 @@ const printable = (line: string) =>
 
 /** Turns problems into diagnostics. `all` tells which files have errors, and so need more care with secrets. */
 export function presenter(
+  catalog: Catalog,
   all: readonly Problem[],
   dialectFields: readonly string[],
 ): (problem: Problem) => Diagnostic {
   const withErrors = new Set(all.filter(isError).map(({ place }) => place.file));
-  const mask = lineMasker(dialectFields);
+  const mask = lineMasker(catalog, dialectFields);
   const masked = new Map<SourceFile, string[]>();
 
   return ({ place, ...problem }) => {

@@ -1,4 +1,4 @@
-import type { CatalogKind } from '../../catalog/index.ts';
+import type { CatalogType } from '../../catalog/index.ts';
 import { GROUP_TYPE, idInGroup } from '../../core/id.ts';
 import type { Text } from '../source/node.ts';
 import type { Place } from '../source/place.ts';
@@ -22,7 +22,7 @@ export interface Wording {
 }
 
 export function idAt(
-  kind: CatalogKind,
+  kind: CatalogType,
   address: Address,
   wording: Wording,
   { report, defaults }: Context,
@@ -32,14 +32,14 @@ export function idAt(
   const missing = (message: string) => report.error('missing-field', wording.place, message);
 
   if (!name) missing(`This resource has no name. Set ${wording.name ?? 'metadata.name'}.`);
-  if (kind.parent && !parent)
-    missing(`This resource lives in a ${kind.parent}. Name it in ${wording.parent}.`);
+  if (kind.child && !parent)
+    missing(`This resource lives in a ${kind.child.parent}. Name it in ${wording.parent}.`);
   if (!group && kind.type !== GROUP_TYPE && !defaults.incomplete)
     missing(
       `This resource has no resource group. Set ${wording.resourceGroup}, or defaults.resourceGroup in trueup.yaml.`,
     );
 
-  const names = [subscription, group, ...(kind.parent ? [parent] : []), name];
+  const names = [subscription, group, ...(kind.child ? [parent] : []), name];
   const safe = names.flatMap((each) => (each && checkName(each, report) ? [each.text] : []));
   if (safe.length < names.length) return undefined;
   const [inSubscription = '', inGroup = '', ...rest] = safe;

@@ -1,4 +1,3 @@
-import { findKindById, kindOf } from '../../catalog/index.ts';
 import { sameId } from '../../core/id.ts';
 import { mapping, nodeOf, scalar, withNode, type Mapping, type Node, type Text } from '../source/node.ts';
 import { fieldAt, type Place } from '../source/place.ts';
@@ -55,7 +54,11 @@ const FORM =
   /^\/subscriptions\/[^|]+\/networkInterfaces\/[^/|]+\/ipConfigurations\/[^/|]+\|\/subscriptions\/[^|]+\/backendAddressPools\/[^/|]+$/i;
 
 /** No ARM resource, only an entry in one IP configuration of a NIC. */
-export function associationPart(association: Association, { report }: Context, isFlawed: boolean): LateDraft {
+export function associationPart(
+  association: Association,
+  { catalog, report }: Context,
+  isFlawed: boolean,
+): LateDraft {
   const { fields, externalName, group, ...rest } = association;
   const missing = ASSOCIATION_FIELDS.filter((field) => {
     const node = fields[field];
@@ -71,7 +74,7 @@ export function associationPart(association: Association, { report }: Context, i
   return (readId) => {
     const idOfKind = (node: Node | undefined, kind: string) => {
       const id = node && readId(node, group);
-      if (!id || findKindById(id.text)?.name === kind) return id;
+      if (!id || catalog.findById(id.text)?.name === kind) return id;
       report.error('bad-id', id.place, `${fieldAt(id.place)} must point at a ${kind}. Give the id of one.`);
       return undefined;
     };
@@ -88,7 +91,7 @@ export function associationPart(association: Association, { report }: Context, i
     };
     return {
       ...rest,
-      kind: kindOf({ kind: 'NetworkInterface' }),
+      kind: catalog.typeOf({ kind: 'NetworkInterface' }),
       id: nic.text,
       body: bodyOf(configuration, pool, rest.place),
       part: { identity, anchors: [anchor] },

@@ -1,4 +1,4 @@
-import type { CatalogKind } from '../../catalog/index.ts';
+import type { CatalogType, LoadedCatalog } from '../../catalog/index.ts';
 import type { JsonObject } from '../../core/json/value.ts';
 import type { Path } from '../../core/json/path.ts';
 import type { Lifecycle, Resource } from '../../core/resource.ts';
@@ -23,7 +23,7 @@ export type StatedLifecycle = Partial<Omit<Lifecycle, 'ignore'>> & { readonly ig
  * A dialect moves the author's own nodes into it, so every later problem points at the author's line.
  */
 export interface Draft {
-  readonly kind: CatalogKind;
+  readonly kind: CatalogType;
   /** Absent when a reported error leaves it unknown. The body is still checked. */
   readonly id: string | undefined;
   /** Of its name. */
@@ -76,6 +76,7 @@ export interface Companion {
 }
 
 export interface Context {
+  readonly catalog: LoadedCatalog;
   readonly report: Report;
   readonly defaults: Defaults;
   /** Those of the drafts of the estate that this one replaces, if that is known. */

@@ -1,4 +1,4 @@
-import type { CatalogKind } from '../../catalog/index.ts';
+import type { CatalogType } from '../../catalog/index.ts';
 import { sameText } from '../../core/json/value.ts';
 import type { Shape } from '../../core/schema/rules.ts';
 import { child, textIn, type Node, type Text } from '../source/node.ts';
@@ -87,7 +87,7 @@ export const secretName = (...words: readonly string[]): string =>
 const CONNECTION = 'spec.writeConnectionSecretToRef';
 
 /** Only servers and clusters have anything to publish. */
-export const connectionFields = ({ connection }: CatalogKind): FieldTable => ({
+export const connectionFields = ({ connection }: CatalogType): FieldTable => ({
   ...under(
     CONNECTION,
     connection ? { name: READ, namespace: READ } : { name: KUBERNETES_ONLY, namespace: KUBERNETES_ONLY },

@@ -1,3 +1,4 @@
+import type { LoadedCatalog } from '../../catalog/index.ts';
 import { clusterApi } from './cluster-api/index.ts';
 import { crossplane } from './crossplane/index.ts';
 import type { Dialect } from './dialect.ts';
@@ -5,4 +6,10 @@ import { native } from './native/index.ts';
 import { serviceOperator } from './service-operator/index.ts';
 import { upbound } from './upbound/index.ts';
 
-export const DIALECTS: readonly Dialect[] = [native, crossplane, upbound, clusterApi, serviceOperator];
+export const dialectsOf = (catalog: LoadedCatalog): Dialect[] => [
+  native(catalog),
+  crossplane(catalog),
+  upbound(catalog),
+  clusterApi,
+  serviceOperator,
+];

@@ -3,7 +3,7 @@ import type { Manifest } from '../dialects/dialect.ts';
 import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.ts';
 import type { Document, ParsedFile } from '../source/parse.ts';
 import { startOf, type SourceFile } from '../source/place.ts';
-import { recognise, showsSignOfOurs, type Verdict } from './recognise.ts';
+import { recognise, showsSignOfOurs, type DialectIndex, type Verdict } from './recognise.ts';
 
 export interface Skipped {
   readonly file: string;
@@ -49,13 +49,15 @@ function membersOf(root: Node): readonly Node[] {
 
 /** Sorts every document into ours, plainly not ours, and meant for us but unreadable. */
 export function collect(
+  ours: DialectIndex,
   files: readonly ParsedFile[],
   previousFiles: readonly string[],
   report: Report,
 ): Collection {
   const collection: Collection = { manifests: [], foreign: [], machines: [], skipped: [], unread: new Set() };
   const heldResources = new Set(previousFiles);
-  for (const parsed of files) collectFile(parsed, heldResources.has(parsed.file.name), collection, report);
+  for (const parsed of files)
+    collectFile(ours, parsed, heldResources.has(parsed.file.name), collection, report);
   reportMachines(collection.machines, report);
   return collection;
 }
@@ -70,12 +72,17 @@ function reportMachines(machines: readonly Mapping[], report: Report): void {
 }
 
 /** The verdict on each thing that a document holds. `isMeantForUs` decides for one that does not parse. */
-function judge(file: SourceFile, document: Document, isMeantForUs: () => boolean): Outcome[] {
+function judge(
+  ours: DialectIndex,
+  file: SourceFile,
+  document: Document,
+  isMeantForUs: () => boolean,
+): Outcome[] {
   const template = templateIn(file, document);
-  if (template && showsSignOfOurs(document.text)) return [{ is: 'faulty', fault: template }];
+  if (template && showsSignOfOurs(ours, document.text)) return [{ is: 'faulty', fault: template }];
   if ('fault' in document) return [{ is: isMeantForUs() ? 'faulty' : 'unparsable', fault: document.fault }];
   const { root } = document;
-  if (showsSignOfOurs(textIn(root))) {
+  if (showsSignOfOurs(ours, textIn(root))) {
     const message = 'This reads as one long text. Put a space after each colon.';
     return [{ is: 'faulty', fault: { code: 'syntax', place: root.place, message } }];
   }
@@ -83,7 +90,7 @@ function judge(file: SourceFile, document: Document, isMeantForUs: () => boolean
     .filter(({ type }) => type !== 'null')
     .map((member) => {
       if (member.type !== 'mapping') return { is: 'foreign', reason: 'not a manifest' };
-      const verdict = recognise(member);
+      const verdict = recognise(ours, member);
       if (verdict.is !== 'foreign') return verdict;
       return isStrayTail(member) && isMeantForUs()
         ? { is: 'faulty', fault: strayTail(member) }
@@ -92,6 +99,7 @@ function judge(file: SourceFile, document: Document, isMeantForUs: () => boolean
 }
 
 function collectFile(
+  ours: DialectIndex,
   { file, documents }: ParsedFile,
   heldResources: boolean,
   collection: Collection,
@@ -99,12 +107,12 @@ function collectFile(
 ): void {
   // An open quote or a stray separator moves the borders of a document, so the whole file is asked.
   let isOurs: boolean | undefined;
-  const isMeantForUs = () => (isOurs ??= heldResources || showsSignOfOurs(file.text));
+  const isMeantForUs = () => (isOurs ??= heldResources || showsSignOfOurs(ours, file.text));
   const reasons = new Set<string>();
   let isFruitless = true;
 
   for (const document of documents) {
-    for (const outcome of judge(file, document, isMeantForUs)) {
+    for (const outcome of judge(ours, file, document, isMeantForUs)) {
       if (outcome.is === 'ours' || outcome.is === 'faulty') isFruitless = false;
       switch (outcome.is) {
         case 'ours':

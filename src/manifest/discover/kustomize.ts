@@ -5,7 +5,7 @@ import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.
 import { fieldAt } from '../source/place.ts';
 import type { Collection } from './collect.ts';
 import { isInFolder, joinPaths } from './files.ts';
-import { isOurKind, showsSignOfOurs } from './recognise.ts';
+import { isOurKind, showsSignOfOurs, type DialectIndex } from './recognise.ts';
 
 const PATCH_LISTS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];
 /** These act on everything that a kustomization lists. */
@@ -50,7 +50,11 @@ function reacher(
  * Kustomize is not run, so a manifest that it would change must not be applied as it stands.
  * Returns the manifests less those that are only patches.
  */
-export function refusePatches({ manifests, foreign }: Collection, report: Report): Manifest[] {
+export function refusePatches(
+  ours: DialectIndex,
+  { manifests, foreign }: Collection,
+  report: Report,
+): Manifest[] {
   const kustomizations = foreign.filter(isKustomization);
   const ourFiles = new Set(manifests.map(fileOf));
   const ourNames = new Set(manifests.map(({ root }) => textIn(child(root, 'metadata', 'name'))));
@@ -62,7 +66,7 @@ export function refusePatches({ manifests, foreign }: Collection, report: Report
       const [kind, group, name] = ['kind', 'group', 'name'].map((key) => textIn(child(target, key)));
       if (!target || (group && !/azure|trueup/.test(group))) return false;
       if (kind && /^\w+$/.test(kind))
-        return isOurKind(kind) && (Boolean(group) || reaches(root) || kind !== 'Route');
+        return isOurKind(ours, kind) && (Boolean(group) || reaches(root) || kind !== 'Route');
       return reaches(root) && (!name || ourNames.has(name) || /[*+|[]/.test(name));
     };
     const patches = PATCH_LISTS.flatMap((key) => itemsOf(child(root, key))).filter((patch) => {
@@ -71,7 +75,7 @@ export function refusePatches({ manifests, foreign }: Collection, report: Report
       return (
         ourFiles.has(file) ||
         isHit(child(patch, 'target')) ||
-        showsSignOfOurs(textIn(child(patch, 'patch') ?? patch))
+        showsSignOfOurs(ours, textIn(child(patch, 'patch') ?? patch))
       );
     });
     const replacements = itemsOf(child(root, 'replacements')).filter((replacement) =>

@@ -4,8 +4,7 @@ import type { Fault } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/secrecy.ts';
 import { closest, didYouMean, listOf } from '../diagnostics/suggest.ts';
 import type { Dialect, KindReader, Manifest } from '../dialects/dialect.ts';
-import { native, NATIVE_API_VERSION } from '../dialects/native/index.ts';
-import { DIALECTS } from '../dialects/registry.ts';
+import { NATIVE_API_VERSION } from '../dialects/native/index.ts';
 import { child, entriesOf, textIn, type Mapping } from '../source/node.ts';
 
 export type Verdict =
@@ -13,19 +12,30 @@ export type Verdict =
   | { readonly is: 'foreign'; readonly reason: string; readonly isMachine?: boolean }
   | { readonly is: 'faulty'; readonly fault: Fault };
 
-const READERS = DIALECTS.flatMap(({ kinds }) => Object.entries(kinds));
-const OUR_KINDS = new Set(READERS.map(([kind]) => kind.toLowerCase()));
+export interface DialectIndex {
+  readonly dialects: readonly Dialect[];
+  /** In lower case. */
+  readonly kinds: ReadonlySet<string>;
+  /** Those that are ours whatever the kind. Cluster API's is every cloud's. */
+  readonly versions: readonly string[];
+}
+
+export function indexDialects(dialects: readonly Dialect[]): DialectIndex {
+  const readers = dialects.flatMap(({ kinds }) => Object.entries(kinds));
+  const versions = new Set(readers.flatMap(([, { apiVersions }]) => apiVersions));
+  return {
+    dialects,
+    kinds: new Set(readers.map(([kind]) => kind.toLowerCase())),
+    versions: [...versions].filter((version) => dialects.some(({ owns }) => owns(version, ''))),
+  };
+}
 
 const SLIPS = 2;
 
-export const isOurKind = (kind: string): boolean => OUR_KINDS.has(kind.toLowerCase());
+export const isOurKind = ({ kinds }: DialectIndex, kind: string): boolean => kinds.has(kind.toLowerCase());
 
-const ownerOf = (apiVersion: string, kind: string) => DIALECTS.find(({ owns }) => owns(apiVersion, kind));
-
-/** Those that are ours whatever the kind. Cluster API's is every cloud's. */
-const OUR_VERSIONS = [...new Set(READERS.flatMap(([, { apiVersions }]) => apiVersions))].filter((version) =>
-  ownerOf(version, ''),
-);
+const ownerOf = ({ dialects }: DialectIndex, apiVersion: string, kind: string) =>
+  dialects.find(({ owns }) => owns(apiVersion, kind));
 
 const groupIn = (apiVersion: string) => apiVersion.replace(/\/.*/s, '');
 
@@ -38,18 +48,18 @@ function reads({ apiVersions, anyVersion }: KindReader, apiVersion: string): boo
   return apiVersions.map(groupIn).includes(group) && anyVersion.test(apiVersion.slice(group.length + 1));
 }
 
-function intendedVersion(apiVersion: string, kind: string): string | undefined {
+function intendedVersion(ours: DialectIndex, apiVersion: string, kind: string): string | undefined {
   const written = apiVersion.toLowerCase();
   if (/^\W*true-?up\b[^/]*(\/v?\d[^/]*)?$/.test(written)) return NATIVE_API_VERSION;
-  const ofKind = DIALECTS.flatMap(({ kinds }) => own(kinds, kind) ?? []);
+  const ofKind = ours.dialects.flatMap(({ kinds }) => own(kinds, kind) ?? []);
   return (
-    OUR_VERSIONS.find((known) => distance(written, known) <= SLIPS) ??
+    ours.versions.find((known) => distance(written, known) <= SLIPS) ??
     ofKind.map((reader) => inNearGroup(reader, written)).find((known) => known?.includes('.'))
   );
 }
 
-const isOurVersion = (apiVersion: string, kind: string) =>
-  ownerOf(apiVersion, kind) !== undefined || intendedVersion(apiVersion, kind) !== undefined;
+const isOurVersion = (ours: DialectIndex, apiVersion: string, kind: string) =>
+  ownerOf(ours, apiVersion, kind) !== undefined || intendedVersion(ours, apiVersion, kind) !== undefined;
 
 const valuesOf = (key: string, text: string) =>
   Array.from(
@@ -58,21 +68,21 @@ const valuesOf = (key: string, text: string) =>
   );
 
 /** For text that does not parse: whether any of it was meant for us. */
-export function showsSignOfOurs(text: string): boolean {
+export function showsSignOfOurs(ours: DialectIndex, text: string): boolean {
   const [versions, kinds] = [valuesOf('apiVersion', text), valuesOf('\\bkind', text)];
   const azureKind = kinds.find((kind) => kind.startsWith('Azure')) ?? '';
-  if (text.includes(NATIVE_API_VERSION) || versions.some((version) => isOurVersion(version, azureKind)))
+  if (text.includes(NATIVE_API_VERSION) || versions.some((version) => isOurVersion(ours, version, azureKind)))
     return true;
-  return kinds.some(isOurKind) && !versions.some((version) => version.includes('/'));
+  return kinds.some((kind) => isOurKind(ours, kind)) && !versions.some((version) => version.includes('/'));
 }
 
 const faulty = (fault: Fault): Verdict => ({ is: 'faulty', fault });
 
-export function recognise(root: Mapping): Verdict {
+export function recognise(ours: DialectIndex, root: Mapping): Verdict {
   const [apiVersion, kind] = [textIn(child(root, 'apiVersion')), textIn(child(root, 'kind'))];
-  const dialect = ownerOf(apiVersion, kind);
+  const dialect = ownerOf(ours, apiVersion, kind);
   if (dialect) return recogniseKind(root, dialect, apiVersion, kind);
-  const fault = nearMiss(root, apiVersion);
+  const fault = nearMiss(ours, root, apiVersion);
   if (fault) return faulty(fault);
   return {
     is: 'foreign',
@@ -100,7 +110,7 @@ function recogniseKind(root: Mapping, dialect: Dialect, apiVersion: string, kind
   }
 
   const hint = reader ? '' : didYouMean(kind, Object.keys(dialect.kinds));
-  if (dialect === native) {
+  if (dialect.owns(NATIVE_API_VERSION, kind)) {
     const message = `${quote(kind)} is no kind of trueup.${hint || ` The kinds are ${listOf(Object.keys(dialect.kinds))}.`}`;
     return faulty({ code: 'unknown-kind', place: at('kind'), message });
   }
@@ -109,7 +119,7 @@ function recogniseKind(root: Mapping, dialect: Dialect, apiVersion: string, kind
 }
 
 /** A typo must never look like a removal. */
-function nearMiss(root: Mapping, apiVersion: string): Fault | undefined {
+function nearMiss(ours: DialectIndex, root: Mapping, apiVersion: string): Fault | undefined {
   const miss = ({ place }: { place: Fault['place'] }, message: string): Fault => ({
     code: 'near-miss',
     place,
@@ -122,24 +132,25 @@ function nearMiss(root: Mapping, apiVersion: string): Fault | undefined {
 
   if (written) {
     // Others have a Route or a Subnet too, but always in a group with a dot in it.
-    const isOursByKind = isOurKind(kind) && !/\.[a-z].*\//i.test(apiVersion);
-    const intended = intendedVersion(apiVersion, kind) ?? (isOursByKind ? NATIVE_API_VERSION : undefined);
+    const isOursByKind = isOurKind(ours, kind) && !/\.[a-z].*\//i.test(apiVersion);
+    const intended =
+      intendedVersion(ours, apiVersion, kind) ?? (isOursByKind ? NATIVE_API_VERSION : undefined);
     return intended === undefined
       ? undefined
       : miss(written, `This apiVersion is not known. Did you mean ${intended}?`);
   }
   const misspelt =
-    resembling('apiVersion') ?? entriesOf(root).find(([, node]) => OUR_VERSIONS.includes(textIn(node)));
+    resembling('apiVersion') ?? entriesOf(root).find(([, node]) => ours.versions.includes(textIn(node)));
   if (
     misspelt &&
     misspelt[0] !== 'apiVersion' &&
-    (isOurKind(kind) || isOurVersion(textIn(misspelt[1]), kind))
+    (isOurKind(ours, kind) || isOurVersion(ours, textIn(misspelt[1]), kind))
   )
     return miss(
       misspelt[1],
       'This manifest has no apiVersion. Did you mean apiVersion, with a space after its colon?',
     );
-  return isOurKind(kind)
+  return isOurKind(ours, kind)
     ? miss(root, `This ${kind} has no apiVersion. Add apiVersion: ${NATIVE_API_VERSION}.`)
     : undefined;
 }

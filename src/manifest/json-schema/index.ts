@@ -1,5 +1,6 @@
-import { KINDS, kindOf, type CatalogKind } from '../../catalog/index.ts';
+import type { CatalogType, LoadedCatalog } from '../../catalog/index.ts';
 import { asObject, own, type JsonObject } from '../../core/json/value.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import type { Shape, ShapeOf } from '../../core/schema/rules.ts';
 import { ASSOCIATION, ASSOCIATION_FIELDS } from '../dialects/association.ts';
 import { ENVELOPE } from '../dialects/native/envelope.ts';
@@ -43,7 +44,7 @@ function alternatives(shape: Shape, where: Where): JsonObject[] {
     case 'reference':
       return [use('reference')];
     case 'array':
-      return [{ type: ['array', 'null'], items: schemaOf(entryOf(shape), where) }];
+      return [{ type: ['array', 'null'], items: schemaOf(shape.items, where) }];
     case 'map':
       return [{ type: ['object', 'null'], additionalProperties: schemaOf(shape.items, where) }];
     case 'object':
@@ -59,11 +60,18 @@ function closedEnum(values: readonly string[]): JsonObject {
 }
 
 /** An inline child is read as its own kind is. */
-function entryOf({ children, items }: ShapeOf<'array'>): Shape {
-  if (children === undefined) return items;
-  const { shape, inline } = kindOf({ kind: children });
-  const body = inline?.flat ? shape.fields.properties : shape;
-  return body?.type === 'object' ? fields({ ...body.fields, name: TEXT }) : items;
+function withInlineChildren(catalog: Catalog, parent: ShapeOf<'object'>): ShapeOf<'object'> {
+  const expand = (field: Shape): Shape => {
+    if (field.type === 'object') return withInlineChildren(catalog, field);
+    if (field.type !== 'array' || field.children === undefined) return field;
+    const { shape, child } = catalog.typeOf({ kind: field.children });
+    const body = child?.inline?.flat ? shape.fields.properties : shape;
+    return body?.type === 'object'
+      ? { ...field, items: expand(fields({ ...body.fields, name: TEXT })) }
+      : field;
+  };
+  const expanded = Object.entries(parent.fields).map(([name, field]) => [name, expand(field)] as const);
+  return { ...parent, fields: Object.fromEntries(expanded) };
 }
 
 const leftOut = (deprecationMessage: string): JsonObject => ({ deprecationMessage, doNotSuggest: true });
@@ -111,24 +119,24 @@ const DEFINITIONS: JsonObject = {
 };
 
 /** What is pasted from Azure and dropped with a warning is no error in the editor either. */
-function specOf({ shape, parent, dropped = {} }: CatalogKind): JsonObject {
-  const strays = [
+function specOf(catalog: Catalog, { shape, child, dropped = {} }: CatalogType): JsonObject {
+  const pasted = [
     'id',
     'name',
     'type',
     'etag',
     'systemData',
     'apiVersion',
-    ...(parent ? ['location', 'tags'] : []),
+    ...(child ? ['location', 'tags'] : []),
   ];
-  const absent = strays.filter((name) => own(shape.fields, name) === undefined);
+  const absent = pasted.filter((name) => own(shape.fields, name) === undefined);
   const notes = [
     ...absent.map((name) => [name, READ_ONLY] as const),
     ...Object.entries(dropped).map(([path, why]) => [path, leftOut(`${why} Remove it.`)] as const),
   ];
   return notes.reduce(
     (spec, [path, note]) => withProperty(spec, path.split('.'), note),
-    objectOf(shape, 'body'),
+    objectOf(withInlineChildren(catalog, shape), 'body'),
   );
 }
 
@@ -141,15 +149,21 @@ function withProperty(schema: JsonObject, [name, ...rest]: readonly string[], va
   };
 }
 
-const SPECS = new Map<string, () => JsonObject>([
-  ...KINDS.map(
-    (kind) => [kind.name, () => ({ ...specOf(kind), description: `${kind.summary} ${HELP.spec}` })] as const,
-  ),
-  [
-    ASSOCIATION,
-    () => objectOf(fields(Object.fromEntries(ASSOCIATION_FIELDS.map((name) => [name, TEXT]))), 'body'),
-  ],
-]);
+/** By kind. Each is built only when it is asked for. */
+type Specs = ReadonlyMap<string, () => JsonObject>;
+
+function specsOf(catalog: LoadedCatalog): Specs {
+  const resource = (type: CatalogType) => () => ({
+    ...specOf(catalog, type),
+    description: `${type.summary} ${HELP.spec}`,
+  });
+  const association = () =>
+    objectOf(fields(Object.fromEntries(ASSOCIATION_FIELDS.map((name) => [name, TEXT]))), 'body');
+  return new Map<string, () => JsonObject>([
+    ...catalog.types.map((type) => [type.name, resource(type)] as const),
+    [ASSOCIATION, association],
+  ]);
+}
 
 function manifestOf(kinds: readonly string[]): JsonObject {
   const envelope = { ...ownFields(ENVELOPE), required: ['apiVersion', 'kind'] };
@@ -160,8 +174,8 @@ function manifestOf(kinds: readonly string[]): JsonObject {
 const has = (key: string, value: string) => ({ properties: { [key]: { const: value } }, required: [key] });
 
 /** One schema for a whole folder. It leaves alone what is in another dialect, or not ours. */
-function folderSchema(): JsonObject {
-  const bodies = [...SPECS].map(([kind, spec]) => ({
+function folderSchema(specs: Specs): JsonObject {
+  const bodies = [...specs].map(([kind, spec]) => ({
     if: has('kind', kind),
     then: { properties: { spec: spec() } },
   }));
@@ -174,21 +188,22 @@ function folderSchema(): JsonObject {
     allOf: [
       {
         if: has('apiVersion', NATIVE_API_VERSION),
-        then: { ...manifestOf([...SPECS.keys()]), allOf: bodies },
+        then: { ...manifestOf([...specs.keys()]), allOf: bodies },
       },
       { if: isSettings, then: ownFields(SETTINGS_SHAPE) },
     ],
   };
 }
 
-export const SCHEMA_NAMES: readonly string[] = [...SPECS.keys(), SETTINGS_FILE];
+export const schemaNames = (catalog: LoadedCatalog): string[] => [...specsOf(catalog).keys(), SETTINGS_FILE];
 
-/** JSON Schema for editors: of one of `SCHEMA_NAMES`, or of them all. */
-export function jsonSchema(name?: string): JsonObject {
-  const spec = SPECS.get(name ?? '');
+/** JSON Schema for editors: of one of `schemaNames`, or of them all. */
+export function jsonSchema(catalog: LoadedCatalog, name?: string): JsonObject {
+  const specs = specsOf(catalog);
+  const spec = specs.get(name ?? '');
   const schema =
     name === undefined
-      ? folderSchema()
+      ? folderSchema(specs)
       : spec
         ? withProperty(manifestOf([name]), ['spec'], spec())
         : ownFields(SETTINGS_SHAPE);

@@ -1,4 +1,4 @@
-import { findKindById } from '../../catalog/index.ts';
+import type { Catalog } from '../../core/resource-type.ts';
 import type { Shape } from '../../core/schema/rules.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { closest } from '../diagnostics/suggest.ts';
@@ -23,7 +23,12 @@ const REF = fields({ ref: TEXT, child: TEXT, field: TEXT });
 const SECRET = fields({ secret: TEXT, version: TEXT, generate: FLAG });
 
 /** Reads `{ ref }` and `{ secret }`, and adds every id that it meets to `mentions`. */
-export function bodyRules(resolve: Resolve, mentions: Mention[], report: Report): BodyRules {
+export function bodyRules(
+  catalog: Catalog,
+  resolve: Resolve,
+  mentions: Mention[],
+  report: Report,
+): BodyRules {
   return {
     noteId: (id) => mentions.push(id),
     readSecret: (node) => readSecret(node, report),
@@ -33,7 +38,7 @@ export function bodyRules(resolve: Resolve, mentions: Mention[], report: Report)
       if (!target) return undefined;
       const { id, field } = target;
       mentions.push({ text: id, place, isRead: field !== undefined });
-      if (field) return readLookup(id, field, shape, report);
+      if (field) return readLookup(catalog, id, field, shape, report);
       if (shape.type === 'string' || shape.type === 'any') return { json: id, place };
       const wayOut = shape.type === 'array' ? 'Make it an entry of a list' : 'Write the value itself';
       const message = `A ref stands for an id, which ${fieldAt(place)} does not take. ${wayOut}, or add field: to read a live value.`;
@@ -63,8 +68,8 @@ function readTarget(
 const isCollection = ({ type }: Shape) => type === 'object' || type === 'map' || type === 'reference';
 
 /** Why this field of the resource `id` cannot be read into a field of the shape `wanted`, if it cannot. */
-function misfit(id: string, field: string, wanted: Shape): string | undefined {
-  const kind = findKindById(id);
+function misfit(catalog: Catalog, id: string, field: string, wanted: Shape): string | undefined {
+  const kind = catalog.findById(id);
   if (!kind) return 'That child is no resource of its own, and has only an id. Remove field.';
   if (field.includes('[')) return 'A lookup cannot reach into a list. Write the value itself.';
   const source = shapeAtPath(kind.shape, field.split('.'));
@@ -75,9 +80,15 @@ function misfit(id: string, field: string, wanted: Shape): string | undefined {
   return `It is of type ${source.type}, and ${wanted.type} is needed here. Name another field.`;
 }
 
-function readLookup(id: string, { text, place }: Text, wanted: Shape, report: Report): Value | undefined {
+function readLookup(
+  catalog: Catalog,
+  id: string,
+  { text, place }: Text,
+  wanted: Shape,
+  report: Report,
+): Value | undefined {
   const field = text.replace(/^spec\./, '');
-  const reason = misfit(id, field, wanted);
+  const reason = misfit(catalog, id, field, wanted);
   if (reason === undefined) return { json: { ref: id, field }, place };
   report.error('bad-reference', place, `This field cannot be read. ${reason}`);
   return undefined;

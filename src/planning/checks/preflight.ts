@@ -1,5 +1,5 @@
 import { checkAgainstParent } from '../../catalog/checks/index.ts';
-import { findKindById, kindOf } from '../../catalog/index.ts';
+import { catalog, findKindById, kindOf } from '../catalog.ts';
 import type { Change } from '../../core/plan/change.ts';
 import { isError, type Finding } from '../../core/diagnostic.ts';
 import { containerOf, GROUP_TYPE, idKey, isAtOrBelow, labelOf, nameOf, parentsOf } from '../../core/id.ts';
@@ -82,9 +82,11 @@ async function collisions(
   { read, accountedFor }: PreflightTools,
   { resource, writes }: Subject,
 ): Promise<Finding[]> {
-  const parentId = kindOf(resource).inline && containerOf(resource.id);
+  const parentId = kindOf(resource).child?.inline && containerOf(resource.id);
   const parent = parentId === undefined ? undefined : bodyOf(await read(parentId));
-  return parent ? checkAgainstParent(resource, parent, accountedFor).filter(({ path }) => writes(path)) : [];
+  return parent
+    ? checkAgainstParent(catalog, resource, parent, accountedFor).filter(({ path }) => writes(path))
+    : [];
 }
 
 async function objections(
@@ -93,7 +95,7 @@ async function objections(
 ): Promise<Finding[]> {
   const kind = kindOf(resource);
   const body = creationBody(kind, resource);
-  const findings = Object.entries(kind.availability ?? {}).map(
+  const findings = Object.entries(kind.write.availability ?? {}).map(
     async ([field, topics]): Promise<Finding[]> => {
       const path = parsePath(field) ?? [];
       const topic = makesAnew(change) ? topics.create : topics.update;

@@ -1,5 +1,5 @@
 import { checkAgainstParent } from '../../catalog/checks/index.ts';
-import { kindOf } from '../../catalog/index.ts';
+import { catalog, kindOf } from '../catalog.ts';
 import { groupByIds, orderByDependency } from '../../core/plan/order.ts';
 import { containerOf, idKey, nameOf } from '../../core/id.ts';
 import { toEntry } from '../../core/schema/inline.ts';
@@ -12,7 +12,9 @@ const MOST_SIBLINGS = 100;
 
 /** Children are written one at a time, so two that each want the other's range or priority can never start. */
 export function withSwapsBlocked(all: readonly Planned[]): Planned[] {
-  const moving = all.filter(({ change, resource }) => change.action === 'update' && kindOf(resource).inline);
+  const moving = all.filter(
+    ({ change, resource }) => change.action === 'update' && kindOf(resource).child?.inline,
+  );
   const families = [...groupByIds(moving, ({ resource }) => [containerOf(resource.id) ?? '']).values()];
   const cycles = families
     .filter(({ length }) => length > 1 && length <= MOST_SIBLINGS)
@@ -35,11 +37,11 @@ export function withSwapsBlocked(all: readonly Planned[]): Planned[] {
 }
 
 function wantsPlaceOf({ resource }: Planned, other: Planned): boolean {
-  const { inline } = kindOf(other.resource);
+  const { inline } = kindOf(other.resource).child ?? {};
   if (!inline || other.resource === resource) return false;
   const parent = withValue({}, inline.list, [
     toEntry(inline, nameOf(other.resource.id), bodyOf(other.live) ?? {}),
   ]);
   const accountedFor = new Set([resource.id, containerOf(resource.id) ?? ''].map(idKey));
-  return checkAgainstParent(resource, parent, accountedFor).length > 0;
+  return checkAgainstParent(catalog, resource, parent, accountedFor).length > 0;
 }

@@ -1,6 +1,6 @@
 import { containerOf, idKey, sameId } from '../../core/id.ts';
 import type { LiveResult } from '../../core/live-result.ts';
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { Context } from '../context.ts';
@@ -49,7 +49,7 @@ export async function look(
   const ids = declared ? [...lookupIdsOf(declared), declared.borrowedUnless?.id ?? record.id] : [];
   const sources = ids.filter((id) => !sameId(id, record.id)).map((id) => snapshot.find(keyOf(id)));
   const others = [parentToRead(record), ...sources].filter((target) => target !== undefined);
-  const needsParent = (record.origin ?? 'stray') === 'stray' && kindOf(record).parent !== undefined;
+  const needsParent = (record.origin ?? 'stray') === 'stray' && kindOf(record).child !== undefined;
   const [pauses, secrets, parentRow, readings] = await Promise.all([
     readPauses(context),
     readSecretVersions(context.vault, declared ? [declared] : []),

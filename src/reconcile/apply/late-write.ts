@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { containerOf, sameId } from '../../core/id.ts';
 import type { Resource } from '../../core/resource.ts';
 import { asApplied } from '../record/transition.ts';
@@ -19,7 +19,7 @@ export const childrenOf = (snapshot: Snapshot, id: string): Resource[] =>
 
 export const carriedByCreate = (snapshot: Snapshot, id: string): Resource[] =>
   childrenOf(snapshot, id)
-    .filter((child) => kindOf(child).inline?.sentWithParent !== undefined)
+    .filter((child) => kindOf(child).child?.inline?.sentWithParent !== undefined)
     .filter(({ partial, lifecycle }) => !partial && !lifecycle.observe)
     .map(asApplied);
 

@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { containerOf } from '../../core/id.ts';
 import { textAt } from '../../core/json/value.ts';
 import { bodyOf, type LiveResult, type ReadFailure } from '../../core/live-result.ts';
@@ -86,10 +86,12 @@ async function whileRestarting(
   { intent, stage }: Write,
 ): Promise<Verdict | undefined> {
   if (intent !== 'restart' || stage === 'succeeded') return undefined;
-  const parent = { id: containerOf(row.value.id) ?? '', kind: kindOf(row.value).parent ?? '' };
+  const parent = { id: containerOf(row.value.id) ?? '', kind: kindOf(row.value).child?.parent ?? '' };
   const live = await read(context, parent);
   if (live.status === 'unknown') return unreadable(live);
-  return live.status === 'found' && kindOf(parent).health(live.body) === 'busy' ? UNENDING : undefined;
+  return live.status === 'found' && kindOf(parent).observe.health(live.body) === 'busy'
+    ? UNENDING
+    : undefined;
 }
 
 const unreadable = ({ reason }: ReadFailure): Verdict => ({
@@ -102,18 +104,18 @@ function judge(record: ResourceRecord, { intent, stage }: Write, live: LiveResul
   const body = bodyOf(live);
   const succeeded = stage === 'succeeded';
   if (live.status === 'unknown') return unreadable(live);
-  if (body && kind.health(body) === 'busy') return UNENDING;
+  if (body && kind.observe.health(body) === 'busy') return UNENDING;
 
   const unanswered = { waitUpTo: IN_FLIGHT, otherwise: `Azure did not confirm the ${intent}.` };
   if (intent === 'remove') {
-    if (!body || kind.reset?.isDone(body)) return 'confirmed';
+    if (!body || kind.setting?.isAtDefault(body)) return 'confirmed';
     return succeeded
       ? { waitUpTo: INVISIBLE, otherwise: 'Azure reported it removed, but it is still there.' }
       : unanswered;
   }
   if (body) return succeeded || intent === 'create' ? 'confirmed' : unanswered;
   if (succeeded) return { waitUpTo: INVISIBLE, otherwise: 'Azure reported success, but it cannot be found.' };
-  return intent === 'create' && kind.hiddenWhileCreating
+  return intent === 'create' && kind.observe.hiddenWhileCreating
     ? { ...unanswered, waitUpTo: INVISIBLE }
     : unanswered;
 }
@@ -124,7 +126,7 @@ async function giveUp(job: Job, write: Write, failure: Failure): Promise<void> {
   const record = job.row.value;
   const applied = write.intent === 'update' ? perhapsApplied(record.applied, write.applies) : record.applied;
   // If the setting did change, the next read shows whether it waits for a restart.
-  const owesRestart = record.owesRestart ?? (kindOf(record).restart && true);
+  const owesRestart = record.owesRestart ?? (kindOf(record).setting?.needsRestart && true);
   return conclude(job, setBack(job.context, { ...record, write: undefined, applied, owesRestart }, failure));
 }
 

@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import type { Request } from '../../core/plan/change.ts';
 import { containerOf } from '../../core/id.ts';
 import { asApplied } from '../record/transition.ts';

@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { idKey } from '../../core/id.ts';
 import type { JsonObject } from '../../core/json/value.ts';
 import { bodyOf, type LiveResult } from '../../core/live-result.ts';
@@ -78,7 +78,7 @@ async function advance(
   const fail = (failure: Failure) => conclude(job, setBack(context, record, failure));
 
   const live = bodyOf(found);
-  if (live && kindOf(record).health(live) === 'busy') return fail(BUSY);
+  if (live && kindOf(record).observe.health(live) === 'busy') return fail(BUSY);
   if (awaitsRestart(record)) return sendRestart(job, record, deadline);
   if (change.action === 'none') return publishConnection(job, record, seen);
   if (!change.request) {

@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { bodyOf, type LiveResult } from '../../core/live-result.ts';
 import { assess } from '../record/transition.ts';
 import { SECOND, type Context } from '../context.ts';
@@ -27,7 +27,7 @@ export async function acceptWrite(job: Job, write: Write, live: LiveResult): Pro
   // A sibling may have been refused the range or priority that this has just given up.
   const madeRoom =
     write.intent === 'update' &&
-    kindOf(row.value).inline !== undefined &&
+    kindOf(row.value).child?.inline !== undefined &&
     write.fields.some(({ drift }) => !drift);
   // Said before the record is, so that no review sees the work as finished in between.
   if (isGone || madeRoom || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
@@ -65,7 +65,8 @@ function afterWrite(record: ResourceRecord, write: Write, isGone: boolean): Reso
     ...closed,
     applied: write.applies ?? record.applied,
     origin: write.intent === 'create' ? 'created' : (record.origin ?? 'adopted'),
-    owesRestart: write.intent !== 'restart' && kindOf(record).restart !== undefined ? true : undefined,
+    owesRestart:
+      write.intent !== 'restart' && kindOf(record).setting?.needsRestart !== undefined ? true : undefined,
   };
 }
 
@@ -81,7 +82,7 @@ async function compare(
   if (first.gated.live.status === 'unknown') return setBack(context, written, failureOf(first.gated.live));
 
   const body = bodyOf(live);
-  if (body && kindOf(written).health(body) === 'failed') {
+  if (body && kindOf(written).observe.health(body) === 'failed') {
     return setBack(context, written, {
       // If its outcome was never heard, only another attempt can tell whether the failure lasts.
       class: write.stage === 'succeeded' ? 'final' : 'transient',

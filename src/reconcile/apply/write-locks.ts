@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { topLevelOf } from '../../core/id.ts';
 import type { Resource } from '../../core/resource.ts';
 import { lockedIdsIn } from '../../core/schema/walk.ts';

@@ -1,4 +1,3 @@
-import { kindOf } from '../../catalog/index.ts';
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { forbiddenEdits } from '../../core/plan/edits.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
@@ -65,7 +64,7 @@ export async function examine(
     return { preview: { type: 'invalid', problems: view.problems(estate.diagnostics) } };
 
   if (!(await proposal.isTrusted(policy))) {
-    const edits = forbiddenEdits(base.resources, estate.resources, kindOf).map(estate.explain);
+    const edits = forbiddenEdits(estate.catalog, base.resources, estate.resources).map(estate.explain);
     const problems = view.problems([...estate.diagnostics, ...edits]);
     return {
       preview:

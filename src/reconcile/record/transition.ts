@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { isWrite, restartsSomething } from '../../core/plan/change.ts';
 import { bodyOf } from '../../core/live-result.ts';
 import type { Resource } from '../../core/resource.ts';
@@ -37,7 +37,8 @@ export function assess(context: Context, assessment: Assessment): ResourceRecord
   const { change, resource, live } = gated;
   const body = bodyOf(live);
   const owesRestart =
-    before?.owesRestart && (body ? kindOf(resource).restart?.isPending(body) : live.status === 'unknown');
+    before?.owesRestart &&
+    (body ? kindOf(resource).setting?.awaitsRestart?.(body) : live.status === 'unknown');
   const verdict = verdictOn(context, assessment, owesRestart === true);
   const fields = change.action === 'create' ? [] : change.fields.slice(0, MOST_FIELDS_SHOWN);
   const stillDiffers = change.action !== 'none' || change.unapplied.length > 0;
@@ -125,7 +126,7 @@ function verdictOnMatch(
 
   // Azure shows a value as soon as it accepts it, so a match counts only once the operation has ended.
   const wasConfirmed = before !== undefined && isSettled(before) && before.digest === digest;
-  if (live && kindOf(gated.resource).health(live) === 'busy' && !wasConfirmed)
+  if (live && kindOf(gated.resource).observe.health(live) === 'busy' && !wasConfirmed)
     return { phase: 'pending', approved };
 
   const connection = deployment.mode === 'apply' ? connectionOf(gated) : undefined;

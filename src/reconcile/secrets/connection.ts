@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { nameOf } from '../../core/id.ts';
 import { canonical, textAt, type JsonObject } from '../../core/json/value.ts';
 import { OWNER_TAG } from '../../core/plan/ownership.ts';

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import pLimit from 'p-limit';
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import type { JsonObject } from '../../core/json/value.ts';
 import { OWNER_TAG } from '../../core/plan/ownership.ts';
 import { formatPath } from '../../core/json/path.ts';

@@ -1,4 +1,4 @@
-import { kindOf } from '../../catalog/index.ts';
+import { kindOf } from '../../planning/catalog.ts';
 import { groupByIds } from '../../core/plan/order.ts';
 import { idKey } from '../../core/id.ts';
 import type { JsonObject } from '../../core/json/value.ts';

@@ -47,7 +47,7 @@ export function verdictOf({ state, commit, unreachable, diagnostics, resources }
     return { tone: 'idle', headline: 'No commit seen yet', detail: 'The first sync has not run.' };
   if (state === 'failure') return { tone: 'bad', headline: 'Not everything was applied' };
   if (state === 'pending') {
-    const detail = left > 0 ? `${plural(left, 'resource')} to go.` : 'LiveResult Azure back.';
+    const detail = left > 0 ? `${plural(left, 'resource')} to go.` : 'Reading Azure back.';
     return { tone: 'busy', headline: 'Making Azure match Git', detail };
   }
   return drifted > 0

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { checkAgainstParent } from '../../../src/catalog/checks/index.ts';
 import { idKey } from '../../../src/core/id.ts';
+import { catalog } from '../../support/catalog.ts';
 import { id, resource, securityRule, subnet, summary } from './support.ts';
 
 const inGit = (...titles) => new Set(titles.map((title) => idKey(id(title))));
@@ -16,7 +17,7 @@ describe('a subnet against its live network', () => {
     },
   };
   const judge = (prefix, ...declared) =>
-    checkAgainstParent(subnet('hub/app', prefix), live, inGit(...declared));
+    checkAgainstParent(catalog, subnet('hub/app', prefix), live, inGit(...declared));
 
   it('names the subnet outside Git that it overlaps', () => {
     const findings = judge('10.0.1.128/25');
@@ -48,7 +49,7 @@ describe('a security rule against its live group', () => {
     properties: { securityRules: [{ name: 'portal', properties: { priority: 100, direction: 'Inbound' } }] },
   };
   const judge = (more, ...declared) =>
-    checkAgainstParent(securityRule('web/https', more), live, inGit(...declared));
+    checkAgainstParent(catalog, securityRule('web/https', more), live, inGit(...declared));
 
   it('names the rule outside Git that has its priority', () => {
     const findings = judge({});
@@ -64,5 +65,5 @@ describe('a security rule against its live group', () => {
 });
 
 it('has nothing to say of other kinds', () => {
-  expect(checkAgainstParent(resource('AgentPool/aks/main'), {}, inGit())).toEqual([]);
+  expect(checkAgainstParent(catalog, resource('AgentPool/aks/main'), {}, inGit())).toEqual([]);
 });

@@ -4,8 +4,8 @@ import { describe, expect, it } from 'vitest';
 import { CODES } from '../../../src/catalog/checks/codes.ts';
 import { collisions, overlapFinder } from '../../../src/catalog/checks/overlap.ts';
 import { overlaps, parseCidr } from '../../../src/catalog/cidr.ts';
-import { KINDS } from '../../../src/catalog/index.ts';
 import { isError } from '../../../src/core/diagnostic.ts';
+import { catalog } from '../../support/catalog.ts';
 import { findingsIn, id, LOOKUP, network, resource, subnet } from './support.ts';
 
 describe('finding overlaps', () => {
@@ -53,7 +53,7 @@ describe('a large set of resources', () => {
   });
 });
 
-describe.each(KINDS)('$name', (kind) => {
+describe.each(catalog.types)('$name', (kind) => {
   const filled = (shape, leaf) => {
     if (shape.type === 'reference') return { id: leaf };
     if (shape.type === 'array') return [filled(shape.items, leaf)];
@@ -65,7 +65,7 @@ describe.each(KINDS)('$name', (kind) => {
   it('judges no value that is known only after the apply', () => {
     const title = [
       kind.name,
-      ...(kind.parent ? ['parent'] : []),
+      ...(kind.child ? ['parent'] : []),
       kind.name === 'PrivateDnsZone' ? 'a.b' : 'name',
     ];
     const subject = { ...resource(title.join('/')), body: filled(kind.shape, LOOKUP) };

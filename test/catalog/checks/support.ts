@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
 import { checkResources } from '../../../src/catalog/checks/index.ts';
-import { kindOf } from '../../../src/catalog/index.ts';
 import { idInGroup } from '../../../src/core/id.ts';
 import { formatPath } from '../../../src/core/json/path.ts';
+import { catalog } from '../../support/catalog.ts';
 
 const LIFECYCLE = { deletion: 'delete', drift: 'correct' };
 
@@ -10,7 +10,7 @@ const LIFECYCLE = { deletion: 'delete', drift: 'correct' };
 export function id(title) {
   const [kind, ...names] = title.split('/');
   const resourceGroup = kind === 'ResourceGroup' ? names[0] : 'shop';
-  return idInGroup('sub', resourceGroup, kindOf({ kind }).type, names);
+  return idInGroup('sub', resourceGroup, catalog.typeOf({ kind }).type, names);
 }
 
 export const ref = (title) => ({ id: id(title) });
@@ -56,7 +56,7 @@ export const securityRule = (path, more = {}) =>
     ...more,
   });
 
-export const findingsIn = (...resources) => checkResources(resources.flat(Infinity));
+export const findingsIn = (...resources) => checkResources(catalog, resources.flat(Infinity));
 
 /** `error subnet-overlap at properties.addressPrefix`; without a place for the resource itself. */
 export const summary = ({ severity, code, path }) =>

@@ -1,20 +1,29 @@
 import { asText, sameText, valueAt, withValue } from '../../../core/json/value.ts';
 import type { FieldRule } from '../../../core/schema/rules.ts';
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 import { kubernetesVersionRule, UPGRADE_CHANNEL } from './kubernetes-version.ts';
 
 const FIXED: FieldRule = {
   immutable: 'Add a pool under a new name, let the workloads move, then remove this one.',
 };
 
-export const agentPool: KindDefinition = {
+export const agentPool: Profile = {
   name: 'AgentPool',
   summary: 'A set of identical nodes in a cluster.',
   type: 'Microsoft.ContainerService/managedClusters/agentPools',
   sdk: { package: '@azure/arm-containerservice', models: ['AgentPool'] },
-  parent: 'ManagedCluster',
-  readsParent: true,
-  inline: { list: 'properties.agentPoolProfiles', flat: true, sentWithParent: 'whole' },
+  child: {
+    parent: 'ManagedCluster',
+    readsParent: true,
+    inline: { list: 'properties.agentPoolProfiles', flat: true, sentWithParent: 'whole' },
+  },
+  write: {
+    // Azure refuses bounds without the autoscaler, also those that it returned itself.
+    prepare: (request) =>
+      valueAt(request, 'properties.enableAutoScaling') === false
+        ? withValue(withValue(request, 'properties.minCount', undefined), 'properties.maxCount', undefined)
+        : request,
+  },
   whenOmitted: 'kept',
   fields: {
     ...each(
@@ -70,9 +79,4 @@ export const agentPool: KindDefinition = {
           sameText(parent('sku.name'), 'Automatic')),
     },
   },
-  // Azure refuses bounds without the autoscaler, also those that it returned itself.
-  prepare: (request) =>
-    valueAt(request, 'properties.enableAutoScaling') === false
-      ? withValue(withValue(request, 'properties.minCount', undefined), 'properties.maxCount', undefined)
-      : request,
 };

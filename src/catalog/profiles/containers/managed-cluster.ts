@@ -7,7 +7,7 @@ import {
   withValue,
   type JsonObject,
 } from '../../../core/json/value.ts';
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 import { provisioningHealth } from '../../health.ts';
 import { kubernetesVersionRule, UPGRADE_CHANNEL } from './kubernetes-version.ts';
 import { NETWORK_PROFILE, networkProfileRules } from './network-profile.ts';
@@ -21,32 +21,37 @@ function alignPodCidrs(request: JsonObject): JsonObject {
   return withValue(request, `${NETWORK_PROFILE}.podCidrs`, [podCidr, ...ipv6]);
 }
 
-export const managedCluster: KindDefinition = {
+export const managedCluster: Profile = {
   name: 'ManagedCluster',
   summary: 'An Azure Kubernetes Service cluster.',
   type: 'Microsoft.ContainerService/managedClusters',
   sdk: { package: '@azure/arm-containerservice', models: ['ManagedCluster'] },
-  patchesTags: true,
-  holdsData: true,
+  write: {
+    patchesTags: true,
+    availability: {
+      'properties.kubernetesVersion': { create: 'kubernetes-version', update: 'kubernetes-upgrade' },
+    },
+    lacksToCreate: (body) =>
+      ['dnsPrefix', 'fqdnSubdomain'].some((field) => valueAt(body, `properties.${field}`)) ||
+      sameText(valueAt(body, 'sku.name'), 'Automatic')
+        ? undefined
+        : 'A new cluster needs properties.dnsPrefix.',
+    prepare: alignPodCidrs,
+  },
+  delete: { holdsData: true },
+  observe: {
+    health: (live) =>
+      provisioningHealth(live) === 'ready' && sameText(valueAt(live, 'properties.powerState.code'), 'Stopped')
+        ? 'stopped'
+        : provisioningHealth(live),
+  },
   connection: {
     needs: 'kubeconfig',
     details: (_name, live) => ({
       endpoint: textAt(live, 'properties.privateFQDN') || textAt(live, 'properties.fqdn'),
     }),
   },
-  availability: {
-    'properties.kubernetesVersion': { create: 'kubernetes-version', update: 'kubernetes-upgrade' },
-  },
   whenOmitted: 'kept',
-  health: (live) =>
-    provisioningHealth(live) === 'ready' && sameText(valueAt(live, 'properties.powerState.code'), 'Stopped')
-      ? 'stopped'
-      : provisioningHealth(live),
-  lacksToCreate: (body) =>
-    ['dnsPrefix', 'fqdnSubdomain'].some((field) => valueAt(body, `properties.${field}`)) ||
-    sameText(valueAt(body, 'sku.name'), 'Automatic')
-      ? undefined
-      : 'A new cluster needs properties.dnsPrefix.',
   fields: {
     ...networkProfileRules,
     ...each('properties', ['dnsPrefix', 'fqdnSubdomain', 'nodeResourceGroup'], {
@@ -107,5 +112,4 @@ export const managedCluster: KindDefinition = {
     [`${NETWORK_PROFILE}.dockerBridgeCidr`]: 'AKS no longer runs Docker.',
     'properties.enablePodSecurityPolicy': 'Kubernetes removed pod security policies in 1.25.',
   },
-  prepare: alignPodCidrs,
 };

@@ -1,7 +1,7 @@
 import { asText, sameText } from '../../../core/json/value.ts';
 import type { FieldRule } from '../../../core/schema/rules.ts';
 import { contains, parseCidr } from '../../cidr.ts';
-import type { FieldRules } from '../../definition.ts';
+import type { FieldRules } from '../../profile.ts';
 
 export const NETWORK_PROFILE = 'properties.networkProfile';
 

@@ -1,10 +1,10 @@
 import { sameText, type Json } from '../../../core/json/value.ts';
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
 const SKUS = ['Developer', 'Basic', 'Standard', 'Premium'];
 const rank = (sku: Json | undefined) => SKUS.findIndex((name) => sameText(name, sku));
 
-export const bastionHost: KindDefinition = {
+export const bastionHost: Profile = {
   name: 'BastionHost',
   summary: 'SSH and RDP to machines that have no public address.',
   type: 'Microsoft.Network/bastionHosts',

@@ -1,5 +1,5 @@
 import { sameText } from '../../../core/json/value.ts';
-import type { FieldRules } from '../../definition.ts';
+import type { FieldRules } from '../../profile.ts';
 
 /** Rules for the private address of an entry in a NIC's or a load balancer's list of IP configurations. */
 export function privateAddressRules(list: string): FieldRules {

@@ -1,4 +1,4 @@
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 import { privateAddressRules } from './ip-configuration.ts';
 
 const ENTRIES = [
@@ -11,12 +11,12 @@ const ENTRIES = [
   'outboundRules',
 ];
 
-export const loadBalancer: KindDefinition = {
+export const loadBalancer: Profile = {
   name: 'LoadBalancer',
   summary: 'A layer 4 load balancer, with its frontends, rules and probes.',
   type: 'Microsoft.Network/loadBalancers',
   sdk: { package: '@azure/arm-network', models: ['LoadBalancer'] },
-  patchesTags: true,
+  write: { patchesTags: true },
   fields: {
     sku: { immutable: true },
     'sku.tier': { default: 'Regional' },

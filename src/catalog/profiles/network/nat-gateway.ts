@@ -1,12 +1,12 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
-export const natGateway: KindDefinition = {
+export const natGateway: Profile = {
   name: 'NatGateway',
   summary: 'Outbound Internet access for subnets.',
   type: 'Microsoft.Network/natGateways',
   sdk: { package: '@azure/arm-network', models: ['NatGateway'] },
-  patchesTags: true,
-  usedBy: ['properties.subnets'],
+  write: { patchesTags: true },
+  delete: { usedBy: ['properties.subnets'] },
   fields: {
     sku: { immutable: true },
     zones: { immutable: true },

@@ -1,14 +1,14 @@
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 import { privateAddressRules } from './ip-configuration.ts';
 
 const CONFIGURATION = 'properties.ipConfigurations[].properties';
 
-export const networkInterface: KindDefinition = {
+export const networkInterface: Profile = {
   name: 'NetworkInterface',
   summary: "A machine's network card.",
   type: 'Microsoft.Network/networkInterfaces',
   sdk: { package: '@azure/arm-network', models: ['NetworkInterface'] },
-  patchesTags: true,
+  write: { patchesTags: true },
   fields: {
     'properties.networkSecurityGroup': { locksTarget: true },
     'properties.ipConfigurations': { embedded: true },

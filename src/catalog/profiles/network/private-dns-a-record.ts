@@ -1,11 +1,11 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
-export const privateDnsARecord: KindDefinition = {
+export const privateDnsARecord: Profile = {
   name: 'PrivateDnsARecord',
   summary: 'A name and its IPv4 addresses in a private DNS zone.',
   type: 'Microsoft.Network/privateDnsZones/A',
   sdk: { package: '@azure/arm-privatedns', models: ['RecordSet'] },
-  parent: 'PrivateDnsZone',
+  child: { parent: 'PrivateDnsZone' },
   fields: {
     'properties.ttl': { whenOmitted: 'kept' },
     'properties.metadata': { ignoresCase: true },

@@ -1,9 +1,9 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
-export const privateDnsZoneGroup: KindDefinition = {
+export const privateDnsZoneGroup: Profile = {
   name: 'PrivateDnsZoneGroup',
   summary: "Keeps a private endpoint's records in private DNS zones.",
   type: 'Microsoft.Network/privateEndpoints/privateDnsZoneGroups',
   sdk: { package: '@azure/arm-network', models: ['PrivateDnsZoneGroup'] },
-  parent: 'PrivateEndpoint',
+  child: { parent: 'PrivateEndpoint' },
 };

@@ -1,16 +1,17 @@
 import { textAt, valueAt } from '../../../core/json/value.ts';
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
-export const privateDnsZone: KindDefinition = {
+export const privateDnsZone: Profile = {
   name: 'PrivateDnsZone',
   summary: 'DNS names that only linked networks can resolve.',
   type: 'Microsoft.Network/privateDnsZones',
   sdk: { package: '@azure/arm-privatedns', models: ['PrivateZone'] },
-  contents: {
-    path: 'ALL',
-    isBuiltIn: (record) =>
-      /\/SOA$/i.test(textAt(record, 'type')) || valueAt(record, 'properties.isAutoRegistered') === true,
+  write: { maxTags: 15, implied: { location: 'global' } },
+  delete: {
+    contents: {
+      path: 'ALL',
+      isBuiltIn: (record) =>
+        /\/SOA$/i.test(textAt(record, 'type')) || valueAt(record, 'properties.isAutoRegistered') === true,
+    },
   },
-  maxTags: 15,
-  implied: { location: 'global' },
 };

@@ -1,5 +1,5 @@
 import { asList, sameText, valueAt } from '../../../core/json/value.ts';
-import { each, type FieldRules, type KindDefinition } from '../../definition.ts';
+import { each, type FieldRules, type Profile } from '../../profile.ts';
 
 const CONNECTIONS = [
   'properties.privateLinkServiceConnections',
@@ -15,17 +15,19 @@ const connectionRules = (list: string): FieldRules => ({
   },
 });
 
-export const privateEndpoint: KindDefinition = {
+export const privateEndpoint: Profile = {
   name: 'PrivateEndpoint',
   summary: 'A private address for an Azure service.',
   type: 'Microsoft.Network/privateEndpoints',
   sdk: { package: '@azure/arm-network', models: ['PrivateEndpoint'] },
-  defect: (live) =>
-    CONNECTIONS.flatMap((list) => asList(valueAt(live, list))).some((connection) =>
-      sameText(valueAt(connection, 'properties.privateLinkServiceConnectionState.status'), 'Disconnected'),
-    )
-      ? 'The service has disconnected it. Delete it in Azure, and it is made again.'
-      : undefined,
+  observe: {
+    defect: (live) =>
+      CONNECTIONS.flatMap((list) => asList(valueAt(live, list))).some((connection) =>
+        sameText(valueAt(connection, 'properties.privateLinkServiceConnectionState.status'), 'Disconnected'),
+      )
+        ? 'The service has disconnected it. Delete it in Azure, and it is made again.'
+        : undefined,
+  },
   fields: {
     ...each('properties', ['subnet', 'customNetworkInterfaceName'], { immutable: true }),
     ...connectionRules(CONNECTIONS[0]),

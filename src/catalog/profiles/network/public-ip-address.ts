@@ -1,17 +1,18 @@
 import { asList } from '../../../core/json/value.ts';
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 
-export const publicIpAddress: KindDefinition = {
+export const publicIpAddress: Profile = {
   name: 'PublicIPAddress',
   summary: 'An address on the Internet. Once released it cannot be had again.',
   type: 'Microsoft.Network/publicIPAddresses',
   sdk: { package: '@azure/arm-network', models: ['PublicIPAddress'] },
-  patchesTags: true,
-  holdsData: true,
-  availability: {
-    'properties.dnsSettings.domainNameLabel': { create: 'dns-label', update: 'dns-label', isName: true },
+  write: {
+    patchesTags: true,
+    availability: {
+      'properties.dnsSettings.domainNameLabel': { create: 'dns-label', update: 'dns-label', isName: true },
+    },
   },
-  usedBy: ['properties.ipConfiguration', 'properties.natGateway'],
+  delete: { holdsData: true, usedBy: ['properties.ipConfiguration', 'properties.natGateway'] },
   fields: {
     sku: { immutable: true },
     'sku.tier': { default: 'Regional' },

@@ -1,5 +1,5 @@
 import { sameJson, valueAt, withValue, type JsonObject } from '../../../core/json/value.ts';
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 
 /** An end is addresses or application groups, never both. Whichever is merely carried over from Azure gives way. */
 function withOneForm(request: JsonObject, live: JsonObject | undefined, end: string): JsonObject {
@@ -12,13 +12,18 @@ function withOneForm(request: JsonObject, live: JsonObject | undefined, end: str
     : request;
 }
 
-export const securityRule: KindDefinition = {
+export const securityRule: Profile = {
   name: 'SecurityRule',
   summary: 'One rule of a network security group.',
   type: 'Microsoft.Network/networkSecurityGroups/securityRules',
   sdk: { package: '@azure/arm-network', models: ['SecurityRule'] },
-  parent: 'NetworkSecurityGroup',
-  inline: { list: 'properties.securityRules', sentWithParent: 'whole' },
+  child: {
+    parent: 'NetworkSecurityGroup',
+    inline: { list: 'properties.securityRules', sentWithParent: 'whole' },
+  },
+  write: {
+    prepare: (request, live) => withOneForm(withOneForm(request, live, 'source'), live, 'destination'),
+  },
   fields: {
     ...each('properties', ['sourceAddressPrefix', 'destinationAddressPrefix'], { ignoresCase: true }),
     'properties.sourceAddressPrefixes': { singular: 'sourceAddressPrefix', ignoresCase: true },
@@ -26,5 +31,4 @@ export const securityRule: KindDefinition = {
     'properties.sourcePortRanges': { singular: 'sourcePortRange' },
     'properties.destinationPortRanges': { singular: 'destinationPortRange' },
   },
-  prepare: (request, live) => withOneForm(withOneForm(request, live, 'source'), live, 'destination'),
 };

@@ -1,6 +1,6 @@
 import { asList, sameText, valueAt, type Json } from '../../../core/json/value.ts';
 import type { Neighbours } from '../../../core/schema/rules.ts';
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
 const delegatedTo = (service: string) => (delegation: Json) =>
   sameText(valueAt(delegation, 'properties.serviceName'), service);
@@ -10,15 +10,13 @@ const isFlexibleServerStorage = (endpoint: Json, { effective }: Neighbours) =>
   sameText(valueAt(endpoint, 'service'), 'Microsoft.Storage') &&
   asList(effective('properties.delegations')).some(delegatedTo('Microsoft.DBforPostgreSQL/flexibleServers'));
 
-export const subnet: KindDefinition = {
+export const subnet: Profile = {
   name: 'Subnet',
   summary: 'A range of a virtual network.',
   type: 'Microsoft.Network/virtualNetworks/subnets',
   sdk: { package: '@azure/arm-network', models: ['Subnet'] },
-  parent: 'VirtualNetwork',
-  standsAlone: true,
-  inline: { list: 'properties.subnets' },
-  usedBy: ['properties.ipConfigurations'],
+  child: { parent: 'VirtualNetwork', standsAlone: true, inline: { list: 'properties.subnets' } },
+  delete: { usedBy: ['properties.ipConfigurations'] },
   fields: {
     'properties.addressPrefix': { ignoresCase: true, whenOmitted: 'kept' },
     'properties.addressPrefixes': { ignoresCase: true, whenOmitted: 'kept', singular: 'addressPrefix' },

@@ -1,17 +1,18 @@
 import { sameText, valueAt } from '../../../core/json/value.ts';
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 
-export const virtualNetworkPeering: KindDefinition = {
+export const virtualNetworkPeering: Profile = {
   name: 'VirtualNetworkPeering',
   summary: 'One direction of a link between two virtual networks.',
   type: 'Microsoft.Network/virtualNetworks/virtualNetworkPeerings',
   sdk: { package: '@azure/arm-network', models: ['VirtualNetworkPeering'] },
-  parent: 'VirtualNetwork',
-  inline: { list: 'properties.virtualNetworkPeerings' },
-  defect: (live) =>
-    sameText(valueAt(live, 'properties.peeringState'), 'Disconnected')
-      ? 'It is Disconnected, because the other direction was deleted. Delete this one in Azure too, and both are made again.'
-      : undefined,
+  child: { parent: 'VirtualNetwork', inline: { list: 'properties.virtualNetworkPeerings' } },
+  observe: {
+    defect: (live) =>
+      sameText(valueAt(live, 'properties.peeringState'), 'Disconnected')
+        ? 'It is Disconnected, because the other direction was deleted. Delete this one in Azure too, and both are made again.'
+        : undefined,
+  },
   fields: {
     'properties.remoteVirtualNetwork': { immutable: true, locksTarget: true },
     'properties.peerCompleteVnets': { immutable: true, default: true },

@@ -1,7 +1,7 @@
 import { asList, asText, textAt, valueAt, type Json } from '../../../core/json/value.ts';
 import type { FieldRule } from '../../../core/schema/rules.ts';
 import { contains, parseCidr } from '../../cidr.ts';
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
 const rangesIn = (...values: readonly (Json | undefined)[]) =>
   values.flat().flatMap((text) => parseCidr(asText(text)) ?? []);
@@ -21,12 +21,12 @@ const strandsASubnet: FieldRule['refuses'] = (from, to, { live }) => {
     : undefined;
 };
 
-export const virtualNetwork: KindDefinition = {
+export const virtualNetwork: Profile = {
   name: 'VirtualNetwork',
   summary: 'A private address space.',
   type: 'Microsoft.Network/virtualNetworks',
   sdk: { package: '@azure/arm-network', models: ['VirtualNetwork'] },
-  patchesTags: true,
+  write: { patchesTags: true },
   fields: {
     'properties.subnets': { embedded: true },
     'properties.virtualNetworkPeerings': { embedded: true },

@@ -1,10 +1,9 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
-export const flexibleServerFirewallRule: KindDefinition = {
+export const flexibleServerFirewallRule: Profile = {
   name: 'PostgreSQLFlexibleServerFirewallRule',
   summary: 'Addresses that may reach a flexible server with public access.',
   type: 'Microsoft.DBforPostgreSQL/flexibleServers/firewallRules',
   sdk: { package: '@azure/arm-postgresql-flexible', models: ['FirewallRule'] },
-  parent: 'PostgreSQLFlexibleServer',
-  readsParent: true,
+  child: { parent: 'PostgreSQLFlexibleServer', readsParent: true },
 };

@@ -1,6 +1,6 @@
 import { sameText, valueAt, withValue } from '../../../core/json/value.ts';
 import type { FieldRule } from '../../../core/schema/rules.ts';
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 import { serverHealth } from '../../health.ts';
 import {
   hasGrown,
@@ -39,20 +39,29 @@ const followsTheDisk = (path: string): FieldRule => ({
   },
 });
 
-export const flexibleServer: KindDefinition = {
+export const flexibleServer: Profile = {
   name: 'PostgreSQLFlexibleServer',
   summary: 'A managed PostgreSQL server.',
   type: 'Microsoft.DBforPostgreSQL/flexibleServers',
   sdk: { package: '@azure/arm-postgresql-flexible', models: ['Server'] },
-  updateBy: 'PATCH',
+  write: {
+    updateBy: 'PATCH',
+    availability: { '': { create: 'flexible-server-name', isName: true } },
+    lacksToCreate: lacksLogin,
+    // A PATCH upgrades, or sets a first login, only in this mode.
+    prepare: (request, live) =>
+      live && ['version', 'administratorLogin'].some((field) => valueAt(request, `properties.${field}`))
+        ? withValue(request, 'properties.createMode', 'Update')
+        : request,
+  },
+  delete: { holdsData: true },
+  observe: {
+    hiddenWhileCreating: true,
+    health: serverHealth('properties.state'),
+    defect: inaccessibleAt('properties.state'),
+  },
   whenOmitted: 'kept',
-  holdsData: true,
-  hiddenWhileCreating: true,
   connection: serverConnection((login) => login),
-  availability: { '': { create: 'flexible-server-name', isName: true } },
-  health: serverHealth('properties.state'),
-  defect: inaccessibleAt('properties.state'),
-  lacksToCreate: lacksLogin,
   fields: {
     sku: { risk: 'restart', sentWhole: true },
     'sku.name': { ignoresCase: true },
@@ -99,9 +108,4 @@ export const flexibleServer: KindDefinition = {
     'properties.maintenanceWindow': { sentWhole: true },
     'properties.maintenanceWindow.customWindow': { ignoresCase: true, unsetTo: 'Disabled' },
   },
-  // A PATCH upgrades, or sets a first login, only in this mode.
-  prepare: (request, live) =>
-    live && ['version', 'administratorLogin'].some((field) => valueAt(request, `properties.${field}`))
-      ? withValue(request, 'properties.createMode', 'Update')
-      : request,
 };

@@ -6,7 +6,7 @@ import {
   type Json,
   type JsonObject,
 } from '../../../core/json/value.ts';
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
 /** Single Server answers `"True"` where Flexible Server answers `true`. */
 const flagIs = (wanted: boolean, flag: string) => (live: JsonObject) => {
@@ -31,11 +31,20 @@ function meaningOf(value: Json, dataType: string): string {
 const RESET = { properties: { source: 'system-default' } };
 const isDefault = (live: JsonObject) => !sameText(valueAt(live, 'properties.source'), 'user-override');
 
-export const serverParameter: Partial<KindDefinition> = {
-  reset: { body: RESET, isDone: isDefault },
-  restart: {
-    isNeeded: flagIs(false, 'isDynamicConfig'),
-    isPending: flagIs(true, 'isConfigPendingRestart'),
+export const serverParameter: Partial<Profile> = {
+  setting: {
+    defaultBody: RESET,
+    isAtDefault: isDefault,
+    needsRestart: flagIs(false, 'isDynamicConfig'),
+    awaitsRestart: flagIs(true, 'isConfigPendingRestart'),
+  },
+  write: {
+    prepare(request, live) {
+      const isReset =
+        sameText(valueAt(request, 'properties.source'), 'system-default') && !isDefault(live ?? {});
+      // Under any other source Azure discards the value.
+      return isReset ? RESET : withValue(request, 'properties.source', 'user-override');
+    },
   },
   fields: {
     'properties.source': {
@@ -54,11 +63,5 @@ export const serverParameter: Partial<KindDefinition> = {
           ? 'Azure lets nobody set this parameter. Remove it.'
           : undefined,
     },
-  },
-  prepare(request, live) {
-    const isReset =
-      sameText(valueAt(request, 'properties.source'), 'system-default') && !isDefault(live ?? {});
-    // Under any other source Azure discards the value.
-    return isReset ? RESET : withValue(request, 'properties.source', 'user-override');
   },
 };

@@ -1,11 +1,11 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 import { serverParameter } from './server-parameter.ts';
 
-export const singleServerConfiguration: KindDefinition = {
+export const singleServerConfiguration: Profile = {
   name: 'PostgreSQLServerConfiguration',
   summary: 'A parameter of a Single Server. It is reset when it leaves Git.',
   type: 'Microsoft.DBforPostgreSQL/servers/configurations',
   sdk: { package: '@azure/arm-postgresql', models: ['Configuration'] },
-  parent: 'PostgreSQLServer',
+  child: { parent: 'PostgreSQLServer' },
   ...serverParameter,
 };

@@ -1,9 +1,9 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
-export const singleServerFirewallRule: KindDefinition = {
+export const singleServerFirewallRule: Profile = {
   name: 'PostgreSQLServerFirewallRule',
   summary: 'Addresses that may reach a Single Server.',
   type: 'Microsoft.DBforPostgreSQL/servers/firewallRules',
   sdk: { package: '@azure/arm-postgresql', models: ['FirewallRule'] },
-  parent: 'PostgreSQLServer',
+  child: { parent: 'PostgreSQLServer' },
 };

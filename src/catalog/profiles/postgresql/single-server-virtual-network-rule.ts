@@ -1,11 +1,11 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 import { serverHealth } from '../../health.ts';
 
-export const singleServerVirtualNetworkRule: KindDefinition = {
+export const singleServerVirtualNetworkRule: Profile = {
   name: 'PostgreSQLServerVirtualNetworkRule',
   summary: 'A subnet that may reach a Single Server.',
   type: 'Microsoft.DBforPostgreSQL/servers/virtualNetworkRules',
   sdk: { package: '@azure/arm-postgresql', models: ['VirtualNetworkRule'] },
-  parent: 'PostgreSQLServer',
-  health: serverHealth('properties.state'),
+  child: { parent: 'PostgreSQLServer' },
+  observe: { health: serverHealth('properties.state') },
 };

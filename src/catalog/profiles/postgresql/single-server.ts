@@ -1,5 +1,5 @@
 import { sameText, valueAt, withValue } from '../../../core/json/value.ts';
-import { each, type KindDefinition } from '../../definition.ts';
+import { each, type Profile } from '../../profile.ts';
 import { serverHealth } from '../../health.ts';
 import {
   inaccessibleAt,
@@ -12,22 +12,31 @@ import {
 
 const SIZE = 'properties.storageProfile.storageMB';
 
-export const singleServer: KindDefinition = {
+export const singleServer: Profile = {
   name: 'PostgreSQLServer',
   summary: 'A PostgreSQL Single Server.',
   type: 'Microsoft.DBforPostgreSQL/servers',
   sdk: { package: '@azure/arm-postgresql', models: ['Server', 'ServerForCreate'] },
   retired: SINGLE_SERVER_RETIRED,
-  updateBy: 'PATCH',
+  write: {
+    updateBy: 'PATCH',
+    availability: { '': { create: 'single-server-name', isName: true } },
+    implied: { properties: { createMode: 'Default' } },
+    lacksToCreate: lacksLogin,
+    // The SKU's other fields mean nothing to Azure without its name.
+    prepare: (request, live) =>
+      request.sku !== undefined && valueAt(request, 'sku.name') === undefined
+        ? withValue(request, 'sku.name', valueAt(live, 'sku.name'))
+        : request,
+  },
+  delete: { holdsData: true },
+  observe: {
+    hiddenWhileCreating: true,
+    health: serverHealth('properties.userVisibleState'),
+    defect: inaccessibleAt('properties.userVisibleState'),
+  },
   whenOmitted: 'kept',
-  holdsData: true,
-  hiddenWhileCreating: true,
   connection: serverConnection((login, server) => `${login}@${server}`),
-  availability: { '': { create: 'single-server-name', isName: true } },
-  implied: { properties: { createMode: 'Default' } },
-  health: serverHealth('properties.userVisibleState'),
-  defect: inaccessibleAt('properties.userVisibleState'),
-  lacksToCreate: lacksLogin,
   fields: {
     sku: { risk: 'restart' },
     'sku.name': { ignoresCase: true },
@@ -60,9 +69,4 @@ export const singleServer: KindDefinition = {
           : undefined,
     },
   },
-  // The SKU's other fields mean nothing to Azure without its name.
-  prepare: (request, live) =>
-    request.sku !== undefined && valueAt(request, 'sku.name') === undefined
-      ? withValue(request, 'sku.name', valueAt(live, 'sku.name'))
-      : request,
 };

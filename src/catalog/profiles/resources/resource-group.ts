@@ -1,11 +1,11 @@
-import type { KindDefinition } from '../../definition.ts';
+import type { Profile } from '../../profile.ts';
 
-export const resourceGroup: KindDefinition = {
+export const resourceGroup: Profile = {
   name: 'ResourceGroup',
   summary: 'The container that every other resource lives in.',
   type: 'Microsoft.Resources/resourceGroups',
   sdk: { package: '@azure/arm-resources', models: ['ResourceGroup'] },
-  patchesTags: true,
-  contents: { path: 'resources' },
+  write: { patchesTags: true },
+  delete: { contents: { path: 'resources' } },
   fields: { managedBy: { immutable: true } },
 };

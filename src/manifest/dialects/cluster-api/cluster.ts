@@ -1,3 +1,4 @@
+import type { LoadedCatalog } from '../../../catalog/index.ts';
 import { asText } from '../../../core/json/value.ts';
 import type { Shape } from '../../../core/schema/rules.ts';
 import { Report } from '../../diagnostics/report.ts';
@@ -15,6 +16,7 @@ import { SPEC } from './shape.ts';
 
 /** An AzureCluster, read and defaulted. */
 export interface Cluster {
+  readonly catalog: LoadedCatalog;
   readonly namespace: string;
   readonly name: Text;
   /** That of the Cluster which points at it. The ownership tag and the DNS names are made of this one. */
@@ -55,7 +57,7 @@ function* missingIn(field: Field, shape: Shape): Iterable<Field> {
 
 /** Nothing, once it has reported what keeps the manifest from being understood. */
 export function readCluster({ root }: Manifest, context: Context): Cluster | undefined {
-  const { report, defaults } = context;
+  const { catalog, report, defaults } = context;
   applyTable(withNode(root, 'spec', undefined), MANAGED_RESOURCE, root, report);
   const writtenName = child(root, 'metadata', 'name');
   const name = asWritten(readValue(writtenName, TEXT, context));
@@ -91,6 +93,7 @@ export function readCluster({ root }: Manifest, context: Context): Cluster | und
     report.error('missing-field', place, `${fieldAt(place)} is missing here. Set it.`);
   if (missing.length > 0) return undefined;
   return {
+    catalog,
     namespace,
     name,
     ownerName: textIn(child(owner, 'metadata', 'name')) || name.text,

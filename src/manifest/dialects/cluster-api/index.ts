@@ -1,4 +1,3 @@
-import { kindOf } from '../../../catalog/index.ts';
 import { own } from '../../../core/json/value.ts';
 import type { Shape } from '../../../core/schema/rules.ts';
 import type { Report } from '../../diagnostics/report.ts';
@@ -17,8 +16,8 @@ import { SPEC } from './shape.ts';
 import { forbiddenEdits, previousValueOf } from './update-rules.ts';
 
 /** Stands for resources that an error keeps from being known, so that references to them are not refused as well. */
-const unknown = ({ root: { place } }: Manifest): Draft => ({
-  kind: kindOf({ kind: 'ResourceGroup' }),
+const unknown = ({ root: { place } }: Manifest, { catalog }: Context): Draft => ({
+  kind: catalog.typeOf({ kind: 'ResourceGroup' }),
   id: undefined,
   place,
   body: mapping(place),
@@ -29,7 +28,7 @@ function draftOf(cluster: Cluster, piece: Piece): Draft {
   const { kind, group, names, body, initial = {}, ignore = [], goesWith } = piece;
   const { place } = names.at(-1) ?? group;
   return {
-    kind: kindOf({ kind }),
+    kind: cluster.catalog.typeOf({ kind }),
     id: idOf(cluster, piece),
     place,
     body: fill(body, place),
@@ -51,14 +50,15 @@ function hasSafeNames({ spec }: Cluster, pieces: readonly Piece[], report: Repor
 function translate(manifest: Manifest, context: Context): Draft[] {
   const { report } = context;
   const cluster = readCluster(manifest, context);
-  if (!cluster) return [unknown(manifest)];
+  if (!cluster) return [unknown(manifest, context)];
   const key = `AzureCluster/${cluster.namespace}/${cluster.name.text}`;
   for (const problem of problemsIn(cluster)) report.add(problem);
   for (const fault of forbiddenEdits(cluster, own(context.previousValues, key)))
     report.add({ severity: 'error', ...fault });
 
   const pieces = [...networkPieces(cluster), ...balancersOf(cluster), ...accessPieces(cluster)];
-  if (!isClusterName(cluster.name.text) || !hasSafeNames(cluster, pieces, report)) return [unknown(manifest)];
+  if (!isClusterName(cluster.name.text) || !hasSafeNames(cluster, pieces, report))
+    return [unknown(manifest, context)];
   const previousValues = { [key]: previousValueOf(cluster) };
   return pieces.map((piece, position) => ({
     ...draftOf(cluster, piece),

@@ -1,4 +1,3 @@
-import { kindOf } from '../../../catalog/index.ts';
 import { idInGroup } from '../../../core/id.ts';
 import { canonical } from '../../../core/json/value.ts';
 import type { Cluster } from './cluster.ts';
@@ -22,11 +21,11 @@ export interface Piece extends Address {
   readonly goesWith?: Address;
 }
 
-export const idOf = ({ spec }: Cluster, { kind, group, names }: Address): string =>
+export const idOf = ({ catalog, spec }: Cluster, { kind, group, names }: Address): string =>
   idInGroup(
     spec.at('subscriptionID').text,
     group.text,
-    kindOf({ kind }).type,
+    catalog.typeOf({ kind }).type,
     names.map(({ text }) => text),
   );
 

@@ -1,4 +1,3 @@
-import { kindOf } from '../../../catalog/index.ts';
 import { nameOf } from '../../../core/id.ts';
 import type { JsonObject } from '../../../core/json/value.ts';
 import { child, mapping, mappingOf, nodeOf, withNode } from '../../source/node.ts';
@@ -39,7 +38,7 @@ export function completeCluster(draft: Draft, manifest: Manifest, context: Conte
     vnetSubnetID: subnet,
   };
   const pool = {
-    kind: kindOf({ kind: 'AgentPool' }),
+    kind: context.catalog.typeOf({ kind: 'AgentPool' }),
     id: id && `${id}/agentPools/${POOL}`,
     place,
     body: Object.entries(fields).reduce(

@@ -1,3 +1,4 @@
+import type { LoadedCatalog } from '../../../catalog/index.ts';
 import type { Dialect } from '../dialect.ts';
 import { fieldNamesIn } from '../field-table.ts';
 import { LINK_FIELD_NAMES } from '../links.ts';
@@ -5,10 +6,16 @@ import { PROVIDER_KINDS } from '../managed-resource.ts';
 import { CROSSPLANE_KINDS } from './kinds.ts';
 import { readerOf, tableOf } from './translate.ts';
 
-export const crossplane: Dialect = {
-  name: 'Crossplane',
-  owns: (apiVersion) => /(^|\.)azure\.(jet\.)?crossplane\.io(\/|$)/.test(apiVersion),
-  kinds: Object.fromEntries(Object.entries(CROSSPLANE_KINDS).map(([name, entry]) => [name, readerOf(entry)])),
-  skips: PROVIDER_KINDS,
-  fields: [...Object.values(CROSSPLANE_KINDS).map(tableOf).flatMap(fieldNamesIn), ...LINK_FIELD_NAMES],
-};
+export function crossplane(catalog: LoadedCatalog): Dialect {
+  const kinds = Object.entries(CROSSPLANE_KINDS).flatMap(([name, entry]) => {
+    const type = catalog.find(entry.declares);
+    return type ? [{ name, entry, type }] : [];
+  });
+  return {
+    name: 'Crossplane',
+    owns: (apiVersion) => /(^|\.)azure\.(jet\.)?crossplane\.io(\/|$)/.test(apiVersion),
+    kinds: Object.fromEntries(kinds.map(({ name, entry, type }) => [name, readerOf(type, entry)])),
+    skips: PROVIDER_KINDS,
+    fields: [...kinds.flatMap(({ entry, type }) => fieldNamesIn(tableOf(type, entry))), ...LINK_FIELD_NAMES],
+  };
+}

@@ -1,4 +1,4 @@
-import { kindOf, type CatalogKind } from '../../../catalog/index.ts';
+import type { CatalogType } from '../../../catalog/index.ts';
 import { GROUP_TYPE } from '../../../core/id.ts';
 import { mapping, withNode } from '../../source/node.ts';
 import { TEXT } from '../../values/shapes.ts';
@@ -37,15 +37,10 @@ export interface CrossplaneKind {
 const GROUP = 'resourceGroupName';
 
 /** Every field of the kind's manifest, with what becomes of it. */
-export function tableOf({
-  declares,
-  parameters,
-  parent,
-  name,
-  fields,
-  links = {},
-}: CrossplaneKind): FieldTable {
-  const kind = kindOf({ kind: declares });
+export function tableOf(
+  kind: CatalogType,
+  { parameters, parent, name, fields, links = {} }: CrossplaneKind,
+): FieldTable {
   const linked = [
     ...(kind.type === GROUP_TYPE ? [] : [GROUP]),
     ...(parent ? [parent] : []),
@@ -63,7 +58,7 @@ export function tableOf({
 }
 
 function identify(
-  kind: CatalogKind,
+  kind: CatalogType,
   entry: CrossplaneKind,
   manifest: Manifest,
   context: Context,
@@ -77,7 +72,7 @@ function identify(
   const containerAt = (field: string | undefined, target: string) =>
     containerIn(linkAt(manifest, pathOf(field), target, context), target, context);
   const group = containerAt(GROUP, 'ResourceGroup');
-  const parent = kind.parent ? containerAt(entry.parent, kind.parent) : {};
+  const parent = kind.child ? containerAt(entry.parent, kind.child.parent) : {};
   if (!group || !parent) return { id: undefined, place };
 
   const address = {
@@ -89,7 +84,7 @@ function identify(
   // What seems to be missing is most likely the field that was just refused.
   const isNameRefused = !name && (nodeAt(manifest, namePath)?.type ?? 'scalar') !== 'scalar';
   const isShort =
-    !name || (kind.parent && !address.parent) || (kind.type !== GROUP_TYPE && !address.resourceGroup);
+    !name || (kind.child && !address.parent) || (kind.type !== GROUP_TYPE && !address.resourceGroup);
   if (isNameRefused || (isFlawed && isShort)) return { id: undefined, place };
   const wording = {
     place,
@@ -100,9 +95,8 @@ function identify(
   return { id: idAt(kind, address, wording, context), place };
 }
 
-export function readerOf(entry: CrossplaneKind): KindReader {
-  const kind = kindOf({ kind: entry.declares });
-  const table = tableOf(entry);
+export function readerOf(kind: CatalogType, entry: CrossplaneKind): KindReader {
+  const table = tableOf(kind, entry);
 
   function translate(manifest: Manifest, context: Context): readonly Draft[] {
     const { report } = context;

@@ -1,4 +1,4 @@
-import { KINDS, type CatalogKind } from '../../../catalog/index.ts';
+import type { CatalogType, LoadedCatalog } from '../../../catalog/index.ts';
 import { GROUP_TYPE } from '../../../core/id.ts';
 import { sameText } from '../../../core/json/value.ts';
 import type { Report } from '../../diagnostics/report.ts';
@@ -24,8 +24,8 @@ function addressOf(envelope: Value): Address {
   };
 }
 
-function reportStrayNames(kind: CatalogKind, { name, parent, resourceGroup }: Address, report: Report): void {
-  if (parent && !kind.parent)
+function reportStrayNames(kind: CatalogType, { name, parent, resourceGroup }: Address, report: Report): void {
+  if (parent && !kind.child)
     report.error(
       'unknown-field',
       parent.place,
@@ -35,7 +35,7 @@ function reportStrayNames(kind: CatalogKind, { name, parent, resourceGroup }: Ad
     report.warn('no-effect', resourceGroup.place, 'A resource group is named by metadata.name. Remove this.');
 }
 
-function translateResource(kind: CatalogKind, manifest: Manifest, context: Context): Draft {
+function translateResource(kind: CatalogType, manifest: Manifest, context: Context): Draft {
   const { envelope, spec } = readEnvelope(manifest, context);
   const metadata = fieldOf(envelope, 'metadata');
   const address = addressOf(envelope);
@@ -91,21 +91,21 @@ function translateAssociation(manifest: Manifest, context: Context): LateDraft {
 
 const apiVersions = [NATIVE_API_VERSION];
 
-const readerOf = (kind: CatalogKind): KindReader => ({
+const readerOf = (kind: CatalogType): KindReader => ({
   declares: kind.name,
   apiVersions,
   translate: (manifest, context) => [translateResource(kind, manifest, context)],
 });
 
-export const native: Dialect = {
+export const native = (catalog: LoadedCatalog): Dialect => ({
   name: 'trueup',
   owns: (apiVersion) => apiVersion.startsWith('trueup/'),
   kinds: {
-    ...Object.fromEntries(KINDS.map((kind) => [kind.name, readerOf(kind)])),
+    ...Object.fromEntries(catalog.types.map((kind) => [kind.name, readerOf(kind)])),
     [ASSOCIATION]: {
       apiVersions,
       translate: (manifest, context) => [translateAssociation(manifest, context)],
     },
   },
   fields: [...fieldNamesOf(ENVELOPE), ...ASSOCIATION_FIELDS, 'ref', 'child', 'field', 'generate'],
-};
+});

@@ -1,4 +1,3 @@
-import { findKindById, kindOf } from '../../../catalog/index.ts';
 import { GROUP_TYPE, groupNameOf, nameOf, subscriptionNameOf } from '../../../core/id.ts';
 import { own, sameText } from '../../../core/json/value.ts';
 import { Report } from '../../diagnostics/report.ts';
@@ -26,13 +25,13 @@ export interface Identity {
 /** A manifest's id follows from its owners alone, so manifests may refer to themselves and to each other. */
 export function identify(manifest: Manifest, entry: OperatorKind, context: Context): Identity {
   const { root } = manifest;
-  const kind = kindOf({ kind: entry.becomes });
+  const kind = context.catalog.typeOf({ kind: entry.becomes });
   const written = [child(root, 'spec', 'azureName'), child(root, 'metadata', 'name')].find(
     (node) => node && (node.type !== 'scalar' || node.text !== ''),
   );
   const name = asWritten(readValue(written, TEXT, context));
   const { place } = written ?? root;
-  const ownerKind = entry.entryOf ? kind.name : (kind.parent ?? 'ResourceGroup');
+  const ownerKind = entry.entryOf ? kind.name : (kind.child?.parent ?? 'ResourceGroup');
   const pointer = kind.type === GROUP_TYPE ? undefined : child(root, 'spec', 'owner');
   const owner = pointer && ownerAt(pointer, ownerKind, manifest, context);
   if ((written && !name) || (pointer && !owner)) return { id: undefined, place };
@@ -76,7 +75,7 @@ function ownerAt(node: Node, kind: string, from: Manifest, context: Context): Te
   const target = targetOf(readFields(node, OWNER, context), context);
   if (!target) return undefined;
   if (target.by === 'name') return idOfNamed(kind, target, from, context);
-  if (findKindById(target.text)?.name === kind) return target;
+  if (context.catalog.findById(target.text)?.name === kind) return target;
   context.report.error('bad-id', target.place, `The owner must be a ${kind}. Give the id of one.`);
   return undefined;
 }

@@ -1,4 +1,4 @@
-import type { CatalogKind } from '../../../catalog/index.ts';
+import type { CatalogType } from '../../../catalog/index.ts';
 import { broken, child, entriesOf, nodeOf, type Mapping, type Node, type Text } from '../../source/node.ts';
 import { fieldAt } from '../../source/place.ts';
 import { readFields } from '../../values/read.ts';
@@ -45,7 +45,7 @@ const SECRETS_BY_NEED: Readonly<Record<string, FieldTable>> = {
 /** Reads `operatorSpec`, and returns the connection secret that it asks for. */
 export function readOperatorSpec(
   spec: Mapping,
-  kind: CatalogKind,
+  kind: CatalogType,
   namespace: string,
   context: Context,
 ): Text | undefined {

@@ -1,4 +1,3 @@
-import { kindOf } from '../../../catalog/index.ts';
 import { containerOf, GROUP_TYPE, nameOf } from '../../../core/id.ts';
 import { shapeAtPath } from '../../values/field-path.ts';
 import { child, mapping, scalar, withNode, type Mapping } from '../../source/node.ts';
@@ -22,7 +21,7 @@ function mappingIn(parent: Mapping, key: string, { report }: Context): Mapping {
 }
 
 function bodyOf(spec: Mapping, entry: OperatorKind, manifest: Manifest, context: Context): Mapping {
-  const kind = kindOf({ kind: entry.becomes });
+  const kind = context.catalog.typeOf({ kind: entry.becomes });
   const shape = shapeAtPath(kind.shape, entry.entryOf ? ['properties', entry.entryOf, 0] : []);
   if (typeof shape === 'string' || shape.type !== 'object')
     throw new Error(`${kind.name} has no list ${entry.entryOf ?? ''}.`);
@@ -54,7 +53,7 @@ function asPart(draft: Draft, list: string): Draft {
 
 export function translate(entry: OperatorKind, manifest: Manifest, context: Context): Draft {
   const { root } = manifest;
-  const kind = kindOf({ kind: entry.becomes });
+  const kind = context.catalog.typeOf({ kind: entry.becomes });
   applyTable(withNode(root, 'spec', undefined), MANAGED_RESOURCE, root, context.report);
   const spec = mappingIn(root, 'spec', context);
   const draft = {

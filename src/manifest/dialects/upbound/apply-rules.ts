@@ -1,4 +1,3 @@
-import { findKind } from '../../../catalog/index.ts';
 import { own } from '../../../core/json/value.ts';
 import {
   broken,
@@ -58,7 +57,10 @@ export function idIn(holder: Node | undefined, field: string, kind: string, scop
   const { manifest, context } = scope;
   const link = linkIn(holder, field, kind, manifest, context);
   // An inline child has no manifest to match, and is found by its name in Azure, which knows no namespaces.
-  if (link.type === 'unmatched' && (!findKind(kind)?.inline || namespaceOf(manifest) !== undefined)) {
+  if (
+    link.type === 'unmatched' &&
+    (!context.catalog.find(kind)?.child?.inline || namespaceOf(manifest) !== undefined)
+  ) {
     reportUnmatched(link, kind, context);
     return broken(link.place);
   }

@@ -1,3 +1,4 @@
+import type { LoadedCatalog } from '../../../catalog/index.ts';
 import { looksSecret } from '../../diagnostics/secrecy.ts';
 import type { Dialect } from '../dialect.ts';
 import { fieldNamesIn } from '../field-table.ts';
@@ -12,9 +13,9 @@ import { NETWORK_KINDS } from './kinds/networks.ts';
 import { DEFAULT_POOL, KubernetesClusterNodePool } from './kinds/node-pool.ts';
 import { POSTGRESQL_KINDS } from './kinds/postgresql.ts';
 import { PROVIDER_CONFIGS } from './provider-config.ts';
-import { ENVELOPE, type UpboundReader } from './reader.ts';
+import { ENVELOPE, readerOf, type UpboundKind } from './reader.ts';
 
-export const UPBOUND_KINDS: Readonly<Record<string, UpboundReader>> = {
+export const UPBOUND_KINDS: Readonly<Record<string, UpboundKind>> = {
   ...NETWORK_KINDS,
   ...ADDRESS_KINDS,
   ...BALANCER_KINDS,
@@ -28,15 +29,21 @@ const FIELD_NAMES = [
   ...fieldNamesIn(ENVELOPE),
   ...LINK_FIELD_NAMES,
   ...allNamesIn(DEFAULT_POOL),
-  ...Object.values(UPBOUND_KINDS).flatMap(({ fieldNames }) => fieldNames),
+  ...Object.values(UPBOUND_KINDS).flatMap(({ fields }) => allNamesIn(fields)),
 ];
 
-export const upbound: Dialect = {
+const readersOf = (catalog: LoadedCatalog) =>
+  Object.entries(UPBOUND_KINDS).flatMap(([name, entry]) => {
+    const type = catalog.find(entry.kind);
+    return type ? [[name, readerOf(type, entry)] as const] : [];
+  });
+
+export const upbound = (catalog: LoadedCatalog): Dialect => ({
   name: 'Upbound',
   owns: (apiVersion) => /(^|\.)azure(ad)?(\.m)?\.upbound\.io(\/|$)/.test(apiVersion),
   isNamespaced: (apiVersion) => apiVersion.includes('.m.upbound.io/'),
-  kinds: { ...UPBOUND_KINDS, ...PROVIDER_CONFIGS },
+  kinds: { ...Object.fromEntries(readersOf(catalog)), ...PROVIDER_CONFIGS },
   skips: PROVIDER_KINDS,
   // Someone may write a password where a reference to one belongs.
   fields: FIELD_NAMES.filter((name) => !looksSecret(name)),
-};
+});

@@ -1,4 +1,3 @@
-import { findKindById, kindOf } from '../../../catalog/index.ts';
 import { formatPath, type Path } from '../../../core/json/path.ts';
 import { child, mapping, scalar, withNode, type Mapping, type Node, type Text } from '../../source/node.ts';
 import { fieldAt } from '../../source/place.ts';
@@ -8,7 +7,7 @@ import type { LateDraft, ReadId } from '../dialect.ts';
 import { externalNameOf, nodeAt } from '../managed-resource.ts';
 import { applyRules, idIn, overlaid } from './apply-rules.ts';
 import { allOf, bodiesOf, type Defaults } from './parameters.ts';
-import { readerOf, type Reading, type UpboundReader } from './reader.ts';
+import type { Reading, UpboundKind } from './reader.ts';
 import { followedByCode, nameOfManifest } from './resource.ts';
 import { BY_CODE, holding, listFrom, type Table } from './rules.ts';
 
@@ -26,7 +25,7 @@ function checkFields({ parameters, scope }: Reading, fields: Table): void {
 
 /** Follows the link now, and gives the id once every resource is known. */
 function endOf([field, kind]: End, reading: Reading): (readId: ReadId) => Text | undefined {
-  const { report } = reading.scope.context;
+  const { catalog, report } = reading.scope.context;
   const node = idIn(allOf(reading.parameters), field, kind, { ...reading.scope, needs: () => undefined });
   if (!node && !reading.isFlawed())
     report.error(
@@ -36,7 +35,7 @@ function endOf([field, kind]: End, reading: Reading): (readId: ReadId) => Text |
     );
   return (readId) => {
     const id = node && readId(node);
-    if (!id || findKindById(id.text)?.name === kind) return id;
+    if (!id || catalog.findById(id.text)?.name === kind) return id;
     report.error('bad-id', id.place, `${fieldAt(id.place)} must point at a ${kind}. Give the id of one.`);
     return undefined;
   };
@@ -57,8 +56,7 @@ const FORMS = {
   both: /^\/subscriptions\/[^|]+\|\/subscriptions\/[^|]+$/i,
 };
 
-export function association(entry: AssociationKind): UpboundReader {
-  const kind = kindOf({ kind: entry.host[1] });
+export function association(entry: AssociationKind): UpboundKind {
   const fields = followedByCode(entry.host[0], entry.target[0]);
 
   function translate(reading: Reading): LateDraft {
@@ -73,7 +71,7 @@ export function association(entry: AssociationKind): UpboundReader {
       checkExternalName(externalNameOf(manifest, context), derived, context.report);
       const reference = holding('id', scalar(target.text, target.place));
       return {
-        kind,
+        kind: reading.kind,
         id: host.text,
         place: placeOf(reading),
         body: holding(
@@ -85,7 +83,7 @@ export function association(entry: AssociationKind): UpboundReader {
       };
     };
   }
-  return readerOf(kind, fields, (reading) => [translate(reading)]);
+  return { kind: entry.host[1], fields, translate: (reading) => [translate(reading)] };
 }
 
 const POOL_ASSOCIATION_FIELDS = {
@@ -94,10 +92,10 @@ const POOL_ASSOCIATION_FIELDS = {
 };
 
 /** This one has a native kind too, whose rules it shares. */
-export const poolAssociation = readerOf(
-  kindOf({ kind: 'NetworkInterface' }),
-  POOL_ASSOCIATION_FIELDS,
-  (reading) => {
+export const poolAssociation: UpboundKind = {
+  kind: 'NetworkInterface',
+  fields: POOL_ASSOCIATION_FIELDS,
+  translate(reading) {
     const { scope, lifecycle } = reading;
     const written = allOf(reading.parameters);
     checkFields(reading, POOL_ASSOCIATION_FIELDS);
@@ -115,7 +113,7 @@ export const poolAssociation = readerOf(
       ),
     ];
   },
-);
+};
 
 interface EntryKind {
   /** The list in the balancer's `properties`. */
@@ -138,8 +136,7 @@ function pathsBeyond(initial: Mapping, body: Node | undefined): Path[] {
 const BALANCER: End = ['loadbalancerId', 'LoadBalancer'];
 
 /** A probe or a rule: a named entry in one of a load balancer's lists. */
-export function balancerEntry(entry: EntryKind): UpboundReader {
-  const kind = kindOf({ kind: 'LoadBalancer' });
+export function balancerEntry(entry: EntryKind): UpboundKind {
   const fields = { ...followedByCode(BALANCER[0]), ...entry.fields };
 
   function translate(reading: Reading): LateDraft {
@@ -169,7 +166,7 @@ export function balancerEntry(entry: EntryKind): UpboundReader {
       }));
       const named = withNode(overlaid(initial, body), 'name', scalar(name.text, name.place));
       return {
-        kind,
+        kind: reading.kind,
         id: host,
         place: name.place,
         body: withNode(mapping(name.place), `properties.${entry.list}`, listFrom(named, [named])),
@@ -178,5 +175,5 @@ export function balancerEntry(entry: EntryKind): UpboundReader {
       };
     };
   }
-  return readerOf(kind, fields, (reading) => [translate(reading)]);
+  return { kind: BALANCER[1], fields, translate: (reading) => [translate(reading)] };
 }

@@ -1,19 +1,22 @@
-import type { CatalogKind } from '../../../catalog/index.ts';
+import type { CatalogType } from '../../../catalog/index.ts';
 import { mapping, type Text } from '../../source/node.ts';
 import type { Context, KindReader, Manifest, Translation } from '../dialect.ts';
 import { applyTable, KUBERNETES_ONLY, READ, under, type FieldTable } from '../field-table.ts';
 import { connectionFields, MANAGED_RESOURCE } from '../managed-resource.ts';
-import { allNamesIn } from './apply-rules.ts';
 import { managementOf, type Management } from './management-policies.ts';
 import { parametersOf, type Parameters } from './parameters.ts';
 import type { Scope, Table } from './rules.ts';
 
-export interface UpboundReader extends KindReader {
-  readonly fieldNames: readonly string[];
+export interface UpboundKind extends Pick<KindReader, 'declares'> {
+  /** The catalog kind that it is, or is a part of. */
+  readonly kind: string;
+  readonly fields: Table;
+  readonly translate: (reading: Reading) => readonly Translation[];
 }
 
 /** One manifest on its way to drafts. */
 export interface Reading extends Management {
+  readonly kind: CatalogType;
   readonly scope: Scope;
   readonly parameters: Parameters;
   /** Fills as its references are resolved. */
@@ -45,11 +48,7 @@ export const ENVELOPE: FieldTable = {
 };
 
 /** Reads what all kinds have in common, and leaves the parameters to `translate`. */
-export function readerOf(
-  kind: CatalogKind,
-  fields: Table,
-  translate: (reading: Reading) => readonly Translation[],
-): UpboundReader {
+export function readerOf(kind: CatalogType, { declares, translate }: UpboundKind): KindReader {
   const envelope = { ...ENVELOPE, ...connectionFields(kind) };
 
   function begin(manifest: Manifest, context: Context): Reading {
@@ -60,6 +59,7 @@ export function readerOf(
     const scope: Scope = { manifest, context, needs: (text, { place }) => dependsOn.push({ text, place }) };
     return {
       ...managementOf(manifest, context),
+      kind,
       scope,
       parameters: parametersOf(scope),
       dependsOn,
@@ -69,7 +69,7 @@ export function readerOf(
 
   return {
     apiVersions: apiVersionsOf(SERVICES[kind.type.replace(/\/.*/, '')] ?? ''),
-    fieldNames: allNamesIn(fields),
+    declares,
     translate: (manifest, context) => translate(begin(manifest, context)),
   };
 }

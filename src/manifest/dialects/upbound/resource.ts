@@ -1,4 +1,4 @@
-import { findKindById, kindOf, type CatalogKind } from '../../../catalog/index.ts';
+import type { CatalogType } from '../../../catalog/index.ts';
 import { GROUP_TYPE } from '../../../core/id.ts';
 import { child, type Text } from '../../source/node.ts';
 import { fieldAt } from '../../source/place.ts';
@@ -13,7 +13,7 @@ import { addressOf, containerIn, linkIn } from '../links.ts';
 import { connectionSecretOf, externalNameOf, nodeAt } from '../managed-resource.ts';
 import { allOf, bodiesOf, type Defaults } from './parameters.ts';
 import { subscriptionOf } from './provider-config.ts';
-import { readerOf, type Reading, type UpboundReader } from './reader.ts';
+import type { Reading, UpboundKind } from './reader.ts';
 import { BY_CODE, type Table } from './rules.ts';
 
 /** A kind that is an ARM resource of its own. */
@@ -43,7 +43,7 @@ function containerAt(field: string, kind: string, { scope, parameters }: Reading
   const id = link.type === 'literal' && isId(field) ? address?.name : undefined;
   if (!id) return address;
   if (!checkId(id, context.report)) return undefined;
-  if (findKindById(id.text)?.name === kind) return addressOf(id);
+  if (context.catalog.findById(id.text)?.name === kind) return addressOf(id);
   const message = `${fieldAt(id.place)} must point at a ${kind}. Give the id of one.`;
   context.report.error('bad-id', id.place, message);
   return undefined;
@@ -57,7 +57,7 @@ export function nameOfManifest({ scope: { manifest, context } }: Reading): Text 
   );
 }
 
-function identify(kind: CatalogKind, entry: ResourceKind, reading: Reading): Pick<Draft, 'id' | 'place'> {
+function identify(kind: CatalogType, entry: ResourceKind, reading: Reading): Pick<Draft, 'id' | 'place'> {
   const { manifest, context } = reading.scope;
   const written = allOf(reading.parameters);
   const name = entry.name
@@ -68,7 +68,7 @@ function identify(kind: CatalogKind, entry: ResourceKind, reading: Reading): Pic
   const isWritten = (field: string) => Object.keys(followedByCode(field)).some((key) => child(written, key));
   const parentField = entry.parent?.find(isWritten) ?? entry.parent?.[0] ?? '';
   const group = containerAt(GROUP, 'ResourceGroup', reading);
-  const parent = kind.parent ? containerAt(parentField, kind.parent, reading) : {};
+  const parent = kind.child ? containerAt(parentField, kind.child.parent, reading) : {};
   if (!group || !parent) return { id: undefined, place };
 
   // An id says where the parent is. A name is looked for in the manifest's own group and subscription.
@@ -81,10 +81,10 @@ function identify(kind: CatalogKind, entry: ResourceKind, reading: Reading): Pic
   const address = { ...container, name, parent: parent.name };
   // What seems to be missing is most likely the field that was just refused.
   const isShort =
-    !name || (kind.parent && !address.parent) || (kind.type !== GROUP_TYPE && !address.resourceGroup);
+    !name || (kind.child && !address.parent) || (kind.type !== GROUP_TYPE && !address.resourceGroup);
   if (isShort && reading.isFlawed()) return { id: undefined, place };
   if (isId(parentField) && !parent.name) {
-    const message = `This resource lives in a ${kind.parent ?? ''}. Set ${parentField}, or its Ref or Selector.`;
+    const message = `This resource lives in a ${kind.child?.parent ?? ''}. Set ${parentField}, or its Ref or Selector.`;
     context.report.error('missing-field', place, message);
     return { id: undefined, place };
   }
@@ -110,10 +110,9 @@ function underManagement(draft: Draft, { isCreated }: Reading): Draft {
   return isCreated || draft.id === undefined ? draft : { ...draft, part: { identity: draft.id } };
 }
 
-export function resource(entry: ResourceKind): UpboundReader {
-  const kind = kindOf({ kind: entry.declares });
-  const { parent = [], name } = entry;
-  const hasGroup = kind.type !== GROUP_TYPE && !(parent.length > 0 && parent.every(isId));
+export function resource(entry: ResourceKind): UpboundKind {
+  const { declares, parent = [], name } = entry;
+  const hasGroup = declares !== 'ResourceGroup' && !(parent.length > 0 && parent.every(isId));
   const fields = {
     ...followedByCode(...(hasGroup ? [GROUP] : []), ...parent),
     ...(name && { [name]: BY_CODE }),
@@ -121,7 +120,7 @@ export function resource(entry: ResourceKind): UpboundReader {
   };
 
   function translate(reading: Reading): readonly Draft[] {
-    const { scope, parameters, lifecycle, dependsOn, isUpdated } = reading;
+    const { kind, scope, parameters, lifecycle, dependsOn, isUpdated } = reading;
     const draft: Draft = {
       kind,
       ...bodiesOf(parameters, { ...entry, fields }, isUpdated, scope),
@@ -132,5 +131,5 @@ export function resource(entry: ResourceKind): UpboundReader {
     };
     return [draft, ...(entry.children?.(draft, reading) ?? [])].map((each) => underManagement(each, reading));
   }
-  return { ...readerOf(kind, fields, translate), declares: kind.name };
+  return { kind: declares, declares, fields, translate };
 }

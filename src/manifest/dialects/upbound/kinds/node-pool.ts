@@ -1,4 +1,3 @@
-import { kindOf } from '../../../../catalog/index.ts';
 import type { JsonObject } from '../../../../core/json/value.ts';
 import { child, nodeOf, textIn, type Mapping } from '../../../source/node.ts';
 import { checkName } from '../../../values/names.ts';
@@ -218,5 +217,13 @@ export function defaultPoolOf(cluster: Draft, reading: Reading): Draft[] {
     report.error('missing-field', parameters.kept.place, 'This pool has no name. Set name.');
   const id =
     name && checkName(name, report) ? cluster.id && `${cluster.id}/agentPools/${name.text}` : undefined;
-  return [{ kind: kindOf({ kind: 'AgentPool' }), id, place: (name ?? cluster).place, ...bodies, lifecycle }];
+  return [
+    {
+      kind: scope.context.catalog.typeOf({ kind: 'AgentPool' }),
+      id,
+      place: (name ?? cluster).place,
+      ...bodies,
+      lifecycle,
+    },
+  ];
 }

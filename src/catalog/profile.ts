@@ -10,15 +10,16 @@ export interface SdkSource {
 /** By path in the body. `[]` steps into the entries of a list and `*` into the values of a map. */
 export type FieldRules = Readonly<Record<string, FieldRule>>;
 
-/** What a kind's file declares: all that the SDK's types do not say. */
-export interface KindDefinition extends Omit<ResourceType, 'apiVersion' | 'shape' | 'health' | 'updateBy'> {
+/** What a type's file declares: all that the SDK's types do not say. */
+export interface Profile extends Omit<ResourceType, 'apiVersion' | 'shape' | 'write' | 'delete' | 'observe'> {
   readonly sdk: SdkSource;
   /** One line for the manual. */
   readonly summary: string;
-  /** PUT, unless given. */
-  readonly updateBy?: ResourceType['updateBy'];
-  /** Read from `provisioningState`, unless given. */
-  readonly health?: ResourceType['health'];
+  /** `updateBy` is PUT, unless given. */
+  readonly write?: Partial<ResourceType['write']>;
+  readonly delete?: ResourceType['delete'];
+  /** `health` is read from `provisioningState`, unless given. */
+  readonly observe?: Partial<ResourceType['observe']>;
   /** What Azure does with a field that an update leaves out. `reset`, unless given. */
   readonly whenOmitted?: FieldRule['whenOmitted'];
   readonly fields?: FieldRules;
@@ -27,6 +28,9 @@ export interface KindDefinition extends Omit<ResourceType, 'apiVersion' | 'shape
   /** Why the product should no longer be used. */
   readonly retired?: string;
 }
+
+export const childProfilesOf = ({ name }: Profile, among: readonly Profile[]): Profile[] =>
+  among.filter(({ child }) => child?.parent === name);
 
 /** The same rule for several fields under `prefix`. */
 export function each(prefix: string, fields: readonly string[], rule: FieldRule): FieldRules {

@@ -1,0 +1,3 @@
+import { loadCatalog } from '../../src/catalog/index.ts';
+
+export const catalog = await loadCatalog();
