@@ -15,8 +15,16 @@ const YEARLY = '0 0 0 1 1 *';
  * Runs the built `trueup serve` as a child process, with Azurite, the emulator and the GitHub stand-in.
  * `files` is the first commit, `env` overrides settings, `azure` takes the emulator's options,
  * `prepare(azure)` runs before the app starts, and `storage` is an Azurite that the caller will close.
+ * `program` is another build of the command, for the first start only.
  */
-export async function startApp({ files, env = {}, azure: azureOptions = {}, prepare, storage } = {}) {
+export async function startApp({
+  files,
+  env = {},
+  azure: azureOptions = {},
+  prepare,
+  storage,
+  program,
+} = {}) {
   const directory = await mkdtemp(join(tmpdir(), 'trueup-app-'));
   const [token, webhookSecret, functionKey, approvalKey] = Array.from({ length: 4 }, () => randomUUID());
   const [azure, github, ownStorage] = await Promise.all([
@@ -108,8 +116,8 @@ export async function startApp({ files, env = {}, azure: azureOptions = {}, prep
     /** The signal is sent at once, before the promise is returned. */
     kill: () => hosts.at(-1)?.stop('SIGKILL'),
     /** Starts the host again after `kill`, on a new port, perhaps with other settings. */
-    async start(overrides = {}) {
-      hosts.push(startCli(['serve', '--port', '0'], { env: { ...settings, ...overrides } }));
+    async start(overrides = {}, options = {}) {
+      hosts.push(startCli(['serve', '--port', '0'], { env: { ...settings, ...overrides }, ...options }));
       [, app.url] = await hosts.at(-1).printed(/^Listening on (\S+)\n/m);
       github.setWebhook({ url: `${app.url}/api/webhook`, secret: webhookSecret });
     },
@@ -123,7 +131,7 @@ export async function startApp({ files, env = {}, azure: azureOptions = {}, prep
   try {
     await prepare?.(azure);
     if (files) app.firstCommit = await github.commit(files);
-    await app.start();
+    await app.start({}, { program });
     return app;
   } catch (error) {
     await app.close();

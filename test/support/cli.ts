@@ -26,12 +26,12 @@ export async function eventually(check, describe = () => String(check)) {
 }
 
 /** Starts the built command. It inherits only the PATH, so no setting of the developer's can reach it. */
-export function startCli(args, { env = {}, cwd } = {}) {
+export function startCli(args, { env = {}, cwd, program = packagePath('dist/cli/trueup.js') } = {}) {
   const readsAzure = ['plan', 'serve', 'import', 'doctor'].includes(args[0]);
   if (readsAzure && !env.TRUEUP_ARM_ENDPOINT?.startsWith('http://127.0.0.1:')) {
     throw new Error(`Without the emulator in TRUEUP_ARM_ENDPOINT, ${args[0]} would look for a real login.`);
   }
-  const child = spawn(process.execPath, [packagePath('dist/cli/trueup.js'), ...args], {
+  const child = spawn(process.execPath, [program, ...args], {
     cwd,
     env: { PATH: process.env.PATH, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
