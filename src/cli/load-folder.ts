@@ -80,5 +80,10 @@ export async function loadFolder(
   const nameOf = (file: string) => posix.relative(`/${path}`, `/${file}`) || dir;
   const loading = { ...options, path, nameOf };
   const folders = await foldersToRead(await treeOnDisk(root, [posix.join(path, SETTINGS_FILE)]), loading);
-  return loadDesiredState(await treeOnDisk(root, folders), loading);
+  // A file may still be there although its folder is no longer included.
+  const previous = (options.previousFiles ?? []).map((file) => posix.join(path, file));
+  const outside = previous.filter(
+    (file) => !file.startsWith('../') && !folders.some((each) => each === '.' || file.startsWith(`${each}/`)),
+  );
+  return loadDesiredState(await treeOnDisk(root, [...folders, ...outside]), loading);
 }

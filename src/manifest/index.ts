@@ -15,14 +15,16 @@ import { Report, type Problem } from './diagnostics/report.ts';
 import type { Dialect } from './dialects/dialect.ts';
 import { dialectsOf } from './dialects/registry.ts';
 import { collect, type Skipped } from './discover/collect.ts';
-import { joinPaths, loadSettings, readFiles, rootsOf, selectFiles, type Folder } from './discover/files.ts';
+import { loadSettings, readFiles, selectFiles } from './discover/files.ts';
 import { refusePatches } from './discover/kustomize.ts';
+import { joinPaths } from './discover/paths.ts';
+import { omissionsOf, rootsOf, scopeOf, type Folder } from './discover/scope.ts';
 import { indexDialects } from './discover/recognise.ts';
 import { SETTINGS_SHAPE, type Settings } from './settings.ts';
 import { locationOf, SourceFile, startOf, type Place } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
 
-export { isIgnoredFolder, isManifestFile } from './discover/files.ts';
+export { isIgnoredFolder, isManifestFile } from './discover/paths.ts';
 export { SETTINGS_FILE } from './settings.ts';
 
 export const ZERO_SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
@@ -54,6 +56,8 @@ export interface DesiredState {
   readonly previousValues: JsonObject;
   /** Where the value at a path of a body was written, or else the nearest one above it. `[]` is the resource's name. */
   readonly locate: (id: string, path: Path) => Location;
+  /** For a file that is still there but that the settings leave out, completes "It needs approval because …". */
+  readonly whyNotRead: (file: string) => string | undefined;
   readonly explain: (finding: Finding) => Diagnostic;
 }
 
@@ -86,7 +90,8 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
     top,
   );
   const errorsInSettings = report.errorCount;
-  const parsed = await readFiles(folder, await selectFiles(folder, settings, report), report);
+  const scope = scopeOf(folder, settings, report);
+  const parsed = await readFiles(folder, await selectFiles(folder, scope, report), report);
   if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
 
   const collection = collect(ours, parsed, options.previousFiles ?? [], report);
@@ -122,6 +127,7 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
     skipped: collection.skipped,
     previousValues,
     locate: (id, path) => locationOf(placeOf(id, path)),
+    whyNotRead: omissionsOf(folder, scope),
     explain: (finding) => present(trace(finding)),
   };
 }

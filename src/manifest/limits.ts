@@ -10,6 +10,8 @@ export const LIMITS = {
   aliasedValues: 10_000,
   /** Characters that variables may add to one value. */
   expandedText: 65_536,
+  /** For `exclude`, over the whole tree. */
+  matchingSeconds: 10,
 } as const;
 
 export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`;

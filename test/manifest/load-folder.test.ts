@@ -74,3 +74,18 @@ it('reads a single file in place of a folder', async () => {
   const root = onDisk({ 'a.yaml': yaml(manifest('ResourceGroup', 'g', { location: 'uksouth' })) });
   expect((await loadFolder(join(root, 'a.yaml'))).resources).toHaveLength(1);
 });
+
+it('tells a dropped include from a deleted file', async () => {
+  const root = onDisk({
+    'infra/trueup.yaml': SETTINGS,
+    'infra/a.yaml': table('a'),
+    'base/b.yaml': table('b'),
+  });
+  const previousFiles = ['../base/b.yaml', '../base/gone.yaml', 'a.yaml'];
+  const { whyNotRead } = await loadFolder(join(root, 'infra'), { previousFiles });
+  expect(previousFiles.map(whyNotRead)).toEqual([
+    '../base/b.yaml is still there, but its folder is no longer included',
+    undefined,
+    undefined,
+  ]);
+});

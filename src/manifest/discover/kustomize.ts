@@ -4,8 +4,8 @@ import type { Manifest } from '../dialects/dialect.ts';
 import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.ts';
 import { fieldAt } from '../source/place.ts';
 import type { Collection } from './collect.ts';
-import { isInFolder, joinPaths } from './files.ts';
 import { isOurKind, showsSignOfOurs, type DialectIndex } from './recognise.ts';
+import { joinPaths, pathAndFolders } from './paths.ts';
 
 const PATCH_LISTS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];
 /** These act on everything that a kustomization lists. */
@@ -25,25 +25,19 @@ function reacher(
   ourFiles: ReadonlySet<string>,
 ): (root: Mapping) => boolean {
   const byFolder = new Map(kustomizations.map((root) => [folderOf(root), root]));
-  const known = new Map<Mapping, boolean>();
-  const reaches = (root: Mapping): boolean => {
-    if (known.has(root)) return known.get(root) === true;
-    known.set(root, false);
-    const listed = ['resources', 'bases']
-      .flatMap((key) => itemsOf(child(root, key)))
-      .map((entry) => pathIn(root, entry));
-    const found = listed.some((path) => {
-      const inner = byFolder.get(path);
-      if (inner) return reaches(inner);
-      return (
-        ourFiles.has(path) ||
-        (posix.extname(path) === '' && [...ourFiles].some((file) => isInFolder(file, path)))
-      );
-    });
-    known.set(root, found);
-    return found;
-  };
-  return reaches;
+  const ours = new Set([...ourFiles].flatMap(pathAndFolders));
+  const listers = new Map<Mapping | undefined, Mapping[]>(kustomizations.map((root) => [root, []]));
+  const reaching = new Set<Mapping>();
+  for (const root of kustomizations) {
+    for (const entry of ['resources', 'bases'].flatMap((key) => itemsOf(child(root, key)))) {
+      const path = pathIn(root, entry);
+      if (byFolder.has(path)) listers.get(byFolder.get(path))?.push(root);
+      else if (ours.has(path)) reaching.add(root);
+    }
+  }
+  // A set's iterator also visits what is added on the way.
+  for (const root of reaching) for (const outer of listers.get(root) ?? []) reaching.add(outer);
+  return (root) => reaching.has(root);
 }
 
 /**
