@@ -4,11 +4,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const SAMPLE_MS = 20;
-const PATIENCE_MS = 400_000;
+const TIMEOUT_MS = 400_000;
 
 /** Resolves to the first truthy answer. */
 export async function eventually<T>(what: string, check: () => T | Promise<T>, everyMs = SAMPLE_MS) {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   while (Date.now() < deadline) {
     const answer = await check();
     if (answer) return answer;
@@ -66,7 +66,7 @@ export function start(program: string, args: readonly string[], options: SpawnOp
 /** Runs a command that must succeed. Memory counts its children, since OpenTofu's provider is one. */
 export async function measure(program: string, args: readonly string[], options: SpawnOptions) {
   const began = performance.now();
-  const { pid, ended, output } = start(program, args, { ...options, timeout: PATIENCE_MS });
+  const { pid, ended, output } = start(program, args, { ...options, timeout: TIMEOUT_MS });
   let mebibytes = 0;
   const sampler = setInterval(() => (mebibytes = Math.max(mebibytes, memoryOf(pid))), SAMPLE_MS);
   const exitCode = await ended.finally(() => clearInterval(sampler));

@@ -17,7 +17,7 @@ export interface Member {
 }
 
 export const groupNames = (groups: number): string[] =>
-  Array.from({ length: groups }, (_, index) => `estate-${index}`);
+  Array.from({ length: groups }, (_, index) => `group-${index}`);
 
 /** A group with a network of four subnets, a security group with two rules, a route table and a public address. */
 export function membersOf(group: string): Member[] {
@@ -138,7 +138,7 @@ export function configurationOf(groups: number, { imports = false } = {}): strin
     .join('');
 }
 
-/** Puts the estate into the emulator, with all of Azure's defaults and without a request. */
+/** Puts the resources into the emulator, with all of Azure's defaults and without a request. */
 export function seed(azure: Pick<Azure, 'put'>, groups: number): void {
   for (const { id, body } of groupNames(groups).flatMap(membersOf)) azure.put(id, body);
 }

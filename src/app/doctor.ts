@@ -17,7 +17,7 @@ import { wire } from './wire.ts';
 type Adapters = Omit<Context, 'log'>;
 
 /** Tries all that the app needs, with the app's own adapters and by reading alone. */
-export async function examine(environment: NodeJS.ProcessEnv): Promise<Check[]> {
+export async function runChecks(environment: NodeJS.ProcessEnv): Promise<Check[]> {
   let settings: Settings, adapters: Adapters;
   try {
     settings = readSettings(environment);

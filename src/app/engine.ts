@@ -15,7 +15,7 @@ import { wire } from './wire.ts';
 /** The use cases, bound to their adapters. */
 export function createEngine(settings: Settings, queue: Queue) {
   const wired = wire(settings, queue);
-  // These hold a whole estate in memory, so an instance runs one of each at a time.
+  // These hold every resource in memory, so an instance runs one of each at a time.
   const [syncs, previews] = [inTurn(), inTurn()];
 
   return {

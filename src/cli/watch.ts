@@ -13,7 +13,7 @@ export interface Sighting {
   readonly isFirst: boolean;
 }
 
-/** Yields the app's status over and over, less often for a large estate. */
+/** Yields the app's status over and over, less often when there are many resources. */
 export async function* watch(
   client: Client,
   paint: Paint,

@@ -34,11 +34,11 @@ export interface LoadOptions {
   readonly path: string;
   /** For manifests that name none. The zero id, unless given. */
   readonly subscription?: string;
-  /** `files` of the last good estate. One of them that still exists but holds no manifest is an error. */
+  /** `files` of the last good commit. One of them that still exists but holds no manifest is an error. */
   readonly previousFiles?: readonly string[];
-  /** `previousValues` of the estate that this one replaces. An edit that they forbid is an error. */
+  /** `previousValues` of the desired state that this one replaces. An edit that they forbid is an error. */
   readonly previousValues?: JsonObject;
-  /** What the estate calls the file at a path of the tree. That path, unless given. */
+  /** What diagnostics call the file at a path of the tree. That path, unless given. */
   readonly nameOf?: (path: string) => string;
 }
 
@@ -52,7 +52,7 @@ export interface DesiredState {
   /** Those that hold resources. */
   readonly files: string[];
   readonly skipped: Skipped[];
-  /** What a dialect's rules on update need to know of this estate when they judge the next. */
+  /** What a dialect's rules on update need to know of this desired state when they judge the next. */
   readonly previousValues: JsonObject;
   /** Where the value at a path of a body was written, or else the nearest one above it. `[]` is the resource's name. */
   readonly locate: (id: string, path: Path) => Location;

@@ -38,7 +38,7 @@ export type Preview =
   | { readonly type: 'error'; readonly reason: string }
   | Plan;
 
-export interface Verdict {
+export interface PreviewSummary {
   readonly state: 'success' | 'failure';
   /** Our own words alone, so safe anywhere. */
   readonly headline: string;
@@ -50,8 +50,8 @@ export const awaitsApproval = ({ hold }: PreviewedChange): boolean =>
 export const isImpossible = ({ change }: PreviewedChange): boolean =>
   change.action === 'blocked' || change.action === 'unknown';
 
-export function verdictOn(preview: Preview): Verdict {
-  const failure = (headline: string): Verdict => ({ state: 'failure', headline });
+export function summaryOfPreview(preview: Preview): PreviewSummary {
+  const failure = (headline: string): PreviewSummary => ({ state: 'failure', headline });
   switch (preview.type) {
     case 'untouched':
       return { state: 'success', headline: 'No manifest is changed' };
@@ -66,11 +66,11 @@ export function verdictOn(preview: Preview): Verdict {
         ? failure('Valid offline, but it needs a plan before it is merged')
         : { state: 'success', headline: 'Valid offline, and not compared with Azure' };
     case 'planned':
-      return verdictOnPlan(preview);
+      return summaryOfPlan(preview);
   }
 }
 
-function verdictOnPlan({ caused }: Plan): Verdict {
+function summaryOfPlan({ caused }: Plan): PreviewSummary {
   if (caused.length === 0) return { state: 'success', headline: 'Merging changes nothing in Azure' };
   const counts = countActions(caused.map(({ change }) => change));
   const has = (action: string) => caused.some(({ change }) => change.action === action);

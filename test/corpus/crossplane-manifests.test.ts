@@ -11,29 +11,29 @@ import { catalog } from '../support/catalog.ts';
 import { codesOf, load } from '../manifest/support.ts';
 import { corpusPath } from '../support/corpus.ts';
 
-const ESTATE = ['manifests', 'crossplane', 'examples', 'estate'];
+const EXAMPLE = ['manifests', 'crossplane', 'examples', 'estate'];
 const reported = (name) => loadFolder(corpusPath('manifests', 'reported', name));
 
 describe("the provider's own examples", () => {
   it('load unmodified, with nothing to say but that Single Server is retired', async () => {
-    const estate = await loadFolder(corpusPath(...ESTATE));
-    expect(codesOf(estate)).toEqual(['warning retired']);
-    expect(estate.resources).toHaveLength(10);
-    expect(estate.resources.filter(({ dependsOn }) => dependsOn.length === 0)).toMatchObject([
+    const desired = await loadFolder(corpusPath(...EXAMPLE));
+    expect(codesOf(desired)).toEqual(['warning retired']);
+    expect(desired.resources).toHaveLength(10);
+    expect(desired.resources.filter(({ dependsOn }) => dependsOn.length === 0)).toMatchObject([
       { kind: 'ResourceGroup' },
     ]);
   });
 
   it('mean the same with what a cluster adds to them', async () => {
-    const documents = readdirSync(corpusPath(...ESTATE)).map((file) =>
-      parse(readFileSync(corpusPath(...ESTATE, file), 'utf8')),
+    const documents = readdirSync(corpusPath(...EXAMPLE)).map((file) =>
+      parse(readFileSync(corpusPath(...EXAMPLE, file), 'utf8')),
     );
     const exported = documents.map((each) => ({
       ...each,
       metadata: { ...each.metadata, uid: 'u', generation: 2, finalizers: ['f'] },
       status: { atProvider: {} },
     }));
-    expect((await load(...exported)).resources).toEqual((await loadFolder(corpusPath(...ESTATE))).resources);
+    expect((await load(...exported)).resources).toEqual((await loadFolder(corpusPath(...EXAMPLE))).resources);
   });
 });
 
@@ -52,12 +52,12 @@ describe.each(Object.entries(CROSSPLANE_KINDS))('%s', (name, entry) => {
     const unaccounted = lines
       .map((line) => line.slice(0, line.indexOf(':')))
       .filter((field) => {
-        const [path, fate] =
+        const [path, handling] =
           table.find(
             ([path]) => field === path || [`${path}.`, `${path}[`].some((start) => field.startsWith(start)),
           ) ?? [];
-        if (typeof fate !== 'string') return fate === undefined;
-        return typeof shapeAtPath(shape, parsePath(fate + field.slice(path.length))) === 'string';
+        if (typeof handling !== 'string') return handling === undefined;
+        return typeof shapeAtPath(shape, parsePath(handling + field.slice(path.length))) === 'string';
       });
     expect(unaccounted).toEqual([]);
   });
@@ -80,8 +80,8 @@ describe('manifests from public reports', () => {
   });
 
   it('an association with a made-up external name is made, with a warning', async () => {
-    const estate = await reported('association');
-    expect(codesOf(estate)).toEqual(['warning external-name']);
-    expect(estate.resources).toMatchObject([{ kind: 'NetworkInterface', partial: true }]);
+    const desired = await reported('association');
+    expect(codesOf(desired)).toEqual(['warning external-name']);
+    expect(desired.resources).toMatchObject([{ kind: 'NetworkInterface', partial: true }]);
   });
 });

@@ -11,32 +11,37 @@ import { systemPool } from '../support/manifests.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
 
-const estates = readdirSync(corpusPath('manifests'))
+const examples = readdirSync(corpusPath('manifests'))
   .filter((tool) => existsSync(corpusPath('manifests', tool, 'examples')))
   .flatMap((tool) =>
     readdirSync(corpusPath('manifests', tool, 'examples')).map((name) => `${tool}/examples/${name}`),
   );
 
-test.each(estates)('the import of %s plans no change, and creates the same estate again', async (estate) => {
-  const world = createWorld();
-  const files = filesIn(corpusPath('manifests', estate));
-  const { resources } = await loadDesiredState(treeOf(files), { path: '.' });
-  for (const { secret, generate } of resources.flatMap(secretRefsOf))
-    if (!generate) world.azure.secrets.set(secret, 'Kept-in-the-vault-1');
-  await world.converge(files);
+test.each(examples)(
+  'the import of %s plans no change, and creates the same resources again',
+  async (example) => {
+    const world = createWorld();
+    const files = filesIn(corpusPath('manifests', example));
+    const { resources } = await loadDesiredState(treeOf(files), { path: '.' });
+    for (const { secret, generate } of resources.flatMap(secretRefsOf))
+      if (!generate) world.azure.secrets.set(secret, 'Kept-in-the-vault-1');
+    await world.converge(files);
 
-  const imported = await roundTrip(world.context, subscriptionNameOf(resources[0].id));
-  const isParameter = ({ kind }) => kind.endsWith('Configuration');
-  const missed = resources.filter(
-    (each) => !imported.ids.includes(each.id.toLowerCase()) && !isParameter(each),
-  );
-  expect([imported.problems, missed.map(({ id }) => id)]).toEqual([[], []]);
+    const imported = await roundTrip(world.context, subscriptionNameOf(resources[0].id));
+    const isParameter = ({ kind }) => kind.endsWith('Configuration');
+    const missed = resources.filter(
+      (each) => !imported.ids.includes(each.id.toLowerCase()) && !isParameter(each),
+    );
+    expect([imported.problems, missed.map(({ id }) => id)]).toEqual([[], []]);
 
-  const again = await recreated(imported);
-  expect(again.files).toEqual(imported.files);
-  // The original manifests are the judge of whether a value that mattered was dropped.
-  expect(Object.values(await again.world.plan(files)).filter(({ action }) => action !== 'none')).toEqual([]);
-});
+    const again = await recreated(imported);
+    expect(again.files).toEqual(imported.files);
+    // The original manifests are the judge of whether a value that mattered was dropped.
+    expect(Object.values(await again.world.plan(files)).filter(({ action }) => action !== 'none')).toEqual(
+      [],
+    );
+  },
+);
 
 /** A few recordings were scrubbed unevenly, or hold the parent's body. The body says best where it belongs. */
 const placeOf = ({ id, settled }) =>

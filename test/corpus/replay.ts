@@ -46,11 +46,11 @@ export async function loadRecorded(pair) {
   const trimmed = JSON.parse(lines.join('\n'), (key, value) =>
     key.startsWith('lacking ') ? undefined : value,
   );
-  const estate = await load(JSON.stringify(trimmed, undefined, 1));
+  const desired = await load(JSON.stringify(trimmed, undefined, 1));
   return {
     spec: trimmed.spec,
-    resources: estate.resources,
-    errors: errorsOf(estate),
+    resources: desired.resources,
+    errors: errorsOf(desired),
     lacking: lacking.map(({ path }) => path),
   };
 }
@@ -59,7 +59,7 @@ export async function loadRecorded(pair) {
 export async function changesAgainst(resources, id, body) {
   const own = body ? { status: 'found', body } : { status: 'absent' };
   const arm = { get: async (asked) => (sameId(asked, id) ? own : { status: 'found', body: {} }) };
-  const availability = { objection: async () => undefined };
+  const availability = { whyUnavailable: async () => undefined };
   const planned = await survey({ arm, availability }, { resources, memories: new Map() });
   return planned.map(({ change }) => change).filter(({ action }) => action !== 'none');
 }

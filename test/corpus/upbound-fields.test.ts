@@ -124,7 +124,7 @@ async function loadWith(schema, { path }, value) {
 
 const FAULTS = ['unknown-field', 'wrong-type', 'unresolved-reference', 'bad-id'];
 
-async function fateOf(schema, field) {
+async function outcomeOf(schema, field) {
   const { path, type } = field;
   const plainPath = path.replace('forProvider.', '').replaceAll('[]', '');
   const [written, expected] = SPECIAL[`${schema.kind} ${plainPath}`] ?? [
@@ -154,13 +154,13 @@ const page = readFileSync(new URL('../../docs/upbound.md', import.meta.url), 'ut
 
 describe.each(SCHEMAS)('$kind of $apiVersion', (schema) => {
   it('has every parameter arrive in Azure, or names it in a diagnostic, as often as the manual says', async () => {
-    const fates = [];
-    for (const field of schema.fields.filter(isParameter)) fates.push(await fateOf(schema, field));
-    expect(fates.filter((fate) => fate.startsWith('lost'))).toEqual([]);
+    const outcomes = [];
+    for (const field of schema.fields.filter(isParameter)) outcomes.push(await outcomeOf(schema, field));
+    expect(outcomes.filter((outcome) => outcome.startsWith('lost'))).toEqual([]);
     const counts = ['mapped', 'warned', 'refused'].map(
-      (fate) => fates.filter((each) => each === fate).length,
+      (outcome) => outcomes.filter((each) => each === outcome).length,
     );
-    const row = `| \`${schema.kind}\` | ${[fates.length, ...counts].join(' | ')} |`;
+    const row = `| \`${schema.kind}\` | ${[outcomes.length, ...counts].join(' | ')} |`;
     expect(page.includes(row), row).toBe(true);
   }, 120_000);
 

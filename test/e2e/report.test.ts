@@ -46,7 +46,7 @@ test('a link with a wrong signature, or moved to another commit, is not found', 
 });
 
 test.each(['report', 'report/'])(
-  '/api/%s shows the whole estate, only with the function key',
+  '/api/%s shows every resource, only with the function key',
   async (route) => {
     const key = app.settings.TRUEUP_FUNCTION_KEY;
     const { status, body } = await app.call(`${route}?code=${key}`, { key: null });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { catalog } from '../support/catalog.ts';
 import { filesOf, nsg, ref, rule, subnet, vnet } from '../support/manifests.ts';
 import { createGroup, createRepository, serve } from './stage.ts';
-import { PATIENCE_MS, readTarget } from './target.ts';
+import { TIMEOUT_MS, readTarget } from './target.ts';
 
 const target = readTarget(process.env);
 const { apiVersion } = catalog.typeOf({ kind: 'VirtualNetwork' });
@@ -15,7 +15,7 @@ const guardedSubnet = (port) => [
   subnet('hub/app', '10.1.0.0/24', { networkSecurityGroup: ref('NetworkSecurityGroup/wall') }),
 ];
 
-test('creates, leaves alone, updates, corrects and deletes', { timeout: 6 * PATIENCE_MS }, async () => {
+test('creates, leaves alone, updates, corrects and deletes', { timeout: 6 * TIMEOUT_MS }, async () => {
   const group = await createGroup(target);
   const repository = await createRepository();
   const defaults = { resourceGroup: group.name, location: target.location };

@@ -7,7 +7,7 @@ import git from 'isomorphic-git';
 import { onTestFinished } from 'vitest';
 import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { eventually, folderWith, packagePath } from '../support/cli.ts';
-import { GROUP_API, openGroup, patiently, PATIENCE_MS } from './target.ts';
+import { GROUP_API, openGroup, patiently, TIMEOUT_MS } from './target.ts';
 
 // Each of these cleans up when the test ends, the last made first.
 
@@ -28,7 +28,7 @@ export async function createGroup(target) {
     janitor.stdin.end();
     const [exitCode] = await ended;
     if (exitCode !== 0) throw new Error(`The group may still exist. Run: az group delete --name ${name}`);
-  }, 2 * PATIENCE_MS);
+  }, 2 * TIMEOUT_MS);
 
   console.log(`Working in the resource group ${name}.`);
   await azure.write(id, GROUP_API, { method: 'PUT', body: { location: target.location } });
@@ -46,7 +46,7 @@ export async function createRepository() {
       return git.commit({
         fs,
         dir,
-        message: 'Change the estate',
+        message: 'Change the manifests',
         author: { name: 'trueup', email: 'live@example.com' },
       });
     },

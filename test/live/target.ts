@@ -3,7 +3,7 @@ import { connectToAzure } from '../../src/app/azure.ts';
 import { readAzureSettings } from '../../src/app/settings.ts';
 
 export const GROUP_API = '2024-03-01';
-export const PATIENCE_MS = 10 * 60_000;
+export const TIMEOUT_MS = 10 * 60_000;
 
 const CONSENT = 'create-and-delete';
 
@@ -25,7 +25,7 @@ export function readTarget(environment) {
 /** Resolves to the first truthy answer of `check`, at Azure's pace. */
 export async function patiently(check, describe) {
   const start = Date.now();
-  while (Date.now() - start < PATIENCE_MS) {
+  while (Date.now() - start < TIMEOUT_MS) {
     const answer = await check();
     if (answer) return answer;
     await sleep(Math.min(100 + (Date.now() - start) / 10, 5000));

@@ -23,10 +23,10 @@ const load = (...documents) => loadFiles(filesOf(...documents));
 
 /** What a create would send, by label. */
 async function expand(spec, ...others) {
-  const estate = await load(azureCluster(spec), ...others);
-  expect(estate.diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
+  const desired = await load(azureCluster(spec), ...others);
+  expect(desired.diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
   return Object.fromEntries(
-    estate.resources.map((each) => [labelOf(each), creationBody(catalog.typeOf(each), each)]),
+    desired.resources.map((each) => [labelOf(each), creationBody(catalog.typeOf(each), each)]),
   );
 }
 const namesOf = (bodies, kind) =>
@@ -73,9 +73,9 @@ const hub = manifest(
 describe('an AzureCluster', () => {
   it("with only a location has Cluster API's names, and warns of the open SSH port", async () => {
     const page = readFileSync(new URL('../../docs/cluster-api.md', import.meta.url), 'utf8');
-    const estate = await loadFiles({ 'a.yaml': /```yaml\n(.*?)```/s.exec(page)[1] });
-    expect(codesOf(estate)).toEqual(['warning open-to-internet']);
-    expect(estate.resources.map(labelOf).sort()).toEqual([
+    const desired = await loadFiles({ 'a.yaml': /```yaml\n(.*?)```/s.exec(page)[1] });
+    expect(codesOf(desired)).toEqual(['warning open-to-internet']);
+    expect(desired.resources.map(labelOf).sort()).toEqual([
       'BackendAddressPool/shop-public-lb/shop-public-lb-backendPool',
       'LoadBalancer/shop-public-lb',
       'NatGateway/shop-node-natgw',
@@ -241,11 +241,13 @@ describe('an AzureCluster', () => {
   it('shares a group with another, and yields to a network that has its own manifest', async () => {
     const neighbour = azureCluster({ resourceGroup: 'shop' }, { name: 'lab' });
     const own = network('shop-vnet', { addressSpace: { addressPrefixes: ['10.0.0.0/12'] } });
-    const estate = await loadFiles({ 'a.yaml': filesOf(azureCluster(), neighbour, own)['a.yaml'] });
-    expect(codesOf(estate).filter((code) => code !== 'warning open-to-internet')).toEqual([
+    const desired = await loadFiles({ 'a.yaml': filesOf(azureCluster(), neighbour, own)['a.yaml'] });
+    expect(codesOf(desired).filter((code) => code !== 'warning open-to-internet')).toEqual([
       'warning no-effect',
     ]);
-    expect(estate.resources.find(({ id }) => id.endsWith('/shop-vnet'))).not.toHaveProperty('borrowedUnless');
+    expect(desired.resources.find(({ id }) => id.endsWith('/shop-vnet'))).not.toHaveProperty(
+      'borrowedUnless',
+    );
     expect(codesOf(await load(azureCluster(), azureCluster()))).toContain('error duplicate-resource');
   });
 
@@ -260,9 +262,9 @@ describe('an AzureCluster', () => {
       kind,
       spec: { size: '${UNSET}' },
     }));
-    const estate = await load(azureCluster(), bootstrap, ...others);
-    expect(codesOf(estate)).toEqual(['warning open-to-internet', 'warning machines-skipped']);
-    expect(estate.skipped).toHaveLength(4);
+    const desired = await load(azureCluster(), bootstrap, ...others);
+    expect(codesOf(desired)).toEqual(['warning open-to-internet', 'warning machines-skipped']);
+    expect(desired.skipped).toHaveLength(4);
   });
 
   it.each(['infrastructure.cluster.x-k8s.io/v1alpha4', 'infrastructure.cluster.xk8s.io/v1beta1'])(

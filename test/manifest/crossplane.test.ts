@@ -47,8 +47,8 @@ const database = (forProvider = {}, spec = {}) =>
 
 /** Every Single Server is reported as retired. */
 async function loadServer(document) {
-  const estate = await load(document);
-  return { ...estate, diagnostics: estate.diagnostics.filter(({ code }) => code !== 'retired') };
+  const desired = await load(document);
+  return { ...desired, diagnostics: desired.diagnostics.filter(({ code }) => code !== 'retired') };
 }
 
 describe('Crossplane manifests', () => {

@@ -19,9 +19,9 @@ it('the shop example has no warnings', async () => {
 });
 
 it('the example of everything has every kind, and warns only of what is retired', async () => {
-  const estate = await loadFolder(pathOf('examples/everything'));
-  expect(codesOf(estate)).toEqual(['warning retired']);
-  expect(new Set(estate.resources.map(({ kind }) => kind))).toEqual(
+  const desired = await loadFolder(pathOf('examples/everything'));
+  expect(codesOf(desired)).toEqual(['warning retired']);
+  expect(new Set(desired.resources.map(({ kind }) => kind))).toEqual(
     new Set(catalog.types.map(({ name }) => name)),
   );
 });

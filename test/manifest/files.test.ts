@@ -76,14 +76,14 @@ describe('documents that are not ours', () => {
       'playbook.yml': '- hosts: all\n  tasks: []',
       'provider.yaml': 'apiVersion: azure.crossplane.io/v1beta1\nkind: ProviderConfig',
     };
-    const estate = await loadFiles({
+    const desired = await loadFiles({
       ...foreign,
       'a.yaml': TABLE,
       '.github/ci.yml': TABLE,
       'README.md': TABLE,
     });
-    expect(estate).toMatchObject({ diagnostics: [], files: ['a.yaml'] });
-    expect(estate.skipped.map(({ file }) => file)).toEqual(Object.keys(foreign));
+    expect(desired).toMatchObject({ diagnostics: [], files: ['a.yaml'] });
+    expect(desired.skipped.map(({ file }) => file)).toEqual(Object.keys(foreign));
   });
 
   it('are only a warning when they do not parse', async () => {
@@ -206,7 +206,7 @@ describe('the tree', () => {
   });
 
   it('refuses links to manifests and folders, and lets others be', async () => {
-    const estate = await loadFiles({
+    const desired = await loadFiles({
       'base/a.yaml': TABLE,
       'notes.md': '',
       'b.yaml': { symlink: 'base/a.yaml' },
@@ -215,7 +215,7 @@ describe('the tree', () => {
       README: { symlink: 'notes.md' },
       vendor: { submodule: true },
     });
-    expect(estate.diagnostics.map(({ file, code }) => `${file} ${code}`)).toEqual([
+    expect(desired.diagnostics.map(({ file, code }) => `${file} ${code}`)).toEqual([
       'b.yaml symlink',
       'folder symlink',
       'outside symlink',

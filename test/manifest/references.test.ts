@@ -161,7 +161,7 @@ describe('a lookup', () => {
   });
 });
 
-describe('the estate', () => {
+describe('the desired state', () => {
   it('puts a resource after its nearest container in Git', async () => {
     const group = manifest('ResourceGroup', 'shop');
     expect(named(await resourcesOf(load(subnet('net/app'), group)), 'app').dependsOn).toEqual([GROUP]);
@@ -212,7 +212,7 @@ describe('the estate', () => {
   });
 
   it('reports every independent mistake at once, in reading order', async () => {
-    const estate = await loadFiles({
+    const desired = await loadFiles({
       'b.yaml': yaml(address('ip', { idleTimeoutInMinutes: 'long', publicIPAddressVersion: 'IP-v4' })),
       'a.yaml': yaml(
         network('net'),
@@ -220,7 +220,7 @@ describe('the estate', () => {
         manifest('Subnett', 'x'),
       ),
     });
-    expect(codesOf(estate)).toEqual([
+    expect(codesOf(desired)).toEqual([
       'error subnet-outside-network',
       'error unknown-kind',
       'error wrong-type',

@@ -389,6 +389,6 @@ describe('against Azure', () => {
 it('the page lists every kind, and its example loads', async () => {
   const page = readFileSync(new URL('../../docs/service-operator.md', import.meta.url), 'utf8');
   expect(Object.keys(OPERATOR_KINDS).filter((kind) => !page.includes(`\`${kind}\``))).toEqual([]);
-  const estate = await loadFiles({ 'trueup.yaml': '', 'a.yaml': /```yaml\n(.*?)```/s.exec(page)[1] });
-  expect([codesOf(estate), estate.resources.length]).toEqual([[], 2]);
+  const desired = await loadFiles({ 'trueup.yaml': '', 'a.yaml': /```yaml\n(.*?)```/s.exec(page)[1] });
+  expect([codesOf(desired), desired.resources.length]).toEqual([[], 2]);
 });

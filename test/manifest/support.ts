@@ -80,7 +80,7 @@ export const load = (...documents) => loadFiles({ 'a.yaml': yaml(...documents) }
 
 export const codesOf = ({ diagnostics }) => diagnostics.map(({ severity, code }) => `${severity} ${code}`);
 
-/** The resources of an estate that has no diagnostics. */
+/** The resources of a desired state that has no diagnostics. */
 export async function resourcesOf(loading) {
   const { diagnostics, resources } = await loading;
   expect(diagnostics).toEqual([]);
@@ -89,9 +89,9 @@ export async function resourcesOf(loading) {
 
 export const named = (resources, name) => resources.find(({ id }) => id.endsWith(`/${name}`));
 
-/** The one diagnostic of an estate, which must have this severity and code. */
+/** The one diagnostic of a desired state, which must have this severity and code. */
 export async function only(loading, expected) {
-  const estate = await loading;
-  expect(codesOf(estate), JSON.stringify(estate.diagnostics, null, 1)).toEqual([expected]);
-  return estate.diagnostics[0];
+  const desired = await loading;
+  expect(codesOf(desired), JSON.stringify(desired.diagnostics, null, 1)).toEqual([expected]);
+  return desired.diagnostics[0];
 }

@@ -179,7 +179,7 @@ it('a subnet can gain a second prefix and lose it again', async () => {
 
 it('what may only be created is made whole, and then left alone', async () => {
   const world = createWorld();
-  const estate = (range) => [
+  const manifests = (range) => [
     GROUP,
     managed(
       'RouteTable',
@@ -188,8 +188,8 @@ it('what may only be created is made whole, and then left alone', async () => {
       { managementPolicies: ['Observe', 'Create'] },
     ),
   ];
-  await world.converge(estate(1));
-  expect((await world.converge(estate(2))).writes).toEqual([]);
+  await world.converge(manifests(1));
+  expect((await world.converge(manifests(2))).writes).toEqual([]);
   expect(world.azure.get(idOf('Route', 'out/all')).properties.addressPrefix).toBe('10.1.0.0/16');
 });
 
@@ -236,7 +236,7 @@ it('a server and a cluster with many settings come to rest', async () => {
   expect(await world.resync({ force: true })).toMatchObject({ state: 'success', writes: [] });
 });
 
-it('rewriting an estate natively, and back, makes no write', async () => {
+it('rewriting the manifests natively, and back, makes no write', async () => {
   const world = createWorld();
   const upbound = [
     GROUP,

@@ -222,10 +222,10 @@ describe('secrets', () => {
     ['a Secret below a warning', server({ version: undefined, createMode: 'Sideways' })],
   ])('are not shown for %s', async (_what, document) => {
     const secret = { stringData: { key: 'hunter2' }, apiVersion: 'v1', kind: 'Secret' };
-    const estate = await loadFiles({ 'a.yaml': yaml(document, secret) });
-    expect(codesOf(estate)).not.toEqual([]);
-    expect(estate.skipped).toHaveLength(1);
-    expect(JSON.stringify(estate)).not.toContain('hunter2');
+    const desired = await loadFiles({ 'a.yaml': yaml(document, secret) });
+    expect(codesOf(desired)).not.toEqual([]);
+    expect(desired.skipped).toHaveLength(1);
+    expect(JSON.stringify(desired)).not.toContain('hunter2');
   });
 });
 

@@ -114,9 +114,9 @@ describe('what is left out', () => {
       systemData: {},
       properties: { provisioningState: 'Succeeded' },
     };
-    const estate = await load(manifest('RouteTable', 'rt', spec));
-    expect(codesOf(estate)).toEqual(Array(6).fill('warning read-only'));
-    expect(estate.resources[0].body).toEqual({ location: 'westeurope', properties: {} });
+    const desired = await load(manifest('RouteTable', 'rt', spec));
+    expect(codesOf(desired)).toEqual(Array(6).fill('warning read-only'));
+    expect(desired.resources[0].body).toEqual({ location: 'westeurope', properties: {} });
   });
 
   it('drops a field that Azure has dropped', async () => {
@@ -125,7 +125,7 @@ describe('what is left out', () => {
     expect(named((await loading).resources, 'aks').body.properties.networkProfile).toEqual({});
   });
 
-  it("drops a child's stray location", async () => {
+  it("drops a child's needless location", async () => {
     const child = subnet('net/app');
     await only(load({ ...child, spec: { ...child.spec, location: 'westeurope' } }), 'warning no-effect');
   });

@@ -2,13 +2,13 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startOpenTofu } from '../../scripts/bench/opentofu.ts';
 import { recreated, roundTrip } from '../cli/round-trip.ts';
 import { createWorld } from '../support/world.ts';
-import { attachments, estate } from './opentofu-resources.ts';
+import { attachments, configuration } from './opentofu-resources.ts';
 
 test(
   'what OpenTofu built is imported whole, and taken over without a write',
   { timeout: 300_000 },
   async () => {
-    const peer = await startOpenTofu(estate() + attachments);
+    const peer = await startOpenTofu(configuration() + attachments);
     onTestFinished(() => peer.close());
     const { code, output } = await peer.tofu('apply', '-auto-approve');
     expect(code, output).toBe(0);

@@ -8,11 +8,11 @@ import { filesOf, group, idOf, nsg, server, subnet, vnet } from '../support/mani
 const SEED = Number(process.env.TRUEUP_SEED ?? 1);
 const HOSTS = 3;
 const KILLS = 9;
-const PATIENCE_MS = 900_000;
+const TIMEOUT_MS = 900_000;
 
 const times = (length, make) => Array.from({ length }, (_, n) => make(n));
 const passwordOf = (n) => ({ administratorLoginPassword: { secret: `password-${n}`, generate: true } });
-const estate = [
+const manifests = [
   group(),
   ...times(4, (n) => server(`sql${n}`, passwordOf(n))),
   ...times(75, (n) => nsg(`wall${n}`)),
@@ -24,7 +24,7 @@ const estate = [
 
 test(
   `three hosts that are killed at random build 200 resources, each once (seed ${SEED})`,
-  { timeout: PATIENCE_MS },
+  { timeout: TIMEOUT_MS },
   async () => {
     // A dead host's messages are found by the timer, so it runs often.
     const app = await startApp({ env: { TRUEUP_SCHEDULE: '*/20 * * * * *' }, files: filesOf([group()]) });
@@ -46,9 +46,9 @@ test(
 
     // Paced by progress and not by time, so that the kills fall within the work on a machine of any speed.
     const dice = createDice(SEED);
-    const commit = await github.commit(filesOf(estate));
+    const commit = await github.commit(filesOf(manifests));
     const isFinal = () => ['success', 'failure'].includes(app.statesOf(commit).at(-1));
-    const marks = times(KILLS, () => dice.between(2, estate.length - 10)).sort((a, b) => a - b);
+    const marks = times(KILLS, () => dice.between(2, manifests.length - 10)).sort((a, b) => a - b);
     for (const mark of marks) {
       while (azure.writes().length < mark && !isFinal()) await sleep(5);
       await killAndRestart(dice.between(0, HOSTS - 1));

@@ -1,11 +1,11 @@
 /**
- * A small estate in OpenTofu's language. Each group, `estate-0` and so on, has a virtual network with four
+ * A few resources in OpenTofu's language. Each group, `group-0` and so on, has a virtual network with four
  * subnets, a security group with two rules, a route table with one inline route, and a public address.
  */
-export const estate = ({ groups = 1 } = {}) => `
+export const configuration = ({ groups = 1 } = {}) => `
 resource "azurerm_resource_group" "main" {
   count    = ${groups}
-  name     = "estate-\${count.index}"
+  name     = "group-\${count.index}"
   location = "UK South"
   tags     = { team = "shop" }
 }
@@ -68,11 +68,11 @@ resource "azurerm_public_ip" "main" {
   resource_group_name = azurerm_resource_group.main[count.index].name
   location            = "uksouth"
   allocation_method   = "Static"
-  domain_name_label   = "estate-\${count.index}"
+  domain_name_label   = "group-\${count.index}"
 }
 `;
 
-/** More types for the first group of `estate`, each tied to something in it. */
+/** More types for the first group of `configuration`, each tied to something in it. */
 export const attachments = `
 locals {
   group = azurerm_resource_group.main[0].name
@@ -164,7 +164,7 @@ resource "azurerm_kubernetes_cluster" "shop" {
 }
 
 resource "azurerm_postgresql_flexible_server" "shop" {
-  name                   = "estate-shop"
+  name                   = "group-shop"
   resource_group_name    = local.group
   location               = "uksouth"
   version                = "16"

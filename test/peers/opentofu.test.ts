@@ -1,22 +1,22 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { startOpenTofu } from '../../scripts/bench/opentofu.ts';
-import { attachments, estate } from './opentofu-resources.ts';
+import { attachments, configuration } from './opentofu-resources.ts';
 
 const NETWORK =
-  '/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/estate-0/providers/Microsoft.Network';
+  '/subscriptions/00000000-0000-0000-0000-000000000000/resourceGroups/group-0/providers/Microsoft.Network';
 
 describe('unmodified OpenTofu, against the emulator', () => {
   let peer;
   let applied;
 
   beforeAll(async () => {
-    peer = await startOpenTofu(estate() + attachments);
+    peer = await startOpenTofu(configuration() + attachments);
     applied = await peer.tofu('apply', '-auto-approve');
   }, 300_000);
 
   afterAll(() => peer?.close());
 
-  it('applies an estate', () => {
+  it('applies a configuration', () => {
     expect(applied.code, applied.output).toBe(0);
     expect(peer.azure.get(`${NETWORK}/virtualNetworks/network`).properties.subnets).toHaveLength(4);
     const pool = peer.azure.get(`${NETWORK}/loadBalancers/front/backendAddressPools/web`);

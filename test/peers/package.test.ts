@@ -98,7 +98,7 @@ it('converges examples/shop on Node 22 with no git', { timeout: 240_000 }, async
 
   github.setWebhook({ url: `${app.url}/api/webhook`, secret: 'secret' });
   const commit = await github.commitDirectory(join(root, 'examples/shop'));
-  const verdict = await vi.waitUntil(
+  const finished = await vi.waitUntil(
     () =>
       github.statuses(commit).find(({ context, state }) => context === 'trueup/apply' && state !== 'pending'),
     { timeout: 180_000, interval: 250 },
@@ -106,7 +106,7 @@ it('converges examples/shop on Node 22 with no git', { timeout: 240_000 }, async
 
   const status = await createClient({ TRUEUP_URL: app.url, TRUEUP_FUNCTION_KEY: 'key' }).status();
   expect(status).toMatchObject({ commit, state: 'success' });
-  expect(verdict.state).toBe('success');
+  expect(finished.state).toBe('success');
   expect(status.resources.map(({ kind }) => kind)).toEqual(
     expect.arrayContaining(['VirtualNetwork', 'ManagedCluster', 'PostgreSQLFlexibleServer']),
   );

@@ -24,7 +24,7 @@ const boxesOf = (page) =>
 let troubled;
 beforeAll(async () => void (troubled = await troubledShop()));
 
-describe("the estate's page", () => {
+describe('the overview page', () => {
   it('puts what needs a person first, with the difference and the way to approve it', async () => {
     const page = await readOverviewPage(troubled.world.context);
     const { fingerprint } = troubled.status.of['PostgreSQLFlexibleServer/shop-db'];
@@ -126,7 +126,7 @@ describe("the estate's page", () => {
 });
 
 describe('the graph', () => {
-  it('draws a small estate whole, without the lines that a longer path implies', async () => {
+  it('draws a few resources whole, without the lines that a longer path implies', async () => {
     const world = createWorld();
     await world.converge(shop());
     const page = await readOverviewPage(world.context);
@@ -185,7 +185,7 @@ describe("a commit's page", () => {
     expect(JSON.stringify(page)).not.toContain('egress');
   });
 
-  it("leaves out whose change a correction undid, which the estate's page tells", async () => {
+  it('leaves out whose change a correction undid, which the overview page tells', async () => {
     const [world, id] = [createWorld(), idOf('NetworkSecurityGroup', 'wall')];
     const { commit } = await world.converge([group(), nsg('wall', { tags: { team: 'red' } })]);
     world.azure.tamper(id, (body) => (body.tags.team = 'blue'));

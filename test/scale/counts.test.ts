@@ -15,8 +15,8 @@ function worldWith(groups, azure = {}) {
 const countOf = (changes, wanted) => changes.filter(({ action }) => action === wanted).length;
 
 async function planOf(world, groups) {
-  const estate = await loadDesiredState(treeOf(manifestsOf(groups)), { path: '.' });
-  const planned = await survey(world.context, { resources: estate.resources, memories: new Map() });
+  const desired = await loadDesiredState(treeOf(manifestsOf(groups)), { path: '.' });
+  const planned = await survey(world.context, { resources: desired.resources, memories: new Map() });
   return planned.map(({ change }) => change);
 }
 
@@ -31,7 +31,7 @@ describe('a plan', () => {
     const world = worldWith(300);
     expect(countOf(await planOf(world, 1), 'none')).toBe(11);
     expect(world.azure.requests.length).toBeLessThanOrEqual(11);
-    expect(world.azure.requests.filter(({ path }) => !/\/estate-0(\/|$)/.test(path))).toEqual([]);
+    expect(world.azure.requests.filter(({ path }) => !/\/group-0(\/|$)/.test(path))).toEqual([]);
   });
 
   it.each([403, 429])('loses only the resources whose read got %i', async (status) => {

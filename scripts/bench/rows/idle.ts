@@ -27,7 +27,7 @@ async function tapTable({ defer }: Bench, connectionString: string) {
   return { connectionString: connectionString.replace(`${origin}/`, tapped), writes: () => writes };
 }
 
-/** Lets one worker adopt the estate, then counts what a run of the timer does. */
+/** Lets one worker adopt the resources, then counts what a run of the timer does. */
 async function idleRun(bench: Bench, groups: number) {
   const stage = await startStage(bench, groups);
   const { azure, github } = stage;

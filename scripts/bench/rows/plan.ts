@@ -14,7 +14,7 @@ async function counted(azure: Azure, run: () => ReturnType<typeof measure>): Pro
   return { ...(await run()), requests: azure.requests.length };
 }
 
-/** Each of these exits 0 only if its plan is empty, so a run that did not read the estate cannot count. */
+/** Each of these exits 0 only if its plan is empty, so a run that did not read the resources cannot count. */
 async function trueupPlanner(bench: Bench, groups: number) {
   const { azure, env } = await startEmulator(bench);
   seed(azure, groups);
@@ -35,7 +35,8 @@ async function openTofuPlanner(bench: Bench) {
   seed(azure, GROUPS);
   const tofu = (...args: string[]) => measure(program, [...args, '-no-color'], { cwd: folder, env });
   await tofu('apply', '-auto-approve', '-parallelism=50');
-  if (azure.writes().length > 0) throw new Error("OpenTofu's configuration differs from the estate.");
+  if (azure.writes().length > 0)
+    throw new Error("OpenTofu's configuration differs from the seeded resources.");
   writeFileSync(join(folder, 'main.tf'), configurationOf(GROUPS));
   return () => counted(azure, () => tofu('plan', '-detailed-exitcode'));
 }

@@ -2,7 +2,7 @@ import { manifestsOf, seed } from '../resources.ts';
 import { atMost, GROUPS, median, repeat, type Row } from '../figure.ts';
 import { startStage } from '../stage.ts';
 
-const FILE = 'estate-0.yaml';
+const FILE = 'group-0.yaml';
 
 export const push: Row = async (bench) => {
   const stage = await startStage(bench, GROUPS);

@@ -94,7 +94,7 @@ const shortened = (id: string) =>
 function summarise(imported: Imported, out: string, failures: number, paint: Paint): string {
   const { resources, files, secrets, skipped } = imported;
   const counts = `${plural(resources.length, 'resource')} into ${plural(files.length, 'file')} in ${inert(out)}`;
-  const verdict =
+  const summary =
     failures > 0
       ? `${paint('red', 'Incomplete:')} imported ${counts}, but ${plural(failures, 'read')} failed. Put that right, and import into a new folder.`
       : `${paint('green', 'Imported')} ${counts}. "trueup plan ${inert(out)}" should show no change.`;
@@ -105,6 +105,6 @@ function summarise(imported: Imported, out: string, failures: number, paint: Pai
           `Secrets named: ${secrets.join(', ')}. What exists keeps its password, also while the vault lacks them.`,
         ]
       : []),
-    files.length === 0 ? 'Nothing was imported.' : verdict,
+    files.length === 0 ? 'Nothing was imported.' : summary,
   ].join('\n');
 }

@@ -28,8 +28,8 @@ const POLL_MS = 300;
 
 export async function sandbox(given: string | undefined, options: SandboxOptions): Promise<Result> {
   const folder = given ?? packagePath('examples/shop');
-  const estate = await loadFolder(folder, { subscription: ZERO_SUBSCRIPTION });
-  if (estate.diagnostics.some(isError)) return { exitCode: 1, diagnostics: estate.diagnostics, folder };
+  const desired = await loadFolder(folder, { subscription: ZERO_SUBSCRIPTION });
+  if (desired.diagnostics.some(isError)) return { exitCode: 1, diagnostics: desired.diagnostics, folder };
 
   const stop = interruption();
   const paint = paintFor(process.stderr);
@@ -48,7 +48,7 @@ export async function sandbox(given: string | undefined, options: SandboxOptions
     say('Starting storage, the Azure emulator, a Git host and the app, all on this machine.');
     const azure = { latencyMs: options.latency, throttling: options.throttle, legacy: options.legacy };
     const stage = await setStage(
-      { ...options, folder, estate, azure, faults: options.fault, log, say: (line) => say(inert(line)) },
+      { ...options, folder, desired, azure, faults: options.fault, log, say: (line) => say(inert(line)) },
       keep,
     );
     const narrator = narrate(stage, options, say);
@@ -64,7 +64,7 @@ export async function sandbox(given: string | undefined, options: SandboxOptions
         return { exitCode: status.state === 'success' ? 0 : 1, diagnostics: [], json: status, text };
       }
       const stream = options.json ? process.stderr : process.stdout;
-      stream.write(guide(stage, estate, paintFor(stream)));
+      stream.write(guide(stage, desired, paintFor(stream)));
       isGuided = true;
     }
     return { exitCode: options.once ? 1 : 0, diagnostics: [] };

@@ -15,7 +15,7 @@ import { seedAzure, seedRepository } from './seed.ts';
 
 export interface StageOptions {
   readonly folder: string;
-  readonly estate: DesiredState;
+  readonly desired: DesiredState;
   readonly port: number;
   readonly schedule: string;
   readonly azure: ServerOptions;
@@ -38,8 +38,8 @@ export async function setStage(options: StageOptions, keep: Keep) {
   for (const fault of options.faults) await injectFault(azure.url, fault);
   const github = keep(await startGitHub({ directory, autoPull: true }));
   const storage = keep(await startAzurite());
-  seedAzure(azure, options.estate, options.say);
-  const path = await seedRepository(github, options.folder, options.estate);
+  seedAzure(azure, options.desired, options.say);
+  const path = await seedRepository(github, options.folder, options.desired);
   const checkout = join(directory, 'infra');
   // So that committing works on a machine where Git was never set up, and asks for no signing key.
   const config = [`user.name=${author.name}`, `user.email=${author.email}`, 'commit.gpgSign=false'];
@@ -49,7 +49,7 @@ export async function setStage(options: StageOptions, keep: Keep) {
   const [functionKey, approvalKey, webhookSecret] = [randomKey(), randomKey(), randomKey()];
   const subscriptions = [
     `/subscriptions/${ZERO_SUBSCRIPTION}`,
-    ...options.estate.resources.map(({ id }) => subscriptionOf(id)),
+    ...options.desired.resources.map(({ id }) => subscriptionOf(id)),
   ];
   // The app reads its own address as it loads, which is before it listens.
   const port = options.port || (await freePort());

@@ -52,8 +52,8 @@ function merge(site: Site): Json | undefined {
     live !== undefined &&
     !sameMeaning(shape, desired, live)
   ) {
-    const verdict = shape.satisfiedBy(desired, live, neighbours);
-    if (verdict) return verdict === true ? live : keep(site, `is accepted: ${verdict}`);
+    const satisfied = shape.satisfiedBy(desired, live, neighbours);
+    if (satisfied) return satisfied === true ? live : keep(site, `is accepted: ${satisfied}`);
   }
 
   if (shape.type === 'object') return mergeObject({ ...site, shape }, merge);

@@ -28,7 +28,7 @@ const ARM_ENVELOPE = ['id', 'name', 'type', 'etag', 'systemData', 'apiVersion'];
 /** Azure accepts these on any child, and ignores them. */
 const PARENTS_ONLY = ['location', 'tags'];
 
-function withoutStrays(kind: CatalogType, written: Mapping, report: Report): Mapping {
+function withoutIgnoredFields(kind: CatalogType, written: Mapping, report: Report): Mapping {
   let body = written;
   const lacks = (field: string) => own(kind.shape.fields, field) === undefined;
   const take = (path: string) => {
@@ -70,7 +70,7 @@ export function declare(
     report,
     body: bodyRules(catalog, (reference) => directory(reference, id), mentions, report),
   };
-  const read = (node: Mapping) => readFields(withoutStrays(kind, node, report), kind.shape, reading);
+  const read = (node: Mapping) => readFields(withoutIgnoredFields(kind, node, report), kind.shape, reading);
   const [body, initial] = [read(draft.body), draft.initial && read(draft.initial)];
 
   for (const entry of dependsOn) {

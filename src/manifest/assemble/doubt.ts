@@ -14,7 +14,7 @@ export class Doubt {
   readonly #words = new Set<string>();
   #coversAll = false;
 
-  /** Whether some manifest is missing from the estate. */
+  /** Whether some manifest is missing from the desired state. */
   get exists(): boolean {
     return this.#coversAll || this.#words.size > 0;
   }

@@ -9,7 +9,7 @@ import type { Merged } from './merge.ts';
 export interface Tracer {
   /** Where the value at a path was written, or else the nearest thing above it. */
   readonly placeOf: (id: string, path: Path) => Place | undefined;
-  /** Whether a finding may only echo an error that has left a hole in the estate. */
+  /** Whether a finding may only echo an error that has left a hole in the desired state. */
   readonly mayBeEcho: (finding: Finding) => boolean;
 }
 

@@ -79,7 +79,7 @@ export interface Context {
   readonly catalog: LoadedCatalog;
   readonly report: Report;
   readonly defaults: Defaults;
-  /** Those of the drafts of the estate that this one replaces, if that is known. */
+  /** Those of the drafts of the commit that this one replaces, if that is known. */
   readonly previousValues: JsonObject;
   /** The manifests that declare a resource of this catalog kind, as seen from `from`. */
   readonly select: (kind: string, selection: Selection, from: Manifest) => readonly Manifest[];

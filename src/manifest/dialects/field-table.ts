@@ -5,7 +5,7 @@ import { reportWrongType } from '../values/read.ts';
 import { reportUnknownField } from '../values/unknown-field.ts';
 
 /** What becomes of a field of another tool's manifest, and of all that lies below it. */
-export type Fate =
+export type Handling =
   /** Moves to this dotted path of the ARM body. */
   | string
   /** `code` is read by the dialect itself, and `kubernetes` means nothing outside a cluster. */
@@ -13,13 +13,13 @@ export type Fate =
   | { readonly refused: string };
 
 /** By dotted path in the manifest. A field that it does not list is an error. */
-export type FieldTable = Readonly<Record<string, Fate>>;
+export type FieldTable = Readonly<Record<string, Handling>>;
 
-export const READ: Fate = { use: 'code' };
-export const KUBERNETES_ONLY: Fate = { use: 'kubernetes' };
+export const READ: Handling = { use: 'code' };
+export const KUBERNETES_ONLY: Handling = { use: 'kubernetes' };
 
 export const under = (prefix: string, table: FieldTable): FieldTable =>
-  Object.fromEntries(Object.entries(table).map(([path, fate]) => [`${prefix}.${path}`, fate]));
+  Object.fromEntries(Object.entries(table).map(([path, handling]) => [`${prefix}.${path}`, handling]));
 
 export const fieldNamesIn = (table: FieldTable): string[] =>
   Object.keys(table).flatMap((path) => path.split('.'));
@@ -29,17 +29,17 @@ export function applyTable(root: Mapping, table: FieldTable, body: Mapping, repo
   const paths = Object.keys(table);
 
   const visit = (node: Node, path: string) => {
-    const fate = Object.hasOwn(table, path) ? table[path] : undefined;
-    if (typeof fate === 'string') body = withNode(body, fate, node);
+    const handling = Object.hasOwn(table, path) ? table[path] : undefined;
+    if (typeof handling === 'string') body = withNode(body, handling, node);
     else if (node.type === 'null' || node.type === 'broken') return;
-    else if (fate && 'refused' in fate)
+    else if (handling && 'refused' in handling)
       report.error(
         'unsupported-field',
         node.place,
-        `${fieldAt(node.place)} is not supported. ${fate.refused}`,
+        `${fieldAt(node.place)} is not supported. ${handling.refused}`,
       );
-    else if (!fate && node.type === 'mapping') visitFields(node, `${path}.`);
-    else if (!fate) reportWrongType(node, 'object', report);
+    else if (!handling && node.type === 'mapping') visitFields(node, `${path}.`);
+    else if (!handling) reportWrongType(node, 'object', report);
   };
 
   const visitFields = (node: Mapping, prefix: string) => {

@@ -14,7 +14,7 @@ export const HELP = {
   connectionSecret: 'The Key Vault secret to which trueup writes how to connect to this server or cluster.',
   lifecycle: 'How trueup treats this resource.',
   'lifecycle.deletion': 'What leaving Git does. What holds data is orphaned by default, the rest deleted.',
-  'lifecycle.drift': 'Under report, a change made in Azure is shown and left standing.',
+  'lifecycle.drift': 'Under report, a change made in Azure is shown and left as it is.',
   'lifecycle.ignore': 'Paths in spec that are set at creation and then left alone.',
   'lifecycle.replace': 'Lets an immutable field change, by delete and create.',
   'lifecycle.exclusive': 'Deletes children that Git does not declare.',

@@ -11,7 +11,7 @@ import { readScalar } from './scalars.ts';
 import { homesOf, reportUnknownField } from './unknown-field.ts';
 import { listValue, objectValue, slotOf, type Value } from './value.ts';
 
-/** What only a resource's body has: values that stand for others, and ids that order the estate. */
+/** What only a resource's body has: values that stand for others, and ids that order the resources. */
 export interface BodyRules {
   readonly readRef: (node: Mapping, shape: Shape) => Value | undefined;
   readonly readSecret: (node: Node) => Value | undefined;

@@ -1,7 +1,7 @@
 import { isError } from '../../core/diagnostic.ts';
 import type { Policy } from '../../core/policy.ts';
 import { formatPreview } from '../../report/markdown/plan.ts';
-import { awaitsApproval, verdictOn, type Plan, type Preview } from '../../report/preview.ts';
+import { awaitsApproval, summaryOfPreview, type Plan, type Preview } from '../../report/preview.ts';
 import { announce } from '../outbox/deliver.ts';
 import { messageOf, type Context } from '../context.ts';
 import { digestOf } from '../digest.ts';
@@ -25,7 +25,7 @@ export interface Occasion {
 export const planContextOf = ({ deployment }: Context) => `${deployment.name}/plan`;
 
 export function statusOf(context: Context, preview: Preview): CommitStatus {
-  const { state, headline, counts } = verdictOn(preview);
+  const { state, headline, counts } = summaryOfPreview(preview);
   const problems = 'problems' in preview ? preview.problems : [];
   const error = preview.type === 'invalid' ? problems.find(isError) : undefined;
   const detail = error

@@ -12,7 +12,7 @@ const MOST_BOXES = 30;
 const MOST_CAUSES = 4;
 const MOST_DEPENDANTS = 4;
 
-/** A small estate is drawn whole. A large one is drawn by kind, with a close-up of what is stuck. */
+/** A few resources are drawn whole. Many are drawn by kind, with a close-up of what is stuck. */
 export function graphSection(resources: readonly PageResource[]): Content {
   if (resources.every(({ dependsOn }) => dependsOn.length === 0)) return undefined;
   const figures =

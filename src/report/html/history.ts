@@ -17,7 +17,7 @@ const TONES = new Map<string, Tone>([
 export function historySection({ scope, history: { events, cursor } }: Page): Content {
   const isCommit = scope === 'commit';
   const rows = events.map((event) => row(event, !isCommit));
-  // A link on the whole estate's page would have to repeat the function key.
+  // A link on the overview page would have to repeat the function key.
   const older = isCommit
     ? html`<a href="?cursor=${encodeURIComponent(cursor ?? '')}">Older events</a>`
     : html`For older events, run <kbd>trueup history</kbd>`;

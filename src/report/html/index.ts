@@ -8,7 +8,7 @@ import { html, type Markup } from './markup.ts';
 import type { Page } from './page.ts';
 import { STYLE } from './style.ts';
 import { attentionSection, progressSection } from './unsettled.ts';
-import { verdictCard, verdictOf } from './verdict.ts';
+import { bannerCard, bannerOf } from './banner.ts';
 
 const POLICY = [
   "default-src 'none'",
@@ -32,7 +32,7 @@ const HEADERS = {
 export function renderPage(page: Page): { headers: Record<string, string>; body: string } {
   const head = html`<meta charset="utf-8" />
     <meta name="viewport" content="width=device-width, initial-scale=1" />
-    <title>${verdictOf(page).headline} · ${page.deployment.name}</title>`;
+    <title>${bannerOf(page).headline} · ${page.deployment.name}</title>`;
   return {
     headers: HEADERS,
     body: `<!doctype html><html lang="en"><head>${head.source}<style>${STYLE}</style></head><body>${bodyOf(page).source}</body></html>`,
@@ -57,7 +57,7 @@ function bodyOf(page: Page): Markup {
     </header>
     <main>
       ${[
-        verdictCard(page),
+        bannerCard(page),
         diagnosticsSection('errors', 'Errors', diagnostics.filter(isError)),
         attentionSection(resources),
         progressSection(resources),

@@ -46,8 +46,8 @@ h1 { font-size: 1.5rem; line-height: 1.3; letter-spacing: -0.02em }
 h2 { font-size: 1.0625rem; letter-spacing: -0.01em }
 h3 { display: flex; align-items: baseline; gap: 0.625rem; font: inherit }
 
-.verdict { display: grid; grid-template-columns: 2rem minmax(0, 1fr); gap: 1.125rem 0.875rem; padding: 1.375rem }
-.verdict .facts { margin-top: 0.25rem }
+.banner { display: grid; grid-template-columns: 2rem minmax(0, 1fr); gap: 1.125rem 0.875rem; padding: 1.375rem }
+.banner .facts { margin-top: 0.25rem }
 .sign circle { fill: var(--tone) }
 .sign path { fill: none; stroke: var(--card); stroke-width: 2.2; stroke-linecap: round; stroke-linejoin: round }
 .tally { grid-column: 1 / -1 }
@@ -109,7 +109,7 @@ figcaption { padding: 0.75rem 1.125rem 0; font-size: 0.8125rem }
   body { padding-inline: 0.75rem }
   h1 { font-size: 1.25rem }
   nav { width: 100% }
-  .verdict { grid-template-columns: 1.625rem minmax(0, 1fr); column-gap: 0.625rem; padding: 1rem }
+  .banner { grid-template-columns: 1.625rem minmax(0, 1fr); column-gap: 0.625rem; padding: 1rem }
   .issue, .row { padding-inline: 0.875rem }
   .row { grid-template-columns: 4.75rem minmax(0, 1fr) }
   .name .dim, .needs { display: block; float: none; margin: 0 }

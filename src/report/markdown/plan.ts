@@ -5,7 +5,7 @@ import { countActions, describeSides, describeUnapplied, enclosingGroupOf, plura
 import {
   awaitsApproval,
   isImpossible,
-  verdictOn,
+  summaryOfPreview,
   type Plan,
   type Preview,
   type PreviewedChange,
@@ -42,7 +42,7 @@ const RISK_NOTES: Readonly<Record<Risk, string>> = {
 
 /** The comment on an open pull request, less its marker. */
 export function formatPreview(preview: Preview, deployment: string): string {
-  const { state, headline, counts } = verdictOn(preview);
+  const { state, headline, counts } = summaryOfPreview(preview);
   const isWaiting = preview.type === 'planned' && !preview.caused.some(isImpossible);
   const sign = state === 'success' ? '✅' : isWaiting ? '✋' : '❌';
   return paragraphs(

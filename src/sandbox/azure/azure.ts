@@ -101,7 +101,7 @@ export function createAzure(options: AzureOptions = {}) {
     writes: () => requests.filter(isArmWrite),
     inject: faults.inject,
     secrets: vault.secrets,
-    /** The options in force. A change takes effect with the next request. */
+    /** The current options. A change takes effect with the next request. */
     settings,
     ...createOutsider(cloud),
   };

@@ -24,7 +24,11 @@ function addressOf(envelope: Value): Address {
   };
 }
 
-function reportStrayNames(kind: CatalogType, { name, parent, resourceGroup }: Address, report: Report): void {
+function reportNeedlessNames(
+  kind: CatalogType,
+  { name, parent, resourceGroup }: Address,
+  report: Report,
+): void {
   if (parent && !kind.child)
     report.error(
       'unknown-field',
@@ -40,7 +44,7 @@ function translateResource(kind: CatalogType, manifest: Manifest, context: Conte
   const metadata = fieldOf(envelope, 'metadata');
   const address = addressOf(envelope);
   const place = address.name?.place ?? metadata?.place ?? envelope.place;
-  reportStrayNames(kind, address, context.report);
+  reportNeedlessNames(kind, address, context.report);
   const wording = { place, parent: 'metadata.parent', resourceGroup: 'metadata.resourceGroup' };
   const isAddressLost = metadata ? metadata.lossy : envelope.lossy;
   return {

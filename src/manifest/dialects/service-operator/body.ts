@@ -25,7 +25,7 @@ export interface Conversion {
   readonly readReference: (node: Node) => Text | undefined;
   readonly readSecret: (node: Mapping) => Node;
   /** Paths that the schema lacks and a later stage knows what to say about. */
-  readonly strays: readonly string[];
+  readonly leftOut: readonly string[];
   readonly renamed?: OperatorKind['renamed'];
 }
 
@@ -81,8 +81,9 @@ export function convertObject(
   let converted = mapping(node.place);
   for (const entry of node.entries) {
     const [key, inner] = entry;
-    const stray = [key, `properties.${key}`].find((path) => conversion.strays.includes(prefix + path));
-    const plain = homes.get(fold(key)) ?? (stray === undefined ? undefined : { path: stray, shape: ANY });
+    const leftOutPath = [key, `properties.${key}`].find((path) => conversion.leftOut.includes(prefix + path));
+    const plain =
+      homes.get(fold(key)) ?? (leftOutPath === undefined ? undefined : { path: leftOutPath, shape: ANY });
     const home = plain ?? homeOfReference(key, homes);
     if (!home) refuseField(entry, homes, conversion.report);
     if (!home || inner.type === 'null') continue;

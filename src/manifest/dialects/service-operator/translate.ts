@@ -34,7 +34,7 @@ function bodyOf(spec: Mapping, entry: OperatorKind, manifest: Manifest, context:
     report: context.report,
     readReference: (node) => referenceAt(node, manifest, context),
     readSecret: (node) => secretAt(node, namespaceOf(manifest), context),
-    strays: ['etag', ...Object.keys(kind.dropped ?? {})],
+    leftOut: ['etag', ...Object.keys(kind.dropped ?? {})],
     renamed: entry.renamed,
   });
 }

@@ -158,8 +158,8 @@ export interface Operation {
   /** Its poll URLs answer 404. */
   expired: boolean;
   outcome?: Outcome;
-  /** Makes the operation's end real. Without a verdict, it is left to succeed or fail by itself. */
-  finish: (verdict?: Outcome) => Outcome;
+  /** Makes the operation's end real. Without a forced outcome, it is left to succeed or fail by itself. */
+  finish: (forced?: Outcome) => Outcome;
 }
 
 export interface Operations {

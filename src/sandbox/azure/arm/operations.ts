@@ -6,9 +6,9 @@ export function createOperations(now: () => number): Operations {
   const running = new Map<string, Operation>();
   let nextEnd = Infinity;
 
-  function end(operation: Operation, verdict?: Outcome): void {
+  function end(operation: Operation, forced?: Outcome): void {
     running.delete(rootOf(operation.id).key);
-    operation.outcome = operation.finish(verdict);
+    operation.outcome = operation.finish(forced);
   }
 
   return {

@@ -27,21 +27,21 @@ function injectedOutcome(fault: Effects['failOperation']): Outcome | undefined {
 function beginEagerly({ cloud, id }: Attempt, change: () => void): Operation['finish'] {
   const before = cloud.store.get(id);
   change();
-  return (verdict = { status: 'Succeeded' }) => {
+  return (outcome = { status: 'Succeeded' }) => {
     const body = cloud.store.get(id);
-    if (!body) return verdict;
-    if (verdict.status === 'Succeeded') stamp(cloud, id);
-    else if (verdict.status === 'Canceled') commit(cloud, id, before);
+    if (!body) return outcome;
+    if (outcome.status === 'Succeeded') stamp(cloud, id);
+    else if (outcome.status === 'Canceled') commit(cloud, id, before);
     else commit(cloud, id, withProperties(body, { provisioningState: 'Failed' }));
-    return verdict;
+    return outcome;
   };
 }
 
 /** Makes the change when the operation ends, judged again by how things stand then. */
 const deferred =
   (work: Work): Operation['finish'] =>
-  (verdict) => {
-    if (verdict) return verdict;
+  (forced) => {
+    if (forced) return forced;
     const refusal = refusalOf(() => work.plan()());
     return refusal ? { status: 'Failed', refusal } : { status: 'Succeeded' };
   };
@@ -75,8 +75,8 @@ export function startOperation(call: Call, attempt: Attempt, work: Work, takeFau
     endsAt: startedAt + cloud.settings.operationMs({ type: cloud.typeOf(id).name, method }),
     expired: takeFault('expirePoll') ?? false,
     outcome: refusal && { status: 'Failed', refusal },
-    finish(verdict) {
-      const outcome = finish(verdict ?? injected);
+    finish(forced) {
+      const outcome = finish(forced ?? injected);
       if (outcome.status === 'Succeeded') work.onSuccess?.();
       return outcome;
     },

@@ -4,7 +4,7 @@ import { html, shortCommit, timeOf, type Markup } from './markup.ts';
 import type { Page, PageResource } from './page.ts';
 import { badgesFor, tally, worstTone, type Tone } from './tone.ts';
 
-interface Verdict {
+interface Banner {
   readonly tone: Tone;
   readonly headline: string;
   readonly detail?: string;
@@ -18,7 +18,7 @@ const SIGNS: Readonly<Record<Tone, string>> = {
   idle: 'M8 12h8',
 };
 
-export function verdictOf({ state, commit, unreachable, diagnostics, resources }: Page): Verdict {
+export function bannerOf({ state, commit, unreachable, diagnostics, resources }: Page): Banner {
   const errors = diagnostics.filter(isError).length;
   const stuck = resources.filter(({ outlook }) => outlook === 'stuck');
   const left = resources.filter(({ outlook }) => outlook !== 'done').length;
@@ -31,7 +31,7 @@ export function verdictOf({ state, commit, unreachable, diagnostics, resources }
       detail: 'This is what was done for this commit.',
     };
   if (errors > 0) {
-    const detail = 'Nothing of this commit is applied. The last commit without errors stays in force.';
+    const detail = 'Nothing of this commit is applied. The last commit without errors stays active.';
     return { tone: 'bad', headline: `${plural(errors, 'error')} in the manifests`, detail };
   }
   if (unreachable !== undefined)
@@ -55,10 +55,10 @@ export function verdictOf({ state, commit, unreachable, diagnostics, resources }
     : { tone: 'good', headline: 'Azure matches Git', detail: 'Everything was applied and read back.' };
 }
 
-export function verdictCard(page: Page): Markup {
-  const { tone, headline, detail } = verdictOf(page);
+export function bannerCard(page: Page): Markup {
+  const { tone, headline, detail } = bannerOf(page);
   const { commit, deployment, syncedAt, scope, resources } = page;
-  return html`<section class="verdict card ${tone}">
+  return html`<section class="banner card ${tone}">
     <svg class="sign" viewBox="0 0 24 24" aria-hidden="true">
       <circle cx="12" cy="12" r="12" />
       <path d="${SIGNS[tone]}" />
