@@ -10,6 +10,7 @@ describe("Crossplane's own examples, unmodified", () => {
 
   beforeAll(async () => {
     app = await startApp({ files: manifests('crossplane/examples/estate') });
+    await app.finalStatus();
     status = await app.settled();
   });
   afterAll(() => app?.close());
