@@ -5,8 +5,13 @@ app.http('health', {
   methods: ['GET'],
   authLevel: 'anonymous',
   async handler(_request, invocation) {
-    // Storage that cannot be read stops the timer's work too.
-    const lastRun = await (await engine()).lastTimerRun(logTo(invocation)).catch(() => undefined);
-    return { jsonBody: { alive: true, timer: isTimerAlive(lastRun, Date.now()) } };
+    try {
+      const lastRun = await (await engine()).lastTimerRun(logTo(invocation));
+      return { jsonBody: { alive: true, timer: isTimerAlive(lastRun, Date.now()) } };
+    } catch (error) {
+      // Nothing works without storage.
+      invocation.error(error);
+      return { status: 503, jsonBody: { alive: true, timer: false } };
+    }
   },
 });

@@ -4,7 +4,7 @@ import { isError } from '../core/diagnostic.ts';
 import type { Resource } from '../core/resource.ts';
 import { loadDesiredState } from '../manifest/index.ts';
 import type { Context } from '../reconcile/context.ts';
-import { secretRefsOf } from '../reconcile/secrets/versions.ts';
+import { secretRefsOf } from '../planning/secrets.ts';
 import { plural } from '../report/describe.ts';
 import { createQueue } from '../state/queue.ts';
 import { failed, fine, warning, type Check } from './doctor-check.ts';
@@ -101,7 +101,8 @@ async function checkVault(
   { vault }: Adapters,
   resources: readonly Resource[],
 ): Promise<Check[]> {
-  const refs = resources.flatMap(secretRefsOf);
+  const catalog = await loadCatalog(resources.map(({ kind }) => kind));
+  const refs = resources.flatMap((resource) => secretRefsOf(catalog.typeOf(resource), resource));
   if (settings.TRUEUP_KEY_VAULT_URL === undefined) {
     return refs.length > 0 || resources.some(({ connectionSecret }) => connectionSecret)
       ? [failed('vault', 'The manifests use secrets. Set TRUEUP_KEY_VAULT_URL.')]

@@ -24,7 +24,7 @@ export function createEngine(settings: Settings, queue: Queue) {
       if (message.type === 'sync') return syncs(message, work);
       return message.type.startsWith('preview') ? previews(message, work) : work();
     },
-    status: (log: Log) => readStatus({ ...wired, log }),
+    status: () => readStatus(wired),
     approve: (fingerprint: string, by: string, log: Log) => approve({ ...wired, log }, fingerprint, by),
     pause: (request: PauseRequest, log: Log) => pause({ ...wired, log }, request),
     resume: (request: Omit<PauseRequest, 'reason'>, log: Log) => resume({ ...wired, log }, request),

@@ -5,6 +5,10 @@ import type { Access } from './access.ts';
 import { classify, provesAbsence, retryAfterOf, type Reply } from './classify.ts';
 import { createTransport, type Silence } from './transport.ts';
 
+/** Far more than any real list has, so that one which never ends is given up on. */
+const MOST_PAGES = 200;
+const LONGEST_REASON = 1000;
+
 const isSilence = (answer: Reply | Silence): answer is Silence => 'failure' in answer;
 const isSuccess = ({ status }: Reply) => status >= 200 && status < 300;
 
@@ -24,12 +28,14 @@ export function createArm(access: Access, now: () => number = Date.now): Arm {
   return {
     get: (id, apiVersion) => read(urlOf(id, apiVersion)),
 
-    async list(collection, apiVersion, maxPages = Infinity) {
+    async list(collection, apiVersion, maxPages = MOST_PAGES) {
       const items: JsonObject[] = [];
-      for (let url = urlOf(collection, apiVersion), pages = 0; url !== ''; pages++) {
-        if (pages >= maxPages) return { status: 'too-long' };
+      const seen = new Set<string>();
+      for (let url = urlOf(collection, apiVersion); url !== '';) {
+        if (seen.size >= maxPages || seen.has(url)) return { status: 'too-long' };
+        seen.add(url);
         const page = await read(url);
-        if (page.status === 'absent' && pages > 0) return unread(UNINTELLIGIBLE);
+        if (page.status === 'absent' && seen.size > 1) return unread(UNINTELLIGIBLE);
         if (page.status !== 'found') return page;
         const value = valueAt(page.body, 'value');
         if (!isList(value)) return unread(UNINTELLIGIBLE);
@@ -61,7 +67,7 @@ const UNINTELLIGIBLE: Failure = { class: 'transient', message: "Azure's answer c
 function unread({ class: kind, message, retryAfterSeconds }: Failure): ReadFailure {
   return {
     status: 'unknown',
-    reason: message,
+    reason: message.slice(0, LONGEST_REASON),
     transient: kind !== 'final' && kind !== 'absent',
     retryAfterSeconds,
   };

@@ -12,8 +12,6 @@ interface ArmError {
   readonly message: string;
 }
 
-const LONGEST_MESSAGE = 1000;
-
 /** Tried in order, against the code of the error and of each of its details. */
 const BY_CODE: readonly (readonly [RegExp, FailureClass])[] = [
   [/Throttl|TooManyRequests/i, 'throttled'],
@@ -50,7 +48,10 @@ export function retryAfterOf({ header }: Reply): number | undefined {
   return Number.isNaN(seconds) ? undefined : Math.max(seconds, 0);
 }
 
-/** Classes a refusal, or an operation that ended badly, by what can be done about it. */
+/**
+ * Classes a refusal, or an operation that ended badly, by what can be done about it.
+ * The text is not cut: it may quote a secret, which can only be scrubbed whole.
+ */
 export function classify(reply: Reply): Failure {
   const errors = errorsIn(reply.body);
   const text = errors
@@ -59,8 +60,7 @@ export function classify(reply: Reply): Failure {
     .join(' ');
   return {
     class: classOf(reply.status, errors),
-    message:
-      text === '' ? `Azure answered ${reply.status} and gave no reason.` : text.slice(0, LONGEST_MESSAGE),
+    message: text === '' ? `Azure answered ${reply.status} and gave no reason.` : text,
     retryAfterSeconds: retryAfterOf(reply),
   };
 }

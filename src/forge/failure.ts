@@ -82,7 +82,12 @@ export async function deliver(write: () => Promise<unknown>): Promise<Delivery> 
     if (!(error instanceof CallFailure)) throw error;
     const { kind, message: reason, retryAfterSeconds } = error;
     if (kind === 'refused') return { outcome: 'refused', reason };
-    return { outcome: 'deferred', reason, ...(retryAfterSeconds !== undefined && { retryAfterSeconds }) };
+    return {
+      outcome: 'deferred',
+      reason,
+      retryAfterSeconds,
+      ...(kind === 'rate-limited' && { isRateLimited: true }),
+    };
   }
 }
 

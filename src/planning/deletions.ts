@@ -1,41 +1,90 @@
-import { catalog } from './catalog.ts';
+import { idKey, labelOf, parentOf, parentsOf } from '../core/id.ts';
+import { deletionDecisions } from '../core/plan/deletions.ts';
 import { groupByIds } from '../core/plan/order.ts';
-import { containerOf, idKey } from '../core/id.ts';
 import { outcome } from '../core/plan/plan.ts';
-import { decideFates } from '../core/plan/deletions.ts';
-import type { Resource } from '../core/resource.ts';
-import { planDeparted, type Evidence, type Memory, type Planned } from './resource.ts';
+import { wantsPlaceOf } from './checks/siblings.ts';
+import type { Planned, Planning, Stage } from './plan.ts';
 
-/** Plans what has left Git. Unlike the rest, each answer depends on all the others. */
-export function planDepartures(
-  departed: readonly Resource[],
-  staying: readonly Resource[],
-  memories: ReadonlyMap<string, Memory>,
-  evidence: Evidence,
-): Planned[] {
-  const alone = departed.map((applied) => planDeparted(applied, memories.get(idKey(applied.id)), evidence));
-  const leaving = alone.filter(({ live }) => live.status !== 'absent').map(({ resource }) => resource);
-  const orphaned = new Set(
-    leaving.map(({ id }) => idKey(id)).filter((key) => memories.get(key)?.phase === 'orphaned'),
-  );
-  const fates = decideFates({ leaving, orphaned, staying, catalog });
+const keyOf = ({ change }: Planned) => idKey(change.id);
 
-  const carried = leaving.filter(({ id }) => {
-    const fate = fates.get(idKey(id));
-    return fate?.fate === 'delete' && fate.withParent;
+/** What becomes of all that has left Git. Each answer depends on the others. */
+export const decideDeletions: Stage = (changes, { catalog, resources, lastApplied }) => {
+  const present = changes.filter(({ isRemoved, live }) => isRemoved && live.status !== 'absent');
+  const orphaned = new Set(present.map(keyOf).filter((key) => lastApplied.get(key)?.isOrphaned));
+  const removed = present.map(({ resource }) => resource);
+  const decisions = deletionDecisions({ catalog, removed, orphaned, declared: resources });
+  const carried = removed.filter(({ id }) => {
+    const decision = decisions.get(idKey(id));
+    return decision?.action === 'delete' && decision.withParent;
   });
-  const carriedBy = groupByIds(carried, ({ id }) => [containerOf(id) ?? '']);
+  const carriedBy = groupByIds(carried, ({ id }) => [parentOf(id) ?? '']);
 
-  return alone.map((planned): Planned => {
+  return changes.map((planned): Planned => {
     const { resource } = planned;
-    const fate = fates.get(idKey(resource.id));
-    if (!fate) return planned;
-    if (fate.fate !== 'delete')
-      return { ...planned, change: outcome(resource, fate.fate, { reason: fate.reason }) };
-    const takes = carriedBy.get(idKey(resource.id))?.map(({ id }) => id);
-    const change = fate.withParent
-      ? outcome(resource, 'delete', { risk: 'destructive', reason: 'It goes with its parent.' })
-      : planned.change;
-    return { ...planned, change, after: fate.after, takes, goesWithParent: fate.withParent };
+    const decision = planned.isRemoved ? decisions.get(keyOf(planned)) : undefined;
+    if (!decision) return planned;
+    if (decision.action !== 'delete')
+      return { ...planned, change: outcome(resource, decision.action, { reason: decision.reason }) };
+    return {
+      ...planned,
+      change: decision.withParent
+        ? outcome(resource, 'delete', { risk: 'destructive', reason: 'It goes with its parent.' })
+        : planned.change,
+      destroys: resource.partial ? undefined : 'delete',
+      after: decision.after,
+      takes: carriedBy.get(keyOf(planned))?.map(({ id }) => id),
+      goesWithParent: decision.withParent,
+    };
   });
+};
+
+/** The old goes only once the new has come, unless it is in the way of the new. */
+export const awaitCreates: Stage = (changes, planning) => {
+  const { pushes = [] } = planning;
+  if (pushes.length === 0) return [...changes];
+  const { inTheWay, stuck } = findObstacles(changes, planning);
+  const failedCreates = new Map(
+    pushes.flatMap(({ removed, added }) => {
+      const failed = added.map((key) => stuck.get(key)).find(Boolean);
+      return Object.keys(removed).map((key) => [key, failed && labelOf(failed.change)] as const);
+    }),
+  );
+  return changes.map((planned) => {
+    const key = keyOf(planned);
+    if (planned.destroys !== 'delete' || planned.goesWithParent || !failedCreates.has(key)) return planned;
+    return { ...planned, failedCreate: failedCreates.get(key), awaitsCreates: !inTheWay.has(key) };
+  });
+};
+
+const IDS_IN_TEXT = /\/subscriptions\/[\w./()-]*\w/gi;
+
+/** Tells which changes cannot be made, and which deletes would make room for those that failed. */
+function findObstacles(changes: readonly Planned[], { catalog, lastApplied }: Planning) {
+  const deletes = new Map(
+    changes.filter(({ destroys }) => destroys === 'delete').map((each) => [keyOf(each), each]),
+  );
+  const siblings = groupByIds(deletes.values(), ({ change }) => parentsOf(change.id).slice(0, 1));
+  const obstaclesTo = (planned: Planned, failure: string) => [
+    ...(siblings.get(idKey(parentOf(planned.change.id) ?? '')) ?? []).filter((old) =>
+      wantsPlaceOf(catalog, planned, old),
+    ),
+    // Azure's refusal names what holds on to an address or a name.
+    ...[...failure.matchAll(IDS_IN_TEXT)]
+      .flatMap(([id]) => [id, ...parentsOf(id)])
+      .flatMap((id) => deletes.get(idKey(id)) ?? [])
+      .filter(({ resource }) => resource.kind === planned.resource.kind),
+  ];
+
+  const inTheWay = new Set<string>();
+  const stuck = new Map<string, Planned>();
+  for (const planned of changes.filter(({ isRemoved, change }) => !isRemoved && change.action !== 'none')) {
+    const failure = lastApplied.get(keyOf(planned))?.failure;
+    const obstacles = failure === undefined ? undefined : obstaclesTo(planned, failure);
+    for (const old of obstacles ?? []) inTheWay.add(keyOf(old));
+    const dependsOnStuck = planned.resource.dependsOn.some((id) => stuck.has(idKey(id)));
+    if (planned.change.action === 'blocked' || obstacles?.length === 0 || dependsOnStuck)
+      stuck.set(keyOf(planned), planned);
+  }
+  for (const key of inTheWay) for (const id of deletes.get(key)?.after ?? []) inTheWay.add(idKey(id));
+  return { inTheWay, stuck };
 }

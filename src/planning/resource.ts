@@ -1,149 +1,184 @@
-import { kindOf } from './catalog.ts';
-import type { Change } from '../core/plan/change.ts';
-import type { Finding } from '../core/diagnostic.ts';
-import { containerOf, idKey, nameOf, sameId } from '../core/id.ts';
-import type { JsonObject } from '../core/json/value.ts';
-import { tenureOf } from '../core/plan/ownership.ts';
-import { outcome, plan, planRemoval, type PlanContext } from '../core/plan/plan.ts';
+import { idKey, nameOf, parentOf, sameId } from '../core/id.ts';
+import { sameJson, withValue, type JsonObject } from '../core/json/value.ts';
 import { ABSENT, bodyOf, type LiveResult } from '../core/live-result.ts';
+import { indexById } from '../core/plan/order.ts';
+import { externalOwnership, originOf } from '../core/plan/ownership.ts';
+import { outcome, plan, planRemoval, type PlanContext } from '../core/plan/plan.ts';
+import { creationBody } from '../core/plan/request.ts';
+import type { Catalog, ResourceType } from '../core/resource-type.ts';
+import type { Resource, SecretRef } from '../core/resource.ts';
 import { resolveLookups } from '../core/schema/resolve.ts';
-import type { Resource } from '../core/resource.ts';
-import { secretsIn } from '../core/schema/walk.ts';
-import { futileUnder } from '../reconcile/record/loop-guard.ts';
-import type { ResourceRecord } from '../reconcile/store/rows.ts';
-import { missingForCreate, pinSecrets, type SecretVersions } from '../reconcile/secrets/versions.ts';
-import { lookupIdsOf } from '../reconcile/store/snapshots.ts';
-import { parentToRead, type LiveResults } from './read-live.ts';
+import { lookupsIn, secretsIn } from '../core/schema/walk.ts';
+import { blocked, noted, unreadable, type Planned, type Planning } from './plan.ts';
+import { targetAt, type Target } from './read-live.ts';
+import { pinSecrets } from './secrets.ts';
 
-/** What is remembered of a resource: a stored record, or just the base that a preview is compared with. */
-export type Memory = Pick<ResourceRecord, 'applied' | 'origin' | 'futility'> & Partial<ResourceRecord>;
+type Earlier = ReadonlyMap<string, Planned>;
 
-export interface Planned {
-  readonly change: Change;
-  /** With lookups resolved and secrets pinned. As last applied, if it has left Git. */
-  readonly resource: Resource;
-  readonly isLeaving: boolean;
-  readonly live: LiveResult;
-  readonly findings?: readonly Finding[];
-  /** Ids that must be gone before this delete. */
-  readonly after?: readonly string[];
-  /** Ids of the children that this delete takes along. */
-  readonly takes?: readonly string[];
-  /** Its parent's delete takes it along. */
-  readonly goesWithParent?: boolean;
-  /** It was never in Git, and goes because its parent is exclusive. */
-  readonly isStray?: boolean;
-  /** The tool that made it has handed it over with its manifest. */
-  readonly isInherited?: boolean;
+const lookupsOf = (type: ResourceType, resource: Resource) =>
+  lookupsIn(type.shape, resource.initial ? creationBody(type, resource) : resource.body).map(
+    ({ value }) => value,
+  );
+
+/** The resources themselves, and those whose live values they take. */
+export function targetsFor(catalog: Catalog, declared: readonly Resource[], removed: readonly Resource[]) {
+  const others = declared.flatMap((resource) => [
+    ...lookupsOf(catalog.typeOf(resource), resource).map(({ ref }) => ref),
+    ...(resource.borrowedUnless ? [resource.borrowedUnless.id] : []),
+  ]);
+  const sources = others.flatMap((id) => targetAt(catalog, id) ?? []);
+  return [...indexById<Target>([...sources, ...declared, ...removed]).values()];
 }
 
-export interface Evidence {
-  readonly readings: LiveResults;
-  /** Absent where secrets may not be read. */
-  readonly secrets?: SecretVersions;
-  readonly owner?: string;
-  /** The body to take live values from, where that is not simply the one that was read. */
-  readonly lookUp?: (id: string) => JsonObject | undefined;
+/** Plans each resource by itself, after its parent and after those whose live values it takes. */
+export function planEach(declared: readonly Resource[], removed: readonly Resource[], planning: Planning) {
+  const earlier = new Map<string, Planned>();
+  for (const resource of declared) earlier.set(idKey(resource.id), planDeclared(resource, planning, earlier));
+  for (const applied of removed.toSorted((a, b) => a.id.length - b.id.length))
+    earlier.set(idKey(applied.id), planRemoved(applied, planning, earlier));
+  return [...declared, ...removed].flatMap(({ id }) => earlier.get(idKey(id)) ?? []);
 }
 
-const readingOf = ({ readings }: Evidence, id: string): LiveResult => readings.get(idKey(id)) ?? ABSENT;
+const liveAt = ({ live }: Planning, id: string | undefined): LiveResult =>
+  live.get(idKey(id ?? '')) ?? ABSENT;
 
-function contextFor(resource: Resource, memory: Memory | undefined, evidence: Evidence): PlanContext {
-  const parent = parentToRead(resource);
-  const body = parent && bodyOf(readingOf(evidence, parent.id));
+/** Whose it is, and what of our memory applies to it. */
+function ownership(resource: Resource, planning: Planning, earlier: Earlier, isHandedOver = false) {
+  const { lastApplied, deployment, catalog } = planning;
+  const last = lastApplied.get(idKey(resource.id));
+  const parentKey = idKey(parentOf(resource.id) ?? '');
+  const parent = (earlier.get(parentKey) ?? lastApplied.get(parentKey))?.origin;
+  const live = liveAt(planning, resource.id);
+  const type = catalog.typeOf(resource);
+  const origin = originOf(bodyOf(live), { ...last, parent, isHandedOver }, deployment);
+  const isDisowned = last?.origin === 'undeclared' || (last?.origin === 'creating' && origin === undefined);
+
+  const parentType = type.child?.readsParent ? catalog.find(type.child.parent) : undefined;
+  const parentBody = bodyOf(liveAt(planning, parentKey));
+  const context: PlanContext = {
+    type,
+    owner: deployment?.owner,
+    parent: parentType && parentBody && { body: parentBody, health: parentType.observe.health(parentBody) },
+    loopGuard: last?.loopGuard,
+  };
+  return { live, origin, applied: isDisowned ? undefined : last?.applied, context };
+}
+
+export function planRemoved(last: Resource, planning: Planning, earlier: Earlier): Planned {
+  const key = idKey(last.id);
+  const removal = planning.pushes?.find(({ removed }) => Object.hasOwn(removed, key))?.removed[key];
+  const { deletion = last.lifecycle.deletion, approvalNeeded: doubt } = removal ?? {};
+  const resource = { ...last, lifecycle: { ...last.lifecycle, deletion } };
+  const { live, origin, context } = ownership(resource, planning, earlier);
+  const remembered = planning.lastApplied.get(key)?.origin;
+  // Our create never showed, and what is there instead is someone else's.
+  const ours = remembered === 'creating' && origin === undefined ? ABSENT : live;
   return {
-    type: kindOf(resource),
-    owner: evidence.owner,
-    parent: parent && body && { body, health: kindOf(parent).observe.health(body) },
-    loopGuard: futileUnder(memory?.futility),
+    change: ours.status === 'absent' ? outcome(resource, 'none') : planRemoval(resource, ours, context),
+    resource,
+    applied: resource,
+    live: ours,
+    origin: remembered === 'undeclared' ? remembered : origin,
+    isRemoved: true,
+    doubt,
   };
 }
 
-export function planDeclared(declared: Resource, memory: Memory | undefined, evidence: Evidence): Planned {
-  const lender = declared.borrowedUnless ? readingOf(evidence, declared.borrowedUnless.id) : ABSENT;
-  if (lender.status === 'unknown') {
-    return {
-      resource: declared,
-      live: lender,
-      isLeaving: false,
-      change: outcome(declared, 'unknown', { reason: lender.reason }),
-    };
-  }
-  const tenure = tenureOf(declared, bodyOf(lender));
-  if (tenure === 'borrowed') return planBorrowed(declared, readingOf(evidence, declared.id));
-  return { ...planOwned(declared, memory, evidence), isInherited: tenure === 'inherited' };
+function planDeclared(resource: Resource, planning: Planning, earlier: Earlier): Planned {
+  const external = liveAt(planning, resource.borrowedUnless?.id);
+  const tie = externalOwnership(resource, bodyOf(external));
+  const { context, ...own } = ownership(resource, planning, earlier, tie === 'handed over');
+  const nothing: Planned = { ...own, resource, change: outcome(resource, 'none') };
+  if (external.status === 'unknown') return unreadable(nothing, 'Its owner cannot be told', external);
+  return tie === 'borrowed' ? planBorrowed(nothing) : planOwned(nothing, context, planning, earlier);
 }
 
-/** Used as it is. Only a missing child of the lender matters: the rest was to serve something that is not ours. */
-function planBorrowed(declared: Resource, live: LiveResult): Planned {
+/** Used as it is. Only a missing child of the external owner matters: the rest was to serve what is not ours. */
+function planBorrowed({ resource: declared, ...rest }: Planned): Planned {
   const resource = { ...declared, body: {}, lifecycle: { ...declared.lifecycle, observe: true } };
-  const lender = nameOf(declared.borrowedUnless?.id ?? '');
-  const isMissing =
-    live.status === 'absent' &&
-    kindOf(declared).child !== undefined &&
-    sameId(containerOf(declared.id) ?? '', declared.borrowedUnless?.id ?? '');
-  const change =
-    live.status === 'unknown'
-      ? outcome(resource, 'unknown', { reason: live.reason })
-      : isMissing
-        ? outcome(resource, 'blocked', {
-            reason: `It does not exist, and ${lender} is not ours to change. Have its owner create it.`,
-          })
-        : outcome(resource, 'none', { notes: [`left as it is, because ${lender} is not ours`] });
-  return { change, resource, live, isLeaving: false };
+  const planned = { ...rest, resource };
+  const externalOwner = declared.borrowedUnless?.id ?? '';
+  const isNotOurs = `${nameOf(externalOwner)} is not ours`;
+  if (rest.live.status === 'unknown') return unreadable(planned, 'It could not be read', rest.live);
+  return rest.live.status === 'absent' && sameId(parentOf(declared.id) ?? '', externalOwner)
+    ? blocked(planned, `It does not exist, and ${isNotOurs} to change. Have its owner create it.`)
+    : noted(planned, `left as it is, because ${isNotOurs}`);
 }
 
-/** Gathers what the pure plan needs. */
-function planOwned(declared: Resource, memory: Memory | undefined, evidence: Evidence): Planned {
-  const kind = kindOf(declared);
-  const own = readingOf(evidence, declared.id);
-  const lookUp = evidence.lookUp ?? ((id: string) => bodyOf(readingOf(evidence, id)));
-  const sources = lookupIdsOf(declared);
+/** Gathers what the pure plan needs: live values for lookups, and versions for secrets. */
+function planOwned(nothing: Planned, context: PlanContext, planning: Planning, earlier: Earlier): Planned {
+  const { type } = context;
+  const { resource: declared, live: own, origin } = nothing;
+  const lookups = lookupsOf(type, declared);
   const resolve = (resource: Resource) =>
-    sources.length > 0 ? resolveLookups(kind, resource, lookUp) : resource;
+    lookups.length > 0
+      ? resolveLookups(type, resource, (id) => lastingPartOf(id, planning, earlier))
+      : resource;
 
   // A create that never showed has applied nothing.
-  const remembered = own.status === 'absent' && memory?.origin === 'creating' ? undefined : memory?.applied;
+  const remembered = own.status === 'absent' && origin === 'creating' ? undefined : nothing.applied;
   const applied = remembered && resolve(remembered);
-  const pinned = pinSecrets(
-    resolve(declared),
-    own.status === 'found' ? applied : undefined,
-    evidence.secrets,
-  );
+  const pinned = pinSecrets(type, resolve(declared), bodyOf(own) && applied, planning.secrets);
   const { resource, missing } = pinned;
 
-  const unreadSource = sources
-    .map((id) => [id, readingOf(evidence, id)] as const)
-    .flatMap(([id, reading]) =>
-      reading.status === 'unknown'
-        ? [{ ...reading, reason: `It takes a value from ${nameOf(id)}: ${reading.reason}` }]
-        : [],
-    );
-  const live = own.status === 'unknown' ? own : (unreadSource[0] ?? pinned.unread ?? own);
-  const change = plan(resource, applied, live, contextFor(declared, memory, evidence));
-  const planned = { change, resource, live, isLeaving: false };
+  const [unreadSource] = lookups.flatMap(({ ref }) => {
+    const source = liveAt(planning, ref);
+    if (source.status !== 'unknown') return [];
+    return { ...source, reason: `It takes a value from ${nameOf(ref)}: ${source.reason}` };
+  });
+  const live = own.status === 'unknown' ? own : (unreadSource ?? pinned.unread ?? own);
+  const change = plan(resource, applied, live, context);
+  const isReplacement =
+    change.action === 'replace' ||
+    (change.action === 'unknown' && isReplacedByGit(resource, applied, context));
+  const planned: Planned = {
+    ...nothing,
+    change,
+    resource,
+    live,
+    destroys: isReplacement ? 'replace' : undefined,
+  };
 
-  if (change.action === 'create' || change.action === 'replace') {
-    const reason = missingForCreate(missing);
-    return reason === undefined ? planned : { ...planned, change: outcome(resource, 'blocked', { reason }) };
-  }
-  const sent = secretsIn(kind.shape, change.request?.body ?? {}).map(({ value }) => value.secret);
-  const lacking = missing.find(({ secret }) => sent.includes(secret));
-  if (lacking) {
-    const reason = `The secret ${lacking.secret} is not in the vault, and only a create generates one. Put it there.`;
-    return { ...planned, change: outcome(resource, 'blocked', { reason }) };
-  }
-  const warnings = missing.map(
-    ({ secret }) => `the secret ${secret} is not in the vault, so the value in Azure stays`,
-  );
-  return { ...planned, change: { ...change, notes: [...change.notes, ...warnings] } };
+  const unset =
+    change.action === 'replace' &&
+    lookupsOf(type, resource).find(
+      ({ ref }) => (earlier.get(idKey(ref))?.change.action ?? 'none') === 'none',
+    );
+  if (!unset) return withMissingSecrets(planned, type, missing);
+  const lack = `${unset.field} of ${nameOf(unset.ref)} is not set, so it could not be created again`;
+  return blocked(planned, `It has to be replaced, but ${lack}. Check the field of that ref.`);
 }
 
-export function planDeparted(applied: Resource, memory: Memory | undefined, evidence: Evidence): Planned {
-  const live = readingOf(evidence, applied.id);
-  const change =
-    live.status === 'absent'
-      ? outcome(applied, 'none')
-      : planRemoval(applied, live, contextFor(applied, memory, evidence));
-  return { change, resource: applied, live, isLeaving: true };
+/** A live value that an earlier change is about to alter is not known yet to those that take it. */
+function lastingPartOf(id: string, planning: Planning, earlier: Earlier): JsonObject | undefined {
+  const { action, fields = [] } = earlier.get(idKey(id))?.change ?? {};
+  const body = action === 'replace' ? undefined : bodyOf(liveAt(planning, id));
+  return (
+    body && fields.reduce((rest, { path }) => withValue(rest, path.replace(/\[.*/, ''), undefined), body)
+  );
+}
+
+/** Told without Azure, by taking what was last applied for what is live. */
+function isReplacedByGit(resource: Resource, applied: Resource | undefined, context: PlanContext): boolean {
+  if (!applied || !resource.lifecycle.replace || sameJson(applied.body, resource.body)) return false;
+  const body = creationBody(context.type, applied);
+  return plan(resource, applied, { status: 'found', body }, context).action === 'replace';
+}
+
+function withMissingSecrets(planned: Planned, type: ResourceType, missing: readonly SecretRef[]): Planned {
+  if (missing.length === 0) return planned;
+  const { action, request } = planned.change;
+  if (action === 'create' || action === 'replace') {
+    const names = missing.filter(({ generate }) => !generate).map(({ secret }) => secret);
+    const reason = `The secret ${names.join(', ')} is not in the vault. Put it there, or add generate: true.`;
+    return names.length === 0 ? planned : blocked(planned, reason);
+  }
+  const sent = secretsIn(type.shape, request?.body ?? {}).map(({ value }) => value.secret);
+  const lacking = missing.find(({ secret }) => sent.includes(secret))?.secret;
+  if (lacking !== undefined) {
+    const wayOut = 'and only a create generates one. Put it there.';
+    return blocked(planned, `The secret ${lacking} is not in the vault, ${wayOut}`);
+  }
+  const stays = 'is not in the vault, so the value in Azure stays';
+  return noted(planned, ...missing.map(({ secret }) => `the secret ${secret} ${stays}`));
 }

@@ -1,16 +1,15 @@
+import type { Deployer } from '../core/plan/ownership.ts';
 import type { AvailabilityCheck } from './ports/availability.ts';
-import type { Arm } from './ports/arm.ts';
+import type { Arm, ArmReader } from './ports/arm.ts';
 import type { Forge } from './ports/forge.ts';
 import type { Queue } from './ports/queue.ts';
 import type { Source } from './ports/source.ts';
 import type { Vault } from './ports/vault.ts';
-import type { State } from './store/tables.ts';
+import type { Tables } from './store/tables.ts';
 
-export interface Deployment {
+export interface Deployment extends Deployer {
   /** Prefixes status contexts. */
   readonly name: string;
-  /** The value of the owner tag. */
-  readonly owner: string;
   readonly mode: 'apply' | 'observe';
   readonly branch: string;
   readonly path: string;
@@ -19,7 +18,7 @@ export interface Deployment {
   readonly publicUrl?: string;
   readonly historyDays: number;
   /** Changes with whatever could make one commit mean something else, such as a new release. */
-  readonly basis: string;
+  readonly loaderDigest: string;
 }
 
 export type Log = (
@@ -28,7 +27,7 @@ export type Log = (
   about?: { commit?: string; id?: string },
 ) => void;
 
-/** All that a use case may touch. */
+/** All that the engine may touch. Only `handle` takes the whole of it. */
 export interface Context {
   readonly deployment: Deployment;
   readonly arm: Arm;
@@ -36,7 +35,7 @@ export interface Context {
   readonly vault: Vault;
   readonly source: Source;
   readonly forge: Forge | undefined;
-  readonly state: State;
+  readonly state: Tables;
   readonly queue: Queue;
   readonly log: Log;
   /** Milliseconds since the epoch. */
@@ -45,8 +44,16 @@ export interface Context {
   readonly random: () => number;
 }
 
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
+/** What every use case has, and the further ports that it names. */
+export type Ports<Names extends keyof Context = never> = Pick<
+  Context,
+  'deployment' | 'state' | 'queue' | 'log' | 'now' | Names
+>;
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+/** The same, for a use case that plans and so must not be able to write to Azure. */
+export type PlanningPorts<Names extends keyof Context = never> = Ports<'availability' | Names> & {
+  readonly arm: ArmReader;
+};
+
+/** A pull request gets no vault either. */
+export type PullPorts = PlanningPorts<'source' | 'forge'>;

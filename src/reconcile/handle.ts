@@ -1,21 +1,22 @@
-import { deliver } from './outbox/deliver.ts';
 import { step } from './apply/step.ts';
-import { noteChange } from './sync/changed.ts';
 import type { Context } from './context.ts';
+import { deliver } from './outbox/deliver.ts';
 import type { Message } from './ports/queue.ts';
-import { preview, previewMergeGroup, scanPulls } from './pulls/scan.ts';
-import { review } from './apply/turns.ts';
+import { previewMergeGroup } from './pulls/merge-queue.ts';
+import { preview, scanPulls } from './pulls/scan.ts';
+import { checkProgress } from './status/progress.ts';
+import { noteChange } from './sync/changed.ts';
 import { sync } from './sync/index.ts';
 
 /** Every piece of work enters here, as a message. */
-export function handle(context: Context, message: Message): Promise<void> {
+export async function handle(context: Context, message: Message): Promise<void> {
   switch (message.type) {
     case 'sync':
       return sync(context, message);
     case 'step':
-      return step(context, message.key);
+      return void (await step(context, message.key));
     case 'review':
-      return review(context);
+      return checkProgress(context);
     case 'changed':
       return noteChange(context, message.id, message.by);
     case 'deliver':

@@ -5,7 +5,11 @@ import { countActions, plural } from './describe.ts';
 
 export interface PreviewedChange {
   readonly change: Change;
-  readonly hold?: { readonly fingerprint: string; readonly reason: string; readonly approvedBy?: string };
+  readonly approvalNeeded?: {
+    readonly fingerprint: string;
+    readonly reason: string;
+    readonly approvedBy?: string;
+  };
   /** Of the manifest, to tell later whether it is still the one that was merged. Absent if it leaves Git. */
   readonly digest?: string;
   /** Where the resource, or one of its fields, is written. */
@@ -45,8 +49,8 @@ export interface PreviewSummary {
   readonly counts?: string;
 }
 
-export const awaitsApproval = ({ hold }: PreviewedChange): boolean =>
-  hold !== undefined && hold.approvedBy === undefined;
+export const awaitsApproval = ({ approvalNeeded }: PreviewedChange): boolean =>
+  approvalNeeded !== undefined && approvalNeeded.approvedBy === undefined;
 export const isImpossible = ({ change }: PreviewedChange): boolean =>
   change.action === 'blocked' || change.action === 'unknown';
 
@@ -74,7 +78,9 @@ function summaryOfPlan({ caused }: Plan): PreviewSummary {
   if (caused.length === 0) return { state: 'success', headline: 'Merging changes nothing in Azure' };
   const counts = countActions(caused.map(({ change }) => change));
   const has = (action: string) => caused.some(({ change }) => change.action === action);
-  const approvals = new Set(caused.filter(awaitsApproval).map(({ hold }) => hold?.fingerprint)).size;
+  const approvals = new Set(
+    caused.filter(awaitsApproval).map(({ approvalNeeded }) => approvalNeeded?.fingerprint),
+  ).size;
   if (has('blocked')) return { state: 'failure', headline: 'This cannot be applied', counts };
   if (has('unknown')) return { state: 'failure', headline: 'Azure could not be read', counts };
   if (approvals > 0)

@@ -16,12 +16,15 @@ export function statusOf(error: unknown): unknown {
   return error instanceof Error && 'statusCode' in error ? error.statusCode : undefined;
 }
 
-/** Runs `work` once, and again only if it failed. */
-export function once<T>(work: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () =>
-    (result ??= work().catch((error: unknown) => {
-      result = undefined;
-      throw error;
-    }));
+/** Makes the table, container or queue when a call finds it missing: on first use, or after someone deleted it. */
+export async function orCreate<T>(call: () => Promise<T>, create: () => Promise<unknown>): Promise<T> {
+  try {
+    return await call();
+  } catch (error) {
+    const said =
+      error instanceof Error ? `${'code' in error ? String(error.code) : ''} ${error.message}` : '';
+    if (!/\b(Table|Container|Queue)NotFound\b/.test(said)) throw error;
+    await create();
+    return call();
+  }
 }

@@ -1,51 +1,57 @@
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { once, RETRIES, statusOf, type StorageAccount } from './account.ts';
-import { FORMAT, unpack } from './format.ts';
+import { memoize } from '../core/memoize.ts';
+import type { Format } from '../reconcile/ports/store.ts';
+import { orCreate, RETRIES, statusOf, type StorageAccount } from './account.ts';
+import { unpack } from './format.ts';
 
 const CONTAINER = 'trueup';
 
 export interface Blobs {
-  get(path: string): Promise<unknown>;
-  put(path: string, json: string): Promise<void>;
+  get<T>(path: string, format: Format<T>): Promise<T | undefined>;
+  put(path: string, json: string, version: number): Promise<void>;
   remove(path: string): Promise<void>;
 }
 
 /** Compressed JSON under the deployment's own folder. */
 export function createBlobs(account: StorageAccount, folder: string): Blobs {
-  const container = once(async () => {
+  const container = memoize(async () => {
     const { BlobServiceClient } = await import('@azure/storage-blob');
     const options = { retryOptions: RETRIES };
     const service =
       'connectionString' in account
         ? BlobServiceClient.fromConnectionString(account.connectionString, options)
         : new BlobServiceClient(account.blob, account.credential, options);
-    const client = service.getContainerClient(CONTAINER);
-    await client.createIfNotExists();
-    return client;
+    return service.getContainerClient(CONTAINER);
   });
   const blob = async (path: string) => (await container()).getBlockBlobClient(`${folder}/${path}.json.gz`);
 
   return {
-    async get(path) {
+    async get(path, format) {
       try {
         const { readableStreamBody, metadata } = await (await blob(path)).download();
         if (!readableStreamBody) throw new Error(`The blob ${path} came without content.`);
         const json = await promisify(gunzip)(await buffer(readableStreamBody));
-        return unpack(Number(metadata?.format), json.toString());
+        return unpack(format, Number(metadata?.format), json.toString());
       } catch (error) {
         if (statusOf(error) === 404) return undefined;
         throw error;
       }
     },
-    async put(path, json) {
-      await (
-        await blob(path)
-      ).uploadData(await promisify(gzip)(json), { metadata: { format: String(FORMAT) } });
+    async put(path, json, version) {
+      const [client, data] = await Promise.all([blob(path), promisify(gzip)(json)]);
+      await orCreate(
+        () => client.uploadData(data, { metadata: { format: String(version) } }),
+        async () => (await container()).createIfNotExists(),
+      );
     },
     async remove(path) {
-      await (await blob(path)).deleteIfExists();
+      const client = await blob(path);
+      await orCreate(
+        () => client.deleteIfExists(),
+        async () => (await container()).createIfNotExists(),
+      );
     },
   };
 }

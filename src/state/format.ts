@@ -1,15 +1,12 @@
-/** The version of all that is stored. Raising it needs a migration in `unpack`, and a test that opens the old one. */
-export const FORMAT = 1;
+import type { Format } from '../reconcile/ports/store.ts';
 
-export function checkFormat(format: number): void {
-  if (format !== FORMAT) {
-    throw new Error(
-      `The stored state has format ${format}, and this release reads ${FORMAT}. Deploy the newer release again.`,
-    );
-  }
-}
+export const FIRST_FORMAT: Format<never> = { version: 1, upgrade: (value) => value };
 
-export function unpack(format: number, text: string): unknown {
-  checkFormat(format);
-  return JSON.parse(text);
+/** A stored value in today's format. One that a later release wrote is refused, rather than misread. */
+export function unpack<T>({ version, upgrade }: Format<T>, stored: number, text: string): T {
+  if (stored === version) return JSON.parse(text) as T;
+  if (stored < version) return upgrade(JSON.parse(text) as never, stored);
+  throw new Error(
+    `The stored state has format ${stored}, and this release reads up to ${version}. Deploy the newer release again.`,
+  );
 }

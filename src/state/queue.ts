@@ -1,6 +1,6 @@
-import type { QueueClient } from '@azure/storage-queue';
+import { memoize } from '../core/memoize.ts';
 import type { Queue } from '../reconcile/ports/queue.ts';
-import { once, RETRIES, statusOf, type StorageAccount } from './account.ts';
+import { orCreate, RETRIES, type StorageAccount } from './account.ts';
 
 /** Apart, so that neither a thousand steps nor a hundred previews hold up a new commit or a status. */
 export const queueNames = (deployment: string) => ({
@@ -13,7 +13,7 @@ export const queueNames = (deployment: string) => ({
 export const eventQueueName = (deployment: string) => `${deployment}-events`;
 
 export function createQueue(account: StorageAccount, deployment: string): Queue {
-  const service = once(async () => {
+  const service = memoize(async () => {
     const { QueueServiceClient } = await import('@azure/storage-queue');
     const options = { retryOptions: RETRIES };
     return 'connectionString' in account
@@ -32,17 +32,11 @@ export function createQueue(account: StorageAccount, deployment: string): Queue 
             : names.control;
       const queue = (await service()).getQueueClient(name);
       // The Functions host expects base64, and the client does not encode.
-      await sendCreating(queue, Buffer.from(JSON.stringify(message)).toString('base64'), delaySeconds);
+      const text = Buffer.from(JSON.stringify(message)).toString('base64');
+      await orCreate(
+        () => queue.sendMessage(text, { visibilityTimeout: delaySeconds }),
+        () => queue.createIfNotExists(),
+      );
     },
   };
-}
-
-async function sendCreating(queue: QueueClient, text: string, visibilityTimeout: number): Promise<void> {
-  try {
-    await queue.sendMessage(text, { visibilityTimeout });
-  } catch (error) {
-    if (statusOf(error) !== 404) throw error;
-    await queue.createIfNotExists();
-    await queue.sendMessage(text, { visibilityTimeout });
-  }
 }

@@ -1,7 +1,8 @@
 import { TableClient } from '@azure/data-tables';
-import type { Store } from '../reconcile/ports/store.ts';
-import { once, RETRIES, type StorageAccount } from './account.ts';
+import type { Format, Store } from '../reconcile/ports/store.ts';
+import { RETRIES, type StorageAccount } from './account.ts';
 import { createBlobs } from './blobs.ts';
+import { FIRST_FORMAT } from './format.ts';
 import { createTable } from './table.ts';
 
 const TABLE = 'trueup';
@@ -9,26 +10,23 @@ const TABLE = 'trueup';
 /** One table and one container, which deployments share by name. */
 export function createStore(account: StorageAccount, deployment: string): Store {
   const blobs = createBlobs(account, deployment);
-  const client = once(async () => {
-    const options = { retryOptions: RETRIES };
-    const table =
-      'connectionString' in account
-        ? TableClient.fromConnectionString(account.connectionString, TABLE, {
-            ...options,
-            allowInsecureConnection: /http:\/\/|Protocol=http(;|$)|UseDevelopmentStorage/i.test(
-              account.connectionString,
-            ),
-          })
-        : new TableClient(account.table, TABLE, account.credential, options);
-    await table.createTable();
-    return table;
-  });
+  const options = { retryOptions: RETRIES };
+  const client =
+    'connectionString' in account
+      ? TableClient.fromConnectionString(account.connectionString, TABLE, {
+          ...options,
+          allowInsecureConnection: /http:\/\/|Protocol=http(;|$)|UseDevelopmentStorage/i.test(
+            account.connectionString,
+          ),
+        })
+      : new TableClient(account.table, TABLE, account.credential, options);
 
   return {
-    table: (name) => createTable(client, blobs, deployment, name),
-    archive: <T>(name: string) => ({
-      get: async (key: string) => (await blobs.get(`${name}/${key}`)) as T | undefined,
-      put: (key: string, value: T) => blobs.put(`${name}/${key}`, JSON.stringify(value)),
+    table: <T>(name: string, format: Format<T> = FIRST_FORMAT) =>
+      createTable(client, blobs, deployment, name, format),
+    archive: <T>(name: string, format: Format<T> = FIRST_FORMAT) => ({
+      get: (key: string) => blobs.get(`${name}/${key}`, format),
+      put: (key: string, value: T) => blobs.put(`${name}/${key}`, JSON.stringify(value), format.version),
       remove: (key: string) => blobs.remove(`${name}/${key}`),
     }),
   };

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { odata, type TableClient, type TransactionAction } from '@azure/data-tables';
 import pLimit from 'p-limit';
-import type { Stored, Table, Update } from '../reconcile/ports/store.ts';
-import { statusOf } from './account.ts';
+import type { Format, Stored, Table, Update } from '../reconcile/ports/store.ts';
+import { orCreate, statusOf } from './account.ts';
 import type { Blobs } from './blobs.ts';
-import { checkFormat, FORMAT, unpack } from './format.ts';
+import { unpack } from './format.ts';
 
 /** A property holds 32,768 UTF-16 units. Anything longer goes to a blob. */
 const LONGEST_INLINE = 30_000;
@@ -33,16 +33,18 @@ function unpackEtag(packed: string | undefined) {
 const isConflict = (error: unknown) => [404, 409, 412].some((status) => status === statusOf(error));
 
 export function createTable<T>(
-  client: () => Promise<TableClient>,
+  client: TableClient,
   blobs: Blobs,
   deployment: string,
   name: string,
+  format: Format<T>,
 ): Table<T> {
   const partitionKey = `${deployment}.${name}`;
+  const inTable = <R>(call: () => Promise<R>) => orCreate(call, () => client.createTable());
 
   async function read(key: string) {
     try {
-      return await (await client()).getEntity<Entity>(partitionKey, key);
+      return await inTable(() => client.getEntity<Entity>(partitionKey, key));
     } catch (error) {
       if (statusOf(error) === 404) return undefined;
       throw error;
@@ -51,24 +53,26 @@ export function createTable<T>(
 
   async function open(entity: (Entity & { etag: string }) | undefined): Promise<Stored<T> | undefined> {
     if (!entity) return undefined;
-    checkFormat(entity.format);
     const value =
-      entity.blob === undefined ? unpack(entity.format, entity.value ?? '') : await blobs.get(entity.blob);
-    if (value !== undefined)
-      return { key: entity.rowKey, value: value as T, etag: packEtag(entity.etag, entity.blob) };
+      entity.blob === undefined
+        ? unpack(format, entity.format, entity.value ?? '')
+        : await blobs.get(entity.blob, format);
+    if (value !== undefined) return { key: entity.rowKey, value, etag: packEtag(entity.etag, entity.blob) };
     // The row was replaced, and its blob removed, between the two reads.
     const newer = await read(entity.rowKey);
     if (newer?.etag === entity.etag)
-      throw new Error(`The blob ${entity.blob ?? ''} is missing from the storage account.`);
+      throw new Error(
+        `The blob ${entity.blob ?? ''} is missing from the storage account. Restore it, or delete the table to start afresh.`,
+      );
     return open(newer);
   }
 
   async function entityFor({ key, value }: Update<T>): Promise<Entity> {
     const json = JSON.stringify(value);
-    const common = { partitionKey, rowKey: key, format: FORMAT, deployment, writeId: randomUUID() };
+    const common = { partitionKey, rowKey: key, format: format.version, deployment, writeId: randomUUID() };
     if (json.length <= LONGEST_INLINE) return { ...common, value: json };
     const blob = `${name}/${key}/${common.writeId}`;
-    await blobs.put(blob, json);
+    await blobs.put(blob, json, format.version);
     return { ...common, blob };
   }
 
@@ -76,11 +80,11 @@ export function createTable<T>(
 
   async function write(update: Update<T>, entity: Entity): Promise<Stored<T> | undefined> {
     const before = unpackEtag(update.etag);
-    const table = await client();
-    const written =
+    const written = inTable(() =>
       before.etag === undefined
-        ? table.createEntity(entity)
-        : table.updateEntity(entity, 'Replace', { etag: before.etag });
+        ? client.createEntity(entity)
+        : client.updateEntity(entity, 'Replace', { etag: before.etag }),
+    );
     const result = await written.catch(async (error: unknown) => {
       if (!isConflict(error)) throw error;
       // The client repeats a request whose answer was lost, and then collides with itself.
@@ -97,7 +101,7 @@ export function createTable<T>(
       return etag === undefined ? ['create', { ...entity }] : ['update', { ...entity }, 'Replace', { etag }];
     });
     try {
-      await (await client()).submitTransaction(actions);
+      await inTable(() => client.submitTransaction(actions));
       for (const [update] of batch) await discard(unpackEtag(update.etag).blob);
       return [];
     } catch (error) {
@@ -111,18 +115,19 @@ export function createTable<T>(
   return {
     get: async (key) => open(await read(key)),
 
-    async list(page) {
-      const rows: Stored<T>[] = [];
-      const queryOptions = {
-        filter: odata`PartitionKey eq ${partitionKey} and RowKey gt ${page?.after ?? ''}`,
-      };
-      for await (const entity of (await client()).listEntities<Entity>({ queryOptions })) {
-        const row = await open(entity);
-        if (row) rows.push(row);
-        if (rows.length === page?.limit) break;
-      }
-      return rows;
-    },
+    list: (page) =>
+      inTable(async () => {
+        const rows: Stored<T>[] = [];
+        const queryOptions = {
+          filter: odata`PartitionKey eq ${partitionKey} and RowKey gt ${page?.after ?? ''}`,
+        };
+        for await (const entity of client.listEntities<Entity>({ queryOptions })) {
+          const row = await open(entity);
+          if (row) rows.push(row);
+          if (rows.length === page?.limit) break;
+        }
+        return rows;
+      }),
 
     put: async (update) => write(update, await entityFor(update)),
 
@@ -140,7 +145,7 @@ export function createTable<T>(
     async remove({ key, etag: packed }) {
       const { etag, blob } = unpackEtag(packed);
       try {
-        await (await client()).deleteEntity(partitionKey, key, { etag });
+        await client.deleteEntity(partitionKey, key, { etag });
       } catch (error) {
         if (!isConflict(error)) throw error;
         return statusOf(error) === 404;

@@ -1,7 +1,7 @@
 import { exportResources } from '../../src/import/index.ts';
 import { loadDesiredState, ZERO_SUBSCRIPTION } from '../../src/manifest/index.ts';
 import { discover } from '../../src/import/discover.ts';
-import { survey } from '../../src/planning/index.ts';
+import { planAll } from '../../src/planning/index.ts';
 import { catalog } from '../support/catalog.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
@@ -14,7 +14,9 @@ export async function roundTrip({ arm, availability }, subscription = ZERO_SUBSC
   const { resources, diagnostics } = await loadDesiredState(treeOf(files), { path: '.' });
   const errors = diagnostics.filter(({ severity, code }) => severity === 'error' || code === 'read-only');
   const planned =
-    errors.length > 0 ? [] : await survey({ arm, availability }, { resources, memories: new Map() });
+    errors.length > 0
+      ? []
+      : (await planAll({ arm, availability }, { catalog, resources, lastApplied: new Map() })).changes;
   const changes = planned.map(({ change }) => change).filter(({ action }) => action !== 'none');
   return {
     files,

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { containerOf, sameId, subscriptionNameOf } from '../../src/core/id.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
-import { secretRefsOf } from '../../src/reconcile/secrets/versions.ts';
+import { secretRefsOf } from '../../src/planning/secrets.ts';
 import { catalog } from '../support/catalog.ts';
 import { recreated, roundTrip } from '../cli/round-trip.ts';
 import { filesIn } from '../support/cli.ts';
@@ -23,7 +23,7 @@ test.each(examples)(
     const world = createWorld();
     const files = filesIn(corpusPath('manifests', example));
     const { resources } = await loadDesiredState(treeOf(files), { path: '.' });
-    for (const { secret, generate } of resources.flatMap(secretRefsOf))
+    for (const { secret, generate } of resources.flatMap((each) => secretRefsOf(catalog.typeOf(each), each)))
       if (!generate) world.azure.secrets.set(secret, 'Kept-in-the-vault-1');
     await world.converge(files);
 

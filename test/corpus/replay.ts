@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { groupNameOf, parseId, sameId, subscriptionNameOf } from '../../src/core/id.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
-import { survey } from '../../src/planning/index.ts';
+import { planAll } from '../../src/planning/index.ts';
 import { catalog } from '../support/catalog.ts';
 import { corpusPath, readRecording } from '../support/corpus.ts';
 import { treeOf } from '../support/tree.ts';
@@ -60,7 +60,10 @@ export async function changesAgainst(resources, id, body) {
   const own = body ? { status: 'found', body } : { status: 'absent' };
   const arm = { get: async (asked) => (sameId(asked, id) ? own : { status: 'found', body: {} }) };
   const availability = { whyUnavailable: async () => undefined };
-  const planned = await survey({ arm, availability }, { resources, memories: new Map() });
+  const { changes: planned } = await planAll(
+    { arm, availability },
+    { catalog, resources, lastApplied: new Map() },
+  );
   return planned.map(({ change }) => change).filter(({ action }) => action !== 'none');
 }
 

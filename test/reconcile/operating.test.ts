@@ -41,6 +41,18 @@ async function worldWith(manifests, settings) {
 }
 
 describe('a pause', () => {
+  it('by a tag on a group that is not in Git holds too, even while that group cannot be read', async () => {
+    const world = createWorld();
+    world.azure.seed(idOf('ResourceGroup', 'rg'), { location: 'uksouth' });
+    await world.converge([nsg('wall')]);
+    world.azure.tamper(idOf('ResourceGroup', 'rg'), (body) => (body.tags = { 'trueup-pause': 'Incident 7' }));
+    const edit = await world.push([nsg('wall', { tags: { team: 'red' } })]);
+    expect(edit).toMatchObject({ writes: [], unsynced: { 'NetworkSecurityGroup/wall': 'paused' } });
+
+    world.azure.inject({ method: 'GET', pathEnds: '/rg', reply: { status: 500 } });
+    expect(await world.tick()).toMatchObject({ writes: [], unsynced: edit.unsynced });
+  });
+
   it('of one resource leaves it and its children alone, says why, and lets the rest go on', async () => {
     const world = await worldWith(estate());
     await pause(world.context, { resources: ['VirtualNetwork/net'], reason: 'Incident 7' });

@@ -86,7 +86,7 @@ describe('a worker that stalls past its lease', () => {
       await world.converge([group()]);
       return saved;
     }
-    intercept(world.context.state.resources, 'put', stall, ({ value }) => value.write);
+    intercept(world.context.state.resources, 'put', stall, ({ value }) => value.state.is === 'writing');
     expect(await world.push([group(), publicIp('front')])).toMatchObject({ state: 'success', writes: [] });
   });
 
@@ -113,7 +113,7 @@ describe('nothing piles up', () => {
     ['deliver', 'delivery'],
   ])('behind a dead holder: many %s messages become one', async (type, lock) => {
     const { context, messages } = createWorld();
-    await context.state.marks.put({ key: `lock-${lock}`, value: { time: context.now() + MINUTE / 2 } });
+    await context.state.timestamps.put({ key: `lock-${lock}`, value: { time: context.now() + MINUTE / 2 } });
 
     for (let count = 0; count < 10; count++) await handle(context, { type });
     expect(messages.map(({ message }) => message)).toEqual([{ type }]);

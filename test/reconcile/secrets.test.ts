@@ -119,6 +119,19 @@ describe('a connection secret', () => {
     });
   });
 
+  it('follows a certificate that has rotated within the hour, and is otherwise not written', async () => {
+    const world = createWorld();
+    await world.converge([group(), cluster('aks', {}, { connectionSecret: 'aks-connection' })]);
+    await world.ticks(13);
+    expect(world.azure.secrets.versions('aks-connection')).toHaveLength(1);
+
+    const kubeconfigs = [{ name: 'clusterUser', value: Buffer.from('rotated').toString('base64') }];
+    world.onRequest = ({ url }) =>
+      url.includes('/listClusterUserCredential') ? { status: 200, body: { kubeconfigs } } : undefined;
+    await world.ticks(13);
+    expect(connectionIn(world, 'aks-connection').kubeconfig).toBe('rotated');
+  });
+
   it('comes back when it is removed', async () => {
     const world = createWorld();
     await world.converge([group(), server('sql', {}, published)]);

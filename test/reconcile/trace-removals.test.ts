@@ -47,7 +47,7 @@ async function trace(
   const desired = await loadDesiredState(revision, options);
   expect([...old.diagnostics, ...desired.diagnostics].filter(isError)).toEqual([]);
   const removed = old.resources.filter(({ id }) => !desired.resources.some((each) => each.id === id));
-  const removals = await traceRemovals(through, options, { commit: from }, { revision, desired }, removed);
+  const removals = await traceRemovals(through, options, from, { revision, desired }, removed);
   expect([...removals.keys()]).toEqual(removed.map(({ id }) => idKey(id)));
   return Object.fromEntries([...removals].map(([key, removal]) => [nameOf(key), removal]));
 }
@@ -148,11 +148,11 @@ describe('the last version of a manifest counts', () => {
   });
 });
 
-describe('through a merge', () => {
+describe('through a merge, where orphan wins if the sides disagree', () => {
   test.each([
     // At the fork, on main, on the branch before it removes the manifest.
     ['delete', 'delete', 'orphan', ORPHAN],
-    ['orphan', 'orphan', 'delete', DELETE],
+    ['orphan', 'orphan', 'delete', ORPHAN],
     ['delete', 'orphan', 'delete', ORPHAN],
     ['orphan', 'delete', 'orphan', ORPHAN],
     ['orphan', 'delete', 'delete', DELETE],
@@ -165,52 +165,24 @@ describe('through a merge', () => {
     expect(await since(from)).toEqual(expected);
   });
 
-  test.each([
-    ['left its orphan alone has no say', 'orphan', DELETE],
-    ['set orphan has', 'delete', ORPHAN],
-  ])('a branch that is merged after the removal and %s', async (_, atFork, expected) => {
+  test('a branch that is merged after the removal, and set orphan, has a say', async () => {
     const { push, branch, merge, since } = createRepository();
-    const fork = push(repo(web(atFork)));
+    const fork = push(repo(web('delete')));
     const from = push(repo(web()));
     push(repo());
     merge(branch(fork, repo(web('orphan'), other(1))), repo(other(1)));
 
-    expect(await since(from)).toEqual(expected);
+    expect(await since(from)).toEqual(ORPHAN);
   });
 
-  test('a branch from before the resource was added has no say, nor has an older resource of that name', async () => {
+  test('a branch from before the resource was added has no say', async () => {
     const { push, branch, merge, since } = createRepository();
-    const fork = push(repo(web('orphan')), repo());
+    const fork = push(repo());
     const from = push(...times(8, (n) => repo(web(), other(n))));
     push(repo(other(7)));
     merge(branch(fork, repo(nsg('third'))), repo(other(7), nsg('third')));
 
     expect(await since(from)).toEqual(DELETE);
-  });
-
-  test('a branch that took orphan from main and then set delete has the last word', async () => {
-    const { host, push, branch, merge, since } = createRepository();
-    const fork = push(repo(web()));
-    const orphaning = push(repo(web('orphan')));
-    // Through this merge, main also meets the branch at the fork, which is not their merge base.
-    const from = merge(branch(fork, { ...repo(web()), README: '' }), { ...repo(web('orphan')), README: '' });
-    branch(fork, repo(web(), other(1)));
-    host.commit(SIDE, repo(web('orphan'), other(1)), { merging: [orphaning] });
-    host.commit(SIDE, repo(web('delete'), other(1)));
-    merge(host.commit(SIDE, repo(other(1))), repo(other(1)));
-
-    expect(await since(from)).toEqual(DELETE);
-  });
-
-  test('sides that differ, and parted too long ago to tell which changed, need approval', async () => {
-    const { push, branch, merge, since } = createRepository();
-    const fork = push(repo(web('orphan')));
-    const from = push(...times(120, (n) => ({ ...repo(web('orphan')), README: `${n}` })));
-    merge(branch(fork, repo(web('delete')), repo()), repo());
-
-    expect(await since(from)).toEqual({
-      web: { approvalNeeded: expect.stringMatching(`commits ${short(from)} and \\w{7} differ`) },
-    });
   });
 });
 
@@ -305,14 +277,10 @@ describe('a commit with errors on the way', () => {
     expect(removal).toEqual({ deletion: 'orphan' });
   });
 
-  test('gives delete if it plainly takes orphan back', async () => {
-    const { removal } = await through(repo(web('orphan')), repo(web('delete'), network('gone')));
-    expect(removal).toEqual({ deletion: 'delete' });
-  });
-
   const named = (deletion) => yaml(nsg('${NAME}', {}, deletion && { lifecycle: { deletion } }));
   test.each([
     ['does not parse', repo(web()), repo(text('orphan') + UNPARSABLE)],
+    ['takes orphan back', repo(web('orphan')), repo(web('delete'), network('gone'))],
     ['misspells the value', repo(web()), repo(web('orphn'))],
     ['misspells the key', repo(web()), repo(nsg('web', {}, { lifecycle: { deletoin: 'orphan' } }))],
     ['misspells the kind', repo(web()), repo({ ...web('orphan'), kind: 'NetworkSecurityGrop' })],
@@ -359,11 +327,6 @@ describe('a commit with errors on the way', () => {
     expect(removal).toEqual({
       approvalNeeded: `commit ${short(commit)} has errors that may hide its deletion policy`,
     });
-  });
-
-  test('holds only what it may hide', async () => {
-    const removals = await afterPush(repo(web(), other(1)), repo(web('orphn'), other(1)), repo());
-    expect(removals).toEqual({ web: { approvalNeeded: expect.any(String) }, other: { deletion: 'delete' } });
   });
 
   test('is forgotten once a later version is sound', async () => {
@@ -604,7 +567,7 @@ describe.each(drivers)('with real Git through %s', (_, create) => {
     await rm(join(github.gitDirectory, 'objects', id.slice(0, 2), id.slice(2)));
 
     expect(await trace(open({ repo: github.gitDirectory }), from, MAIN)).toEqual({
-      web: { approvalNeeded: `the repository lacks commit ${short(between)}, or part of it` },
+      web: { approvalNeeded: 'the repository lacks part of its history' },
     });
   });
 });

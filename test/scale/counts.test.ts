@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from 'vitest';
 import { manifestsOf, seed } from '../../scripts/bench/resources.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
-import { survey } from '../../src/planning/index.ts';
+import { planAll } from '../../src/planning/index.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
 import { runWorkers } from './workers.ts';
@@ -16,7 +16,7 @@ const countOf = (changes, wanted) => changes.filter(({ action }) => action === w
 
 async function planOf(world, groups) {
   const desired = await loadDesiredState(treeOf(manifestsOf(groups)), { path: '.' });
-  const planned = await survey(world.context, { resources: desired.resources, memories: new Map() });
+  const { changes: planned } = await planAll(world.context, { ...desired, lastApplied: new Map() });
   return planned.map(({ change }) => change);
 }
 

@@ -12,7 +12,7 @@ export const deployment = {
   branch: 'main',
   path: '.',
   subscription: SUBSCRIPTION,
-  basis: 'test',
+  loaderDigest: 'test',
   historyDays: 90,
 };
 

@@ -4,7 +4,6 @@ import { ContainerClient } from '@azure/storage-blob';
 import { QueueClient } from '@azure/storage-queue';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { startAzurite } from '../../src/sandbox/azurite.ts';
-import { FORMAT } from '../../src/state/format.ts';
 import { createQueue } from '../../src/state/queue.ts';
 import { createStore } from '../../src/state/store.ts';
 import { createMemoryStore } from '../support/memory-store.ts';
@@ -69,14 +68,35 @@ describe('in the storage account', () => {
   test.each([
     ['small', 1],
     ['large', large(1)],
-  ])('a %s row of a newer format is refused', async (_, value) => {
+  ])('a %s row of an older format is upgraded, and one of a newer format is refused', async (_, value) => {
     await create(things(), value);
-    const options = { allowInsecureConnection: true };
-    const client = TableClient.fromConnectionString(account.connectionString, 'trueup', options);
-    await client.updateEntity({ partitionKey: `${deployment}.things`, rowKey: 'a', format: FORMAT + 1 });
+    const format = { version: 2, upgrade: (old, from) => ({ old, from }) };
+    const newer = createStore(account, deployment).table('things', format);
+    const row = await newer.get('a');
+    expect(row.value).toEqual({ old: value, from: 1 });
 
+    await newer.put(row);
+    expect((await newer.list())[0].value).toEqual(row.value);
     await expect(things().get('a')).rejects.toThrow('Deploy the newer release');
     await expect(things().list()).rejects.toThrow('Deploy the newer release');
+  });
+
+  test.each([
+    ['reads', async (table) => expect([await table.get('a'), await table.list()]).toEqual([undefined, []])],
+    ['writes', async (table) => expect(await create(table, large(2))).toBeDefined()],
+    ['writes a batch', async (table) => expect(await table.putAll([{ key: 'b', value: 1 }])).toEqual([])],
+    ['loses a race', async (table, old) => expect(await table.put({ ...old, value: 2 })).toBeUndefined()],
+    ['removes', async (table, old) => expect(await table.remove(old)).toBe(true)],
+  ])('after the table and the container are deleted under it, it %s and goes on', async (_, use) => {
+    const table = things();
+    const old = await create(table, large(1));
+    const options = { allowInsecureConnection: true };
+    await TableClient.fromConnectionString(account.connectionString, 'trueup', options).deleteTable();
+    await container().delete();
+
+    await use(table, old);
+    await table.put({ key: 'c', value: large(3) });
+    expect((await table.get('c')).value.mark).toBe(3);
   });
 
   test('an archived value of a newer format is refused', async () => {
@@ -84,7 +104,7 @@ describe('in the storage account', () => {
     await archive.put('a', 1);
     await container()
       .getBlobClient((await blobs())[0])
-      .setMetadata({ format: String(FORMAT + 1) });
+      .setMetadata({ format: String(2) });
 
     await expect(archive.get('a')).rejects.toThrow('Deploy the newer release');
   });

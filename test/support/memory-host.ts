@@ -1,4 +1,4 @@
-import { digestOf } from '../../src/reconcile/digest.ts';
+import { digestOf } from '../../src/planning/digest.ts';
 import { ForgeError } from '../../src/reconcile/ports/forge.ts';
 import { treeOf } from './tree.ts';
 

@@ -8,7 +8,7 @@ import { approve } from '../../src/reconcile/controls/approvals.ts';
 import { handle } from '../../src/reconcile/handle.ts';
 import { openState } from '../../src/reconcile/store/tables.ts';
 import { readStatus } from '../../src/reconcile/status/summary.ts';
-import { survey } from '../../src/planning/index.ts';
+import { planAll } from '../../src/planning/index.ts';
 import { createAzure } from '../../src/sandbox/azure/index.ts';
 import { accessTo } from './in-process.ts';
 import { filesOf, SUBSCRIPTION } from './manifests.ts';
@@ -18,6 +18,7 @@ import { createMemoryStore } from './memory-store.ts';
 import { treeOf } from './tree.ts';
 
 export const MINUTE = 60_000;
+export const OWNER = 'trueup@example/infra#main:.';
 const MOST_MESSAGES = 50_000;
 
 export function seededRandom(seed) {
@@ -26,12 +27,7 @@ export function seededRandom(seed) {
 }
 
 /** The real engine and the real Azure adapters against the emulator, on a virtual clock and without sockets. */
-export function createWorld({
-  azure: azureOptions,
-  mode = 'apply',
-  scopes,
-  owner = 'trueup@example/infra',
-} = {}) {
+export function createWorld({ azure: azureOptions, mode = 'apply', scopes, owner = OWNER } = {}) {
   let time = Date.UTC(2027, 0, 1);
   const now = () => time;
   const azure = createAzure({ now, ...azureOptions });
@@ -45,11 +41,12 @@ export function createWorld({
     deployment: {
       name: 'trueup',
       owner,
+      releasedOwner: 'trueup@example/infra',
       mode,
       branch: 'main',
       path: '.',
       subscription: SUBSCRIPTION,
-      basis: 'test',
+      loaderDigest: 'test',
       historyDays: 90,
     },
     arm: guardArm(createArm(access, now), { scopes, mayWrite: mode === 'apply' }),
@@ -144,9 +141,9 @@ export function createWorld({
       const estate = await loadDesiredState(treeOf(asFiles(manifests, settings)), { path: '.' });
       const errors = estate.diagnostics.filter(({ severity }) => severity === 'error');
       if (errors.length > 0) throw new Error(errors.map(({ message }) => message).join('\n'));
-      const planned = await survey(context, { resources: estate.resources, memories: new Map() });
+      const { changes: planned } = await planAll(context, { ...estate, lastApplied: new Map() });
       return Object.fromEntries(
-        planned.map(({ change, findings }) => [labelOf(change), { ...change, findings }]),
+        planned.map(({ change, findings = [] }) => [labelOf(change), { ...change, findings }]),
       );
     },
     statusesOf: (commit, name = 'apply') =>

@@ -5,7 +5,7 @@ import { isWrite, type Change } from '../../core/plan/change.ts';
 import { refusalsIn } from '../../core/plan/edits.ts';
 import { idKey, subscriptionNameOf } from '../../core/id.ts';
 import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
-import { survey } from '../../planning/index.ts';
+import { planAll } from '../../planning/index.ts';
 import { reasonFor } from '../../report/describe.ts';
 import { countDiagnostics, formatPlan } from '../../report/terminal.ts';
 import { loadWithBase } from '../load-with-base.ts';
@@ -29,10 +29,10 @@ export async function plan(
     return { ...failure('bad-setting', [NO_SUBSCRIPTION]), json: { changes: [] } };
   }
 
-  const memories = new Map(base?.resources.map((applied) => [idKey(applied.id), { applied }]));
-  const planned = await survey(
+  const lastApplied = new Map(base?.resources.map((applied) => [idKey(applied.id), { applied }]));
+  const { changes: planned } = await planAll(
     { arm: withRetries(arm), availability },
-    { resources: head.resources, memories },
+    { catalog: head.catalog, resources: head.resources, lastApplied },
   );
   const changes = planned.map(({ change }) => change);
   const findings = planned.flatMap(({ change, findings = [] }) => [...refusalsIn(change), ...findings]);

@@ -3,14 +3,18 @@ import { join, posix, sep } from 'node:path';
 import { groupOf, idKey, nameOf } from '../../core/id.ts';
 import { textAt } from '../../core/json/value.ts';
 import type { DesiredState } from '../../manifest/index.ts';
-import { secretRefsOf } from '../../reconcile/secrets/versions.ts';
+import { secretRefsOf } from '../../planning/secrets.ts';
 import type { Azure } from '../../sandbox/azure/index.ts';
 import type { GitHub } from '../../sandbox/github/index.ts';
 import { readDirectory } from '../../sandbox/github/repository.ts';
 import { randomKey } from '../local-host.ts';
 
 /** Provides the groups and secrets that the manifests take for granted, as a real subscription would have them. */
-export function seedAzure(azure: Azure, { resources }: DesiredState, say: (line: string) => void): void {
+export function seedAzure(
+  azure: Azure,
+  { catalog, resources }: DesiredState,
+  say: (line: string) => void,
+): void {
   const declared = new Set(resources.map(({ id }) => idKey(id)));
   for (const resource of resources) {
     const group = groupOf(resource.id);
@@ -18,7 +22,7 @@ export function seedAzure(azure: Azure, { resources }: DesiredState, say: (line:
       azure.seed(group, { location: textAt(resource.body, 'location') || 'uksouth' });
       say(`Made the resource group ${nameOf(group)}, which the manifests use but do not declare.`);
     }
-    for (const { secret } of secretRefsOf(resource).filter(
+    for (const { secret } of secretRefsOf(catalog.typeOf(resource), resource).filter(
       ({ secret, generate }) => !generate && !azure.secrets.get(secret),
     )) {
       azure.secrets.set(secret, `Aa1-${randomKey()}`);

@@ -4,34 +4,34 @@ import type { Catalog, ResourceType } from '../resource-type.ts';
 import type { Resource } from '../resource.ts';
 import { idsIn } from '../schema/walk.ts';
 
-export type Fate =
-  | { readonly fate: 'orphan' | 'blocked'; readonly reason: string }
+export type DeletionDecision =
+  | { readonly action: 'orphan' | 'blocked'; readonly reason: string }
   /** `after` names what must be gone first. With `withParent`, the parent's delete takes it along. */
-  | { readonly fate: 'delete'; readonly after: readonly string[]; readonly withParent: boolean };
+  | { readonly action: 'delete'; readonly after: readonly string[]; readonly withParent: boolean };
 
-export interface Departures {
+export interface Removals {
   /** As last applied. They have left Git and still exist. */
-  readonly leaving: readonly Resource[];
+  readonly removed: readonly Resource[];
   /** Case-folded ids of those among them that were orphaned earlier. That is never undone. */
   readonly orphaned: ReadonlySet<string>;
-  readonly staying: readonly Resource[];
+  readonly declared: readonly Resource[];
   readonly catalog: Catalog;
 }
 
-/** Decides, for the estate as a whole, what may be deleted and in which order. By case-folded id. */
-export function decideFates(departures: Departures): Map<string, Fate> {
-  const fates = new Map<string, Fate>();
-  if (departures.leaving.length === 0) return fates;
-  const needs = leavingNeeds(departures);
-  const spare = sparing(departures, needs, fates);
-  spare(orphansOf(departures));
-  spare(stillNeededByGit(departures));
-  orderDeletes(departures, needs, fates);
-  return fates;
+/** Decides, for all of them together, what may be deleted and in which order. By case-folded id. */
+export function deletionDecisions(removals: Removals): Map<string, DeletionDecision> {
+  const decisions = new Map<string, DeletionDecision>();
+  if (removals.removed.length === 0) return decisions;
+  const needs = needsAmong(removals);
+  const spare = sparing(removals, needs, decisions);
+  spare(orphansOf(removals));
+  spare(stillNeededByGit(removals));
+  orderDeletes(removals, needs, decisions);
+  return decisions;
 }
 
 type Needs = (resource: Resource) => Resource[];
-type Spared = readonly [Resource, Exclude<Fate, { fate: 'delete' }>];
+type Spared = readonly [Resource, Exclude<DeletionDecision, { action: 'delete' }>];
 
 /** Ids that a resource cannot do without: its containers, and all that it points at. */
 function neededIds(resource: Resource, type: ResourceType): string[] {
@@ -41,10 +41,10 @@ function neededIds(resource: Resource, type: ResourceType): string[] {
     .filter((id) => !sameId(id, resource.id));
 }
 
-/** What a resource needs among those that are leaving. A firewall is needed with its rules, a zone with its links. */
-function leavingNeeds({ leaving, catalog }: Departures): Needs {
-  const byId = indexById(leaving);
-  const workingsOf = groupByIds(leaving, (child) =>
+/** What a resource needs among those that were removed. A firewall is needed with its rules, a zone with its links. */
+function needsAmong({ removed, catalog }: Removals): Needs {
+  const byId = indexById(removed);
+  const workingsOf = groupByIds(removed, (child) =>
     catalog.typeOf(child).child?.standsAlone ? [] : parentsOf(child.id),
   );
   return (resource) =>
@@ -55,13 +55,13 @@ function leavingNeeds({ leaving, catalog }: Departures): Needs {
     });
 }
 
-function orphansOf({ leaving, orphaned, catalog }: Departures): Spared[] {
-  const orphan = (resource: Resource, reason: string): Spared => [resource, { fate: 'orphan', reason }];
+function orphansOf({ removed, orphaned, catalog }: Removals): Spared[] {
+  const orphan = (resource: Resource, reason: string): Spared => [resource, { action: 'orphan', reason }];
   const isEarlier = ({ id }: Resource) => orphaned.has(idKey(id));
-  const orphans = leaving.filter(
+  const orphans = removed.filter(
     (resource) => resource.lifecycle.deletion === 'orphan' || isEarlier(resource),
   );
-  const childrenOf = groupByIds(leaving, (child) =>
+  const childrenOf = groupByIds(removed, (child) =>
     catalog.typeOf(child).delete.holdsData ? [] : parentsOf(child.id),
   );
   const contents = orphans
@@ -74,49 +74,56 @@ function orphansOf({ leaving, orphaned, catalog }: Departures): Spared[] {
   return [...orphans.map((resource) => orphan(resource, 'It has left Git and stays in Azure.')), ...contents];
 }
 
-function stillNeededByGit({ leaving, staying, catalog }: Departures): Spared[] {
-  const usersOf = groupByIds(staying, (resource) => neededIds(resource, catalog.typeOf(resource)));
+function stillNeededByGit({ removed, declared, catalog }: Removals): Spared[] {
+  const usersOf = groupByIds(declared, (resource) => neededIds(resource, catalog.typeOf(resource)));
   const wayOut = 'Restore its manifest; to let go of it, first set lifecycle.deletion: orphan.';
-  return leaving.flatMap((resource): Spared[] => {
+  return removed.flatMap((resource): Spared[] => {
     const [user] = usersOf.get(idKey(resource.id)) ?? [];
     if (!user || resource.partial) return [];
     return [
       [
         resource,
-        { fate: 'blocked', reason: `It has left Git, but ${labelOf(user)} still needs it. ${wayOut}` },
+        { action: 'blocked', reason: `It has left Git, but ${labelOf(user)} still needs it. ${wayOut}` },
       ],
     ];
   });
 }
 
 /** Spares the resources given, and whatever they need, to any depth. The first reason found stands. */
-function sparing({ catalog }: Departures, needs: Needs, fates: Map<string, Fate>) {
-  const because = (user: Resource, { fate }: Fate, need: Resource): Spared => {
+function sparing({ catalog }: Removals, needs: Needs, decisions: Map<string, DeletionDecision>) {
+  const because = (user: Resource, { action }: DeletionDecision, need: Resource): Spared => {
     // Somebody asked in so many words for data to be deleted, so that must not pass for done.
-    if (fate === 'blocked' || (catalog.typeOf(need).delete.holdsData && !need.partial)) {
+    if (action === 'blocked' || (catalog.typeOf(need).delete.holdsData && !need.partial)) {
       const wayOut = 'Restore both manifests and give them the same lifecycle.deletion.';
       return [
         need,
-        { fate: 'blocked', reason: `It cannot be deleted while ${labelOf(user)} stays in Azure. ${wayOut}` },
+        {
+          action: 'blocked',
+          reason: `It cannot be deleted while ${labelOf(user)} stays in Azure. ${wayOut}`,
+        },
       ];
     }
     return [
       need,
-      { fate: 'orphan', reason: `It stays in Azure because ${labelOf(user)} does, and needs it.` },
+      { action: 'orphan', reason: `It stays in Azure because ${labelOf(user)} does, and needs it.` },
     ];
   };
   return (first: readonly Spared[]) => {
     const queue = [...first];
-    for (const [resource, fate] of queue) {
-      if (fates.has(idKey(resource.id))) continue;
-      fates.set(idKey(resource.id), fate);
-      queue.push(...needs(resource).map((need) => because(resource, fate, need)));
+    for (const [resource, decision] of queue) {
+      if (decisions.has(idKey(resource.id))) continue;
+      decisions.set(idKey(resource.id), decision);
+      queue.push(...needs(resource).map((need) => because(resource, decision, need)));
     }
   };
 }
 
-function orderDeletes({ leaving, catalog }: Departures, needs: Needs, fates: Map<string, Fate>): void {
-  const byId = indexById(leaving.filter(({ id }) => fates.get(idKey(id))?.fate !== 'orphan'));
+function orderDeletes(
+  { removed, catalog }: Removals,
+  needs: Needs,
+  decisions: Map<string, DeletionDecision>,
+): void {
+  const byId = indexById(removed.filter(({ id }) => decisions.get(idKey(id))?.action !== 'orphan'));
 
   // Stripping a parent that then survives (its delete held, or refused) would cut traffic or lock people out.
   const carrierOf = (resource: Resource): Resource | undefined => {
@@ -142,12 +149,12 @@ function orderDeletes({ leaving, catalog }: Departures, needs: Needs, fates: Map
   const vertices = [...after].map(([resource, ids]) => ({ id: resource.id, dependsOn: [...ids], resource }));
   const earlier = new Set<string>();
   for (const { id, dependsOn, resource } of orderByDependency(vertices).ordered) {
-    const fate: Fate = {
-      fate: 'delete',
+    const decision: DeletionDecision = {
+      action: 'delete',
       after: dependsOn.filter((other) => earlier.has(other)),
       withParent: carrierOf(resource) !== undefined,
     };
-    if (!fates.has(idKey(id))) fates.set(idKey(id), fate);
+    if (!decisions.has(idKey(id))) decisions.set(idKey(id), decision);
     earlier.add(id);
   }
 }

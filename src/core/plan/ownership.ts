@@ -9,21 +9,69 @@ const MAX_TAGS = 50;
 
 const isOwnerTag = ([name]: [string, unknown]) => name.toLowerCase() === OWNER_TAG;
 
-export function ownerOf(body: JsonObject | undefined): string | undefined {
+/**
+ * How a resource came to be ours. `creating`: a create was sent, and nothing of ours has been seen yet.
+ * `undeclared`: it was never in Git, and goes because its parent is exclusive.
+ */
+export type Origin = 'creating' | 'created' | 'adopted' | 'undeclared';
+
+export interface Deployer {
+  /** The value of the owner tag. */
+  readonly owner: string;
+  /** As the first release spelt it, which does not tell two branches or paths of one repository apart. */
+  readonly releasedOwner?: string;
+}
+
+function ownerOf(body: JsonObject | undefined): string | undefined {
   const tag = Object.entries(asObject(body?.tags)).find(isOwnerTag);
   return tag && asText(tag[1]);
 }
 
-/** `lender` is the live body of the resource that `borrowedUnless` names. */
-export function tenureOf(
+export const isOurTag = (
+  tag: string | undefined,
+  { owner, releasedOwner }: Deployer,
+  isInOurState: boolean,
+): boolean => tag !== undefined && (tag === owner || (isInOurState && tag === releasedOwner));
+
+/** The deployment that has tagged it, unless that is this one. */
+export function otherOwnerOf(live: JsonObject | undefined, origin: Origin | undefined, deployer: Deployer) {
+  const tag = ownerOf(live);
+  return isOurTag(tag, deployer, origin !== undefined && origin !== 'undeclared') ? undefined : tag;
+}
+
+interface Provenance {
+  /** As remembered. */
+  readonly origin?: Origin;
+  /** Azure said yes to our create. */
+  readonly wasAccepted?: boolean;
+  readonly parent: Origin | undefined;
+  readonly isHandedOver: boolean;
+}
+
+/** Whose a live resource is. Nothing, if it is not ours. Children belong to whoever owns their parent. */
+export function originOf(
+  live: JsonObject | undefined,
+  { origin, wasAccepted, parent, isHandedOver }: Provenance,
+  deployer: Deployer | undefined,
+): Origin | undefined {
+  const remembered = origin === 'undeclared' ? undefined : origin;
+  if (!live || !deployer || remembered === 'created' || remembered === 'adopted') return remembered;
+  if (ownerOf(live) !== undefined)
+    return otherOwnerOf(live, remembered, deployer) === undefined ? 'created' : undefined;
+  if (wasAccepted === true || parent === 'created') return 'created';
+  return isHandedOver ? 'adopted' : undefined;
+}
+
+/** `external` is the live body of the resource that `borrowedUnless` names. */
+export function externalOwnership(
   { borrowedUnless }: Resource,
-  lender: JsonObject | undefined,
-): 'own' | 'inherited' | 'borrowed' {
-  if (!borrowedUnless || !lender) return 'own';
-  const tags = Object.entries(asObject(lender.tags));
+  external: JsonObject | undefined,
+): 'none' | 'handed over' | 'borrowed' {
+  if (!borrowedUnless || !external) return 'none';
+  const tags = Object.entries(asObject(external.tags));
   if (tags.some(([name, value]) => sameText(name, borrowedUnless.tag) && value === borrowedUnless.value))
-    return 'inherited';
-  return ownerOf(lender) === undefined ? 'borrowed' : 'own';
+    return 'handed over';
+  return ownerOf(external) === undefined ? 'borrowed' : 'none';
 }
 
 export function withOwner(type: ResourceType, body: JsonObject, owner: string | undefined): JsonObject {

@@ -125,7 +125,8 @@ function planUpdate(
   if (refused.length > 0) {
     const paths = refused.map(({ path }) => path).join(', ');
     if (desired.lifecycle.replace && !desired.partial && !type.setting) {
-      const lacking = type.write.lacksToCreate?.(creationBody(type, desired));
+      const body = creationBody(type, desired);
+      const lacking = type.write.lacksToCreate?.(body);
       if (lacking !== undefined)
         return outcome(desired, 'blocked', { ...details, reason: `It has to be replaced. ${lacking}` });
       const reason = `${paths} cannot change in place, so it is deleted and created again.`;
@@ -133,7 +134,8 @@ function planUpdate(
         ...details,
         risk: 'destructive',
         reason,
-        request: removeRequest(type, live),
+        // Nothing is deleted until all that its create needs is known.
+        ...(lookupsIn(type.shape, body).length === 0 && { request: removeRequest(type, live) }),
       });
     }
     const reason = refused.map(({ path, refusal = '' }) => `${path}: ${refusal}`).join(' ');

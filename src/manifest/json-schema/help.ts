@@ -37,7 +37,7 @@ export const HELP = {
   exclude: 'Glob patterns of files to leave out.',
   policy: 'What trueup may do without asking.',
   'policy.drift': 'What to do about a change made in Azure, unless a manifest says otherwise.',
-  'policy.maxDeletes': 'More deletes than this wait for approval.',
+  'policy.maxDeletes': 'More deletes and replacements than this wait for approval.',
   'policy.approve': 'Risks that wait for approval, beside those that always do.',
   'policy.approvers': 'Logins that may approve. Anyone with write access, unless given.',
   'policy.allowAuthor': "Whether a pull request's author may approve it.",

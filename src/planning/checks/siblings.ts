@@ -1,47 +1,59 @@
 import { checkAgainstParent } from '../../catalog/checks/index.ts';
-import { catalog, kindOf } from '../catalog.ts';
-import { groupByIds, orderByDependency } from '../../core/plan/order.ts';
-import { containerOf, idKey, nameOf } from '../../core/id.ts';
-import { toEntry } from '../../core/schema/inline.ts';
+import type { Finding } from '../../core/diagnostic.ts';
+import { idKey, nameOf, parentOf } from '../../core/id.ts';
 import { withValue } from '../../core/json/value.ts';
 import { bodyOf } from '../../core/live-result.ts';
-import type { Planned } from '../resource.ts';
+import { groupByIds, orderByDependency } from '../../core/plan/order.ts';
+import type { Catalog } from '../../core/resource-type.ts';
+import { toEntry } from '../../core/schema/inline.ts';
+import type { Planned } from '../plan.ts';
+import { writesTo, type Check } from './check.ts';
 
 /** Every pair is tried, so beyond this many edits in one parent it is left to Azure to refuse. */
 const MOST_SIBLINGS = 100;
 
-/** Children are written one at a time, so two that each want the other's range or priority can never start. */
-export function withSwapsBlocked(all: readonly Planned[]): Planned[] {
-  const moving = all.filter(
-    ({ change, resource }) => change.action === 'update' && kindOf(resource).child?.inline,
+/** A child must not take the range or priority of a sibling that is in Azure alone. */
+export const collisions: Check = (_writes, { each, catalog, read, accountedFor }) =>
+  each(async ({ resource, change }) => {
+    const parentId = catalog.typeOf(resource).child?.inline && parentOf(resource.id);
+    const parent = parentId === undefined ? undefined : bodyOf(await read(parentId));
+    const findings = parent ? checkAgainstParent(catalog, resource, parent, accountedFor) : [];
+    return findings.filter(({ path }) => writesTo(change, path));
+  });
+
+/** Children are written one at a time, so two that each want the other's place can never start. */
+export const swaps: Check = (writes, { catalog }) => {
+  const moving = writes.filter(
+    ({ change, resource }) => change.action === 'update' && catalog.typeOf(resource).child?.inline,
   );
-  const families = [...groupByIds(moving, ({ resource }) => [containerOf(resource.id) ?? '']).values()];
-  const cycles = families
+  const cycles = [...groupByIds(moving, ({ change }) => [parentOf(change.id) ?? '']).values()]
     .filter(({ length }) => length > 1 && length <= MOST_SIBLINGS)
     .flatMap((siblings) => {
       const waitsFor = (planned: Planned) =>
-        siblings.filter((other) => wantsPlaceOf(planned, other)).map(({ change }) => change.id);
-      return orderByDependency(
-        siblings.map((planned) => ({ id: planned.change.id, dependsOn: waitsFor(planned) })),
-      ).cycles;
+        siblings.filter((other) => wantsPlaceOf(catalog, planned, other)).map(({ change }) => change.id);
+      return orderByDependency(siblings.map((each) => ({ id: each.change.id, dependsOn: waitsFor(each) })))
+        .cycles;
     });
-  const cycleOf = groupByIds(cycles, (cycle) => cycle.map(({ id }) => id));
-
-  return all.map((planned) => {
-    const [cycle] = cycleOf.get(idKey(planned.change.id)) ?? [];
-    if (!cycle) return planned;
+  const findings = cycles.flatMap((cycle) => {
     const names = cycle.map(({ id }) => nameOf(id)).join(' and ');
-    const reason = `${names} would trade places, and Azure takes them one at a time. Move one to a free place in a change of its own first.`;
-    return { ...planned, change: { ...planned.change, action: 'blocked', reason, request: undefined } };
+    const message = `${names} would trade places, and Azure takes them one at a time. Move one to a free place in a change of its own first.`;
+    return cycle.map(({ id }): Finding => ({
+      severity: 'error',
+      code: 'forbidden-edit',
+      message,
+      id,
+      path: [],
+    }));
   });
-}
+  return [...new Map(findings.map((finding) => [finding.id, finding])).values()];
+};
 
-function wantsPlaceOf({ resource }: Planned, other: Planned): boolean {
-  const { inline } = kindOf(other.resource).child ?? {};
+export function wantsPlaceOf(catalog: Catalog, { resource }: Planned, other: Planned): boolean {
+  const inline = catalog.typeOf(other.resource).child?.inline;
   if (!inline || other.resource === resource) return false;
   const parent = withValue({}, inline.list, [
     toEntry(inline, nameOf(other.resource.id), bodyOf(other.live) ?? {}),
   ]);
-  const accountedFor = new Set([resource.id, containerOf(resource.id) ?? ''].map(idKey));
+  const accountedFor = new Set([resource.id, parentOf(resource.id) ?? ''].map(idKey));
   return checkAgainstParent(catalog, resource, parent, accountedFor).length > 0;
 }

@@ -1,134 +1,96 @@
-import { kindOf } from '../../planning/catalog.ts';
+import { loadCatalog } from '../../catalog/index.ts';
 import { idKey } from '../../core/id.ts';
-import type { JsonObject } from '../../core/json/value.ts';
-import { bodyOf, type LiveResult } from '../../core/live-result.ts';
-import type { Resource } from '../../core/resource.ts';
-import { assess } from '../record/transition.ts';
+import { unexpectedContents } from '../../planning/contents.ts';
+import { keyOf } from '../../planning/digest.ts';
+import { secretRefsOf } from '../../planning/secrets.ts';
+import { dueAt } from '../record/phase.ts';
+import type { Cause } from '../record/retry.ts';
+import { transition } from '../record/transition.ts';
 import { connectionOf, publish } from '../secrets/connection.ts';
-import type { Context } from '../context.ts';
-import { keyOf } from '../digest.ts';
-import type { Failure } from '../ports/arm.ts';
-import {
-  awaitsRestart,
-  CLOCK_TOLERANCE,
-  hasWork,
-  isCurrent,
-  isUsable,
-  scheduleStep,
-} from '../record/phase.ts';
-import type { ResourceRecord } from '../store/rows.ts';
-import { generateSecrets, secretRefsOf } from '../secrets/versions.ts';
-import { failureOf, setBack } from '../record/retry.ts';
-import type { Snapshot } from '../store/snapshots.ts';
-import { readHead } from '../store/tables.ts';
-import { describeStrangers, strangersIn } from '../../planning/contents.ts';
+import { generateSecrets } from '../secrets/generate.ts';
+import { readBranch } from '../store/tables.ts';
+import { CLOCK_TOLERANCE } from '../time.ts';
+import { replanOne, type ApplyPorts, type Job } from './job.ts';
 import { followWrite } from './poll.ts';
-import { conclude, look, read, type Job, type Look } from './job.ts';
-import { lanesOf, LEASE, takeLanes } from './write-locks.ts';
+import { saveResult, scheduleStep } from './save-result.ts';
 import { sendChange, sendRestart } from './send.ts';
+import { LOCK_LASTS, takeWriteLocks, writeLocksOf } from './write-locks.ts';
 
-const BUSY: Failure = { class: 'busy', message: 'Azure is busy with another operation on it.' };
+const BUSY = 'Azure is busy with another operation on it.';
+const UNSET = 'A live value that it refers to is not set. Check the field of that ref.';
 
 /** Moves one resource forward by at most one write, and never waits. Safe to repeat, and to interrupt anywhere. */
-export async function step(context: Context, key: string): Promise<void> {
-  const { state, now } = context;
+export async function step(ports: ApplyPorts, key: string): Promise<unknown> {
+  const { state, now } = ports;
   const row = await state.resources.get(key);
-  if (!row || !hasWork(row.value)) return;
+  const due = row && dueAt(row.value);
+  if (!row || due === undefined) return;
   const record = row.value;
-  if ((record.dueAt ?? 0) - now() > CLOCK_TOLERANCE) return scheduleStep(context, record);
+  if (due - now() > CLOCK_TOLERANCE) return scheduleStep(ports, record);
 
-  const head = await readHead(state);
-  const snapshot = await state.snapshots.get(head.snapshot);
+  const branch = await readBranch(state);
+  const snapshot = await state.snapshots.get(branch.snapshot);
   if (!snapshot) return;
-  const setting = { context, snapshot, row, policy: head.policy ?? snapshot.policy };
-  if (record.write) return followWrite({ ...setting, lease: record.write.lease }, record.write);
+  const declared = snapshot.find(record.id);
+  const needs = [declared?.dependsOn ?? [], declared?.borrowedUnless?.id ?? []].flat();
+  const catalog = await loadCatalog([
+    record.type.kind,
+    ...needs.flatMap((id) => snapshot.find(id)?.kind ?? []),
+  ]);
+  const [policy, deadline] = [branch.policy ?? snapshot.policy, now() + LOCK_LASTS];
+  const job = { ports, catalog, snapshot, row, policy, deadline };
+  if (record.state.is === 'writing')
+    return followWrite({ ...job, lock: record.state.write.lock }, record.state.write);
 
-  // A record that the sync has not yet compared with this commit has passed none of its checks.
-  const declared = snapshot.find(key);
-  if (!isCurrent(snapshot, record) || !(await dependenciesAreMet(context, snapshot, declared))) return;
+  // A record that no sync has compared with this commit has passed none of its checks.
+  if (!snapshot.isCurrent(record)) return;
+  for (const id of declared?.dependsOn ?? [])
+    if (!snapshot.isUsable((await state.resources.get(keyOf(id)))?.value)) return;
 
-  const deadline = now() + LEASE;
-  const lease = await takeLanes(context, key, lanesOf(declared, record.applied));
-  if (lease) await advance({ ...setting, lease }, declared, await read(context, record), deadline);
+  const lock = await takeWriteLocks(ports, key, writeLocksOf(catalog, declared, record.owned?.applied));
+  return lock && advance({ ...job, lock });
 }
 
-async function dependenciesAreMet({ state }: Context, snapshot: Snapshot, declared: Resource | undefined) {
-  for (const id of declared?.dependsOn ?? []) {
-    if (!isUsable(snapshot, (await state.resources.get(keyOf(id)))?.value)) return false;
+async function advance(job: Job): Promise<unknown> {
+  const { ports, catalog, row } = job;
+  const { event, secrets } = await replanOne(job, row.value);
+  if (!event) return saveResult(job, { type: 'gone' });
+  const { change, live, resource } = event.planned;
+  if (live.status === 'unknown' && live.transient) return saveResult(job, { type: 'failed', cause: live });
+
+  const { record } = transition(row.value, event, ports.now());
+  if (record?.state.is !== 'ready' || (dueAt(record) ?? 0) - ports.now() > CLOCK_TOLERANCE)
+    return saveResult(job, event);
+  const { work } = record.state;
+  const fail = (cause: Cause) => saveResult(job, event, { type: 'failed', cause });
+  if (event.isBusy) return fail({ class: 'busy', message: BUSY });
+  if (work.do === 'restart') return sendRestart(job, event);
+  if (work.do === 'confirm') {
+    const wanted = connectionOf(catalog.typeOf(resource), event.planned, ports.now());
+    const connection = wanted && (await publish(ports, wanted, record.owned?.connection));
+    if (!connection || 'status' in connection) return connection ? fail(connection) : saveResult(job, event);
+    return saveResult(job, { type: 'published', connection }, { ...event, isUnpublished: false });
   }
-  return true;
-}
+  if (!change.request) return fail({ class: 'absent', message: UNSET });
 
-async function advance(
-  job: Job,
-  declared: Resource | undefined,
-  reading: LiveResult,
-  deadline: number,
-): Promise<void> {
-  const { context } = job;
-  const before = job.row.value;
-  const seen = await look(job, before, declared, reading);
-  const { change, live: found, resource } = seen.gated;
-  if (found.status === 'unknown' && found.transient)
-    return conclude(job, setBack(context, before, failureOf(found)));
-
-  const assessed = assess(context, { ...seen, before, digest: before.digest });
-  if (assessed?.phase !== 'pending') return conclude(job, assessed);
-  const record = { ...assessed, setback: before.setback };
-  const fail = (failure: Failure) => conclude(job, setBack(context, record, failure));
-
-  const live = bodyOf(found);
-  if (live && kindOf(record).observe.health(live) === 'busy') return fail(BUSY);
-  if (awaitsRestart(record)) return sendRestart(job, record, deadline);
-  if (change.action === 'none') return publishConnection(job, record, seen);
-  if (!change.request) {
-    return fail({
-      class: 'absent',
-      message: 'A live value that it refers to is not set. Check the field of that ref.',
-    });
-  }
-
-  const toGenerate = secretRefsOf(resource).filter(
-    (ref) => ref.generate && seen.secrets(ref)?.status === 'absent',
+  const toGenerate = secretRefsOf(catalog.typeOf(resource), resource).filter(
+    (ref) => ref.generate && secrets(ref)?.status === 'absent',
   );
   if (change.action === 'create' && toGenerate.length > 0) {
-    const problem = await generateSecrets(context.vault, toGenerate, context.deployment.owner);
+    const problem = await generateSecrets(ports.vault, toGenerate, ports.deployment.owner);
     // Planned again later, from the version that the vault then shows.
-    return problem ? fail(failureOf(problem)) : conclude(job, record);
+    return problem ? fail(problem) : saveResult(job, event);
   }
 
-  const obstacle =
-    live && change.request.method === 'DELETE'
-      ? await obstacleToDelete(context, record, resource, live)
-      : undefined;
-  return obstacle ? fail(obstacle) : sendChange(job, record, seen.gated, change.request, deadline);
-}
-
-/** Looks inside just before deleting, because a delete takes everything along, whoever made it. */
-async function obstacleToDelete(
-  { arm }: Context,
-  record: ResourceRecord,
-  resource: Resource,
-  live: JsonObject,
-) {
-  const expected = new Set(record.takes?.map(idKey));
-  const strangers = await strangersIn(arm, resource, live, (key) => expected.has(key));
-  if ('status' in strangers) return failureOf(strangers);
-  return strangers.length > 0
-    ? ({ class: 'in-use', message: describeStrangers(strangers) } satisfies Failure)
-    : undefined;
-}
-
-async function publishConnection(
-  job: Job,
-  record: ResourceRecord,
-  { gated, restraints }: Look,
-): Promise<void> {
-  const connection = connectionOf(gated);
-  const published = connection && (await publish(job.context, connection));
-  if (published && 'status' in published)
-    return conclude(job, setBack(job.context, record, failureOf(published)));
-  const before = { ...record, connection: published };
-  const secrets = () => published && ({ status: 'found', version: published.version } as const);
-  return conclude(job, assess(job.context, { gated, before, secrets, restraints, digest: record.digest }));
+  if (change.request.method === 'DELETE') {
+    // Looks inside once more, because a delete takes everything along, whoever made it.
+    const obstacle = await unexpectedContents(
+      { ...ports, catalog },
+      event.planned,
+      new Set(work.takes?.map(idKey)),
+    );
+    if (obstacle)
+      return fail(typeof obstacle === 'string' ? { class: 'in-use', message: obstacle } : obstacle);
+  }
+  return sendChange(job, event, change.request);
 }

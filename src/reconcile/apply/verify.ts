@@ -1,116 +1,114 @@
-import { kindOf } from '../../planning/catalog.ts';
-import { bodyOf, type LiveResult } from '../../core/live-result.ts';
-import { assess } from '../record/transition.ts';
-import { SECOND, type Context } from '../context.ts';
-import { keyOf } from '../digest.ts';
-import { learnFrom } from '../record/loop-guard.ts';
-import { recordEvent, recordWrite } from '../status/history.ts';
-import { awaitsRestart, isCurrent } from '../record/phase.ts';
-import type { ResourceRecord, Write } from '../store/rows.ts';
-import { failureOf, setBack } from '../record/retry.ts';
-import { changeHead, modify } from '../store/tables.ts';
-import { childrenOf, claimChildren } from './late-write.ts';
-import { conclude, look, type Job } from './job.ts';
+import { parentOf } from '../../core/id.ts';
+import { bodyOf, type LiveResult, type ReadFailure } from '../../core/live-result.ts';
+import type { Failure } from '../ports/arm.ts';
+import type { Event } from '../record/events.ts';
+import type { Write } from '../record/state.ts';
+import { transitions } from '../record/transition.ts';
+import { DAY, LONGEST_REQUEST, MINUTE } from '../time.ts';
+import { replanOne, type Job } from './job.ts';
+import { applyEvent, saveResult } from './save-result.ts';
 
-/** Gives a read that lagged behind the write time to catch up, before the value is sent once more. */
-const BEFORE_SENDING_AGAIN = 2 * SECOND;
+export const LONGEST_OPERATION = DAY;
+/** How long a resource may stay invisible although it is being made, or has been. */
+const INVISIBLE = 2 * MINUTE;
+
+/** What is missing for the write to count as done, and how long that is worth waiting for. */
+type Doubt = { readonly waitUpTo: number; readonly otherwise: string } | undefined;
+
+const READS_FAILED = 'Azure took the write, but reports it as Failed.';
+const UNENDING = { waitUpTo: LONGEST_OPERATION, otherwise: 'Its operation does not end.' };
+const unreadable = ({ reason }: ReadFailure) => ({
+  waitUpTo: INVISIBLE,
+  otherwise: `It could not be read back: ${reason}`,
+});
+
+export const readBack = ({ ports, row }: Job, id = row.value.id): Promise<LiveResult> =>
+  ports.arm.get(id, row.value.type.apiVersion);
+
+/** The operation has ended, or nobody knows. Either way the resource itself has the last word. */
+export async function verify(job: Job, write: Write): Promise<unknown> {
+  const live = await readBack(job);
+  const doubt = (await whileRestarting(job, write)) ?? doubtAbout(job, write, live);
+  if (!doubt) return accept(job, write, live);
+  if (job.ports.now() - write.since >= doubt.waitUpTo)
+    return giveUp(job, write, { class: 'transient', message: doubt.otherwise });
+  const retryAfterSeconds = live.status === 'unknown' ? live.retryAfterSeconds : 0;
+  return saveResult(job, { type: 'polled', write, retryAfterSeconds });
+}
+
+/** A restart shows on the parent alone. Giving up on one that still runs would send a second. */
+async function whileRestarting(job: Job, { intent, stage }: Write): Promise<Doubt> {
+  if (intent !== 'restart' || stage === 'done') return undefined;
+  const id = parentOf(job.row.value.id) ?? '';
+  const live = await readBack(job, id);
+  if (live.status === 'unknown') return unreadable(live);
+  return live.status === 'found' && job.catalog.findById(id)?.observe.health(live.body) === 'busy'
+    ? UNENDING
+    : undefined;
+}
+
+function doubtAbout({ catalog, row }: Job, { intent, stage }: Write, live: LiveResult): Doubt {
+  const { observe, setting } = catalog.typeOf(row.value.type);
+  const body = bodyOf(live);
+  const isDone = stage === 'done';
+  if (live.status === 'unknown') return unreadable(live);
+  if (body && observe.health(body) === 'busy') return UNENDING;
+
+  const unanswered = { waitUpTo: LONGEST_REQUEST, otherwise: `Azure did not confirm the ${intent}.` };
+  if (intent === 'remove') {
+    if (!body || setting?.isAtDefault(body)) return undefined;
+    return isDone
+      ? { waitUpTo: INVISIBLE, otherwise: 'Azure reported it removed, but it is still there.' }
+      : unanswered;
+  }
+  if (body) return isDone || intent === 'create' ? undefined : unanswered;
+  if (isDone) return { waitUpTo: INVISIBLE, otherwise: 'Azure reported success, but it cannot be found.' };
+  return intent === 'create' && observe.hiddenWhileCreating
+    ? { ...unanswered, waitUpTo: INVISIBLE }
+    : unanswered;
+}
+
+/** Closes a write that failed or cannot be confirmed. The next step starts over from a fresh read. */
+export function giveUp(job: Job, write: Write, cause: Failure): Promise<unknown> {
+  const resourceType = job.catalog.find(job.row.value.type.kind);
+  return saveResult(job, { type: 'gaveUp', write, cause, resourceType });
+}
 
 /** Closes a write that went through, and holds what Azure now has against Git. */
-export async function acceptWrite(job: Job, write: Write, live: LiveResult): Promise<void> {
-  const { context, snapshot, row } = job;
-  const declared = snapshot.find(row.key);
-  const isGone = write.intent === 'remove' && live.status === 'absent';
-
-  await recordWrite(context, row.value, write);
-  await Promise.all([claimChildren(context, write), recordCarried(context, write)]);
-  if (isGone && declared) await forgetChildren(job);
-  // A sibling may have been refused the range or priority that this has just given up.
-  const madeRoom =
-    write.intent === 'update' &&
-    kindOf(row.value).child?.inline !== undefined &&
-    write.fields.some(({ drift }) => !drift);
-  // Said before the record is, so that no review sees the work as finished in between.
-  if (isGone || madeRoom || row.value.approved !== undefined || snapshot.isLookedUp(row.value.id)) {
-    await changeHead(context.state, (head) => ({ ...head, needsAnotherLook: true }));
-  }
-
-  const written = afterWrite(row.value, write, isGone);
-  if (isGone && !declared) return conclude(job, undefined);
-  if (!isCurrent(snapshot, written)) {
-    // A newer commit came meanwhile, and its sync had to pass this record by.
-    await changeHead(context.state, (head) => ({ ...head, needsAnotherLook: true }));
-    return conclude(job, written);
-  }
-  return conclude(job, isGone ? written : await compare(job, written, write, live));
-}
-
-/** Dated from the write, so that a repeated step records each once, and just after it, to sort after the parent. */
-function recordCarried(context: Context, { carries = [], commit, sentAt }: Write) {
-  const event = { event: 'create', commit, time: sentAt + 1, detail: 'With its parent.' } as const;
-  return Promise.all(carries.map(({ id, kind }) => recordEvent(context, { ...event, id, kind })));
-}
-
-function afterWrite(record: ResourceRecord, write: Write, isGone: boolean): ResourceRecord {
-  const closed = {
-    ...record,
-    phase: 'pending',
-    write: undefined,
-    dueAt: undefined,
-    approved: undefined,
-    changedBy: undefined,
-  } as const;
-  if (isGone)
-    return { ...closed, applied: undefined, origin: undefined, setback: undefined, action: 'create' };
-  return {
-    ...closed,
-    applied: write.applies ?? record.applied,
-    origin: write.intent === 'create' ? 'created' : (record.origin ?? 'adopted'),
-    owesRestart:
-      write.intent !== 'restart' && kindOf(record).setting?.needsRestart !== undefined ? true : undefined,
-  };
-}
-
-async function compare(
-  job: Job,
-  written: ResourceRecord,
-  write: Write,
-  live: LiveResult,
-): Promise<ResourceRecord | undefined> {
-  const { context, snapshot, row } = job;
-  const declared = snapshot.find(row.key);
-  const first = await look(job, written, declared, live);
-  if (first.gated.live.status === 'unknown') return setBack(context, written, failureOf(first.gated.live));
-
+export async function accept(job: Job, write: Write, live: LiveResult): Promise<unknown> {
+  const { ports, catalog, snapshot, row } = job;
+  const { id } = row.value;
+  const type = catalog.typeOf(row.value.type);
   const body = bodyOf(live);
-  if (body && kindOf(written).observe.health(body) === 'failed') {
-    return setBack(context, written, {
-      // If its outcome was never heard, only another attempt can tell whether the failure lasts.
-      class: write.stage === 'succeeded' ? 'final' : 'transient',
-      message: 'Azure took the write, but reports it as Failed.',
-    });
-  }
+  const isGone = write.intent === 'remove' && !body;
+  // A sibling may have been refused the range or priority that this has just given up.
+  const freesPlace = type.child?.inline !== undefined && write.fields.some(({ drift }) => !drift);
+  // If its outcome was never heard, only another attempt can tell whether the failure lasts.
+  const reported: Failure = { class: write.stage === 'done' ? 'final' : 'transient', message: READS_FAILED };
+  const failure = body && type.observe.health(body) === 'failed' ? reported : undefined;
+  const affectsOthers = isGone || freesPlace || snapshot.isLookedUp(id);
+  const closed: Event = { type: 'readBack', write, isGone, affectsOthers, failure };
 
-  const before = {
-    ...written,
-    futility: learnFrom(written.futility, write, first.gated.change, context.now()),
-  };
-  const seen =
-    first.gated.change.fields.length + first.gated.change.unapplied.length > 0
-      ? await look(job, before, declared, live)
-      : first;
-  const next = assess(context, { ...seen, before, digest: before.digest });
-  if (next?.phase !== 'pending') return next;
-  if (awaitsRestart(next)) return { ...next, parked: true };
-  return next.action === 'none' ? next : { ...next, dueAt: context.now() + BEFORE_SENDING_AGAIN };
+  if (isGone && !snapshot.find(id)) return saveResult(job, closed, { type: 'gone' });
+  // A replacement took the children along, with the approval that it was given. They are new again, not vanished.
+  for (const child of isGone ? snapshot.childrenOf(id) : [])
+    await applyEvent(ports, child.id, { type: 'deletedWithParent' });
+  return saveResult(job, closed, ...(isGone || failure ? [] : await compare(job, closed, write, live)));
 }
 
-/** A replacement took the children along, with the approval that it was given. They are new again, not vanished. */
-async function forgetChildren({ context, snapshot, row }: Job): Promise<void> {
-  for (const { id } of childrenOf(snapshot, row.value.id)) {
-    await modify(
-      context.state.resources,
-      keyOf(id),
-      (child) => child && { ...child, applied: undefined, origin: undefined },
-    );
+async function compare(job: Job, closed: Event, write: Write, live: LiveResult): Promise<Event[]> {
+  async function planAfter(...events: Event[]) {
+    const { record } = transitions(job.row.value, [closed, ...events], job.ports.now());
+    const isOurs = record?.state.is === 'ready' && job.snapshot.isCurrent(record);
+    return isOurs ? (await replanOne(job, record, live)).event : undefined;
   }
+  const first = await planAfter();
+  if (!first) return [];
+  const { change, live: found } = first.planned;
+  if (found.status === 'unknown') return [{ type: 'failed', cause: found }];
+
+  // What the loop guard learns here may change the plan.
+  const compared: Event = { type: 'compared', write, change };
+  const differs = change.fields.length + change.unapplied.length > 0;
+  return [compared, (differs ? await planAfter(compared) : undefined) ?? first];
 }

@@ -34,9 +34,12 @@ export type Listing =
   | ReadFailure;
 
 /** Azure Resource Manager. Every outcome is returned, and no call waits or retries. */
-export interface Arm {
+export interface ArmReader {
   get(id: string, apiVersion: string): Promise<LiveResult>;
   list(collection: string, apiVersion: string, maxPages?: number): Promise<Listing>;
+}
+
+export interface Arm extends ArmReader {
   send(id: string, apiVersion: string, request: Request): Promise<Progress>;
   restart(id: string, apiVersion: string): Promise<Progress>;
   poll(operation: Operation): Promise<Progress>;

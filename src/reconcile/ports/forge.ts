@@ -14,7 +14,13 @@ export interface CommitStatus {
 export type Delivery =
   | { readonly outcome: 'delivered' }
   | { readonly outcome: 'refused'; readonly reason: string }
-  | { readonly outcome: 'deferred'; readonly reason: string; readonly retryAfterSeconds?: number };
+  | {
+      readonly outcome: 'deferred';
+      readonly reason: string;
+      readonly retryAfterSeconds?: number;
+      /** The wait holds for every other call too. */
+      readonly isRateLimited?: boolean;
+    };
 
 export interface PullRequest {
   readonly number: number;

@@ -1,7 +1,7 @@
 export interface SyncRequest {
   readonly type: 'sync';
   readonly cause: 'timer' | 'webhook' | 'resync' | 'follow-up';
-  /** Clears back-off and the memory of futile writes, for the resources named or else for all. */
+  /** Clears back-off and the loop guard, and gives up on slow operations, for the resources named or else for all. */
   readonly force?: boolean;
   readonly resources?: readonly string[];
 }

@@ -26,8 +26,14 @@ export interface Archive<T> {
   remove(key: string): Promise<void>;
 }
 
-/** Values are JSON. Names and keys are lower-case letters, digits and hyphens. */
+/** How the values of one table are stored. One of an older version is upgraded as it is read. */
+export interface Format<T> {
+  readonly version: number;
+  readonly upgrade: (value: never, from: number) => T;
+}
+
+/** Values are JSON, in version 1 unless a format is given. Names and keys are lower-case letters, digits and hyphens. */
 export interface Store {
-  table<T>(name: string): Table<T>;
-  archive<T>(name: string): Archive<T>;
+  table<T>(name: string, format?: Format<T>): Table<T>;
+  archive<T>(name: string, format?: Format<T>): Archive<T>;
 }

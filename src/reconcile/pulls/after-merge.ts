@@ -4,21 +4,24 @@ import { idKey } from '../../core/id.ts';
 import { DEFAULT_POLICY } from '../../core/policy.ts';
 import { formatOutcome, type Result } from '../../report/markdown/outcome.ts';
 import { approve } from '../controls/approvals.ts';
-import { HOUR, messageOf, type Context } from '../context.ts';
-import { digestOf, keyOf } from '../digest.ts';
+import { messageOf } from '../../core/error.ts';
+import type { Ports } from '../context.ts';
+import { DAY } from '../time.ts';
+import { manifestDigestOf } from '../../planning/digest.ts';
 import type { PullRequest } from '../ports/forge.ts';
 import type { PullRecord } from '../store/rows.ts';
 import { modify } from '../store/tables.ts';
 import { readSummary, type Summary } from '../status/summary.ts';
-import { commandsIn, judgeOf, ourComment, showComment } from './commands.ts';
-import type { Occasion } from './open.ts';
+import { commandChecker, commandsIn } from './commands.ts';
+import { ourComment, showComment } from './comment.ts';
+import type { PullView } from './open.ts';
 
 /** Shorter than a merged pull request is remembered, so that no comment is ever obeyed twice. */
-const COMMAND_LIFETIME = 24 * HOUR;
+const COMMAND_LIFETIME = DAY;
 
 /** Notes a merge, once, and lets the approvals given for it take effect. */
 export async function noteMerge(
-  { state, now }: Context,
+  { state, now }: Ports<'forge'>,
   pull: PullRequest,
   record: PullRecord | undefined,
 ): Promise<void> {
@@ -40,14 +43,14 @@ export async function noteMerge(
 }
 
 /** A push may be heard of before the merge that caused it. Asking keeps an approved change from turning red first. */
-export async function collectApprovals(context: Context): Promise<void> {
-  const { forge, state, log, deployment } = context;
+export async function collectApprovals(ports: Ports<'forge'>): Promise<void> {
+  const { forge, state, log, deployment } = ports;
   if (!forge) return;
   for (const { key, value } of await state.pulls.list()) {
     if (value.merged ?? !value.approvals?.length) continue;
     try {
       const pull = await forge.pull(Number(key));
-      if (pull?.state === 'merged' && pull.base === deployment.branch) await noteMerge(context, pull, value);
+      if (pull?.state === 'merged' && pull.base === deployment.branch) await noteMerge(ports, pull, value);
     } catch (error) {
       log('warn', `Approvals given on pull requests could not be collected: ${messageOf(error)}`);
       return;
@@ -56,43 +59,38 @@ export async function collectApprovals(context: Context): Promise<void> {
 }
 
 /** Merged pull requests that no sync has seen yet. A sync that starts after this call will. */
-export async function unseenMerges({ state, forge }: Context): Promise<string[]> {
+export async function unseenMerges({ state, forge }: Ports<'forge'>): Promise<string[]> {
   const rows = forge ? await state.pulls.list() : [];
-  return rows.filter(({ value }) => value.merged && !value.merged.isInForce).map(({ key }) => key);
+  return rows.filter(({ value }) => value.merged && !value.merged.isActive).map(({ key }) => key);
 }
 
-export async function markInForce({ state }: Context, keys: readonly string[]): Promise<void> {
+export async function markActive({ state }: Ports<'forge'>, keys: readonly string[]): Promise<void> {
   for (const key of keys) {
     await modify(
       state.pulls,
       key,
-      (record) => record?.merged && { ...record, merged: { ...record.merged, isInForce: true } },
+      (record) => record?.merged && { ...record, merged: { ...record.merged, isActive: true } },
     );
   }
 }
 
 /** After the merge: takes late approvals, and says in the same comment what became of each change. */
-export async function followMerge(context: Context, occasion: Occasion): Promise<void> {
-  const { state, queue, deployment } = context;
-  const { forge, pull, comments, record } = occasion;
-  if (!record?.merged?.isInForce) {
-    await noteMerge(context, pull, record);
+export async function followMerge(ports: Ports<'forge'>, view: PullView): Promise<void> {
+  const { state, queue, deployment } = ports;
+  const { pull, comments } = view;
+  const record = view.row?.value;
+  if (!record?.merged?.isActive) {
+    await noteMerge(ports, pull, record);
     return queue.send({ type: 'sync', cause: 'follow-up' });
   }
 
-  const summary = await readSummary(context);
-  if (await obeyApprovals(context, occasion, record, summary)) return;
+  const summary = await readSummary(ports);
+  if (await obeyApprovals(ports, view, record, summary)) return;
   if (!record.plan || record.merged.isReported || !ourComment(comments, deployment.name)) return;
   const results = resultsOf(record.plan.changes, summary, pull);
   if (!results) return;
 
-  await showComment(
-    forge,
-    pull.number,
-    comments,
-    deployment.name,
-    formatOutcome(results, record.plan.text, deployment.name),
-  );
+  await showComment(ports, view, formatOutcome(results, record.plan.text, deployment.name));
   const isReported =
     results.every(({ result }) => result === 'applied' || result === 'superseded') &&
     summary.state === 'success';
@@ -105,33 +103,37 @@ export async function followMerge(context: Context, occasion: Occasion): Promise
 }
 
 async function obeyApprovals(
-  context: Context,
-  { forge, pull, comments }: Occasion,
+  ports: Ports<'forge'>,
+  { forge, pull, comments }: PullView,
   record: PullRecord,
-  { head, entries }: Summary,
+  { branch, entries }: Summary,
 ): Promise<boolean> {
   const fresh = comments.filter(
-    ({ id, createdAt }) => id > record.lastComment && context.now() - createdAt < COMMAND_LIFETIME,
+    ({ id, createdAt }) => id > record.lastComment && ports.now() - createdAt < COMMAND_LIFETIME,
   );
   // Only its own changes, or the policy's rule on authors could be dodged on someone else's pull request.
   const own = new Set(record.plan?.changes.map(({ id }) => idKey(id)));
   const held = entries.filter(({ id }) =>
-    record.plan ? own.has(idKey(id)) : pull.mergeCommit === head.commit,
+    record.plan ? own.has(idKey(id)) : pull.mergeCommit === branch.commit,
   );
   const commands = commandsIn(fresh).filter(
     ({ fingerprint }) => fingerprint && held.some((entry) => entry.fingerprint === fingerprint),
   );
-  const refusedApprovals = await Promise.all(
-    commands.map(judgeOf(forge, pull, head.policy ?? DEFAULT_POLICY)),
+  const refusals = await Promise.all(
+    commands.map(commandChecker(forge, pull, branch.policy ?? DEFAULT_POLICY)),
   );
   const lastComment = fresh.at(-1)?.id ?? record.lastComment;
-  await modify(context.state.pulls, String(pull.number), (latest) => latest && { ...latest, lastComment });
+  // Only the one who moves the cursor acts on what it passes, so that no comment is obeyed twice.
+  const moved = await modify(ports.state.pulls, String(pull.number), (latest) =>
+    latest?.lastComment === record.lastComment ? { ...latest, lastComment } : undefined,
+  );
+  if (!moved) return false;
 
   let isAnyApproved = false;
   for (const { fingerprint = '', comment } of commands.filter(
-    (_, position) => refusedApprovals[position] === undefined,
+    (_, position) => refusals[position] === undefined,
   )) {
-    if (await approve(context, fingerprint, comment.author)) isAnyApproved = true;
+    if (await approve(ports, fingerprint, comment.author)) isAnyApproved = true;
   }
   return isAnyApproved;
 }
@@ -139,12 +141,12 @@ async function obeyApprovals(
 /** Nothing while the branch is still being applied. */
 function resultsOf(
   changes: Required<PullRecord>['plan']['changes'],
-  { state, head, snapshot, entries }: Summary,
+  { state, branch, snapshot, entries }: Summary,
   { mergeCommit }: PullRequest,
 ): Result[] | undefined {
   if (state === 'pending') return undefined;
-  const error = head.diagnostics.find(isError);
-  if (error ?? head.basis === undefined) {
+  const error = branch.diagnostics.find(isError);
+  if (error ?? branch.loaderDigest === undefined) {
     const reason = error
       ? `The branch has an error: ${error.file}:${error.line} ${error.message}`
       : 'The branch could not be fetched.';
@@ -152,8 +154,8 @@ function resultsOf(
   }
   const byId = indexById(entries);
   return changes.map(({ digest, ...change }): Result => {
-    const declared = snapshot?.find(keyOf(change.id));
-    if (snapshot?.commit !== mergeCommit && digest !== (declared && digestOf(declared))) {
+    const declared = snapshot?.find(change.id);
+    if (snapshot?.commit !== mergeCommit && digest !== (declared && manifestDigestOf(declared))) {
       return { ...change, result: 'superseded', reason: 'A later commit has changed it again.' };
     }
     const { outlook = 'done', phase, reason, fingerprint } = byId.get(idKey(change.id)) ?? {};

@@ -1,128 +1,124 @@
-import { isError } from '../../core/diagnostic.ts';
+import { statusOf } from '../../report/plan-status.ts';
 import type { Policy } from '../../core/policy.ts';
 import { formatPreview } from '../../report/markdown/plan.ts';
-import { awaitsApproval, summaryOfPreview, type Plan, type Preview } from '../../report/preview.ts';
-import { announce } from '../outbox/deliver.ts';
-import { messageOf, type Context } from '../context.ts';
-import { digestOf } from '../digest.ts';
+import { awaitsApproval, type Plan, type Preview } from '../../report/preview.ts';
+import { messageOf } from '../../core/error.ts';
+import { digestOf } from '../../planning/digest.ts';
+import { deliver } from '../outbox/deliver.ts';
+import { enqueueStatus } from '../outbox/enqueue.ts';
 import type { Comment, CommitStatus, Forge, PullRequest } from '../ports/forge.ts';
+import type { Stored } from '../ports/store.ts';
 import type { PullRecord } from '../store/rows.ts';
-import { modify } from '../store/tables.ts';
-import { commandsIn, judgeOf, ourComment, showComment, type Command } from './commands.ts';
-import { examine } from './plan.ts';
+import { commandsIn, commandChecker, type Command } from './commands.ts';
+import { ourComment, showComment } from './comment.ts';
+import { planPullRequest } from './plan.ts';
+import type { PullPorts } from '../context.ts';
 
-const MOST_ANNOTATIONS = 100;
 /** Failures in a row before the status says so. Until then it stays pending. */
-const PATIENCE = 3;
+const MOST_FAILURES = 3;
 
-export interface Occasion {
+export interface PullView {
   readonly forge: Forge;
   readonly pull: PullRequest;
   readonly comments: readonly Comment[];
-  readonly record: PullRecord | undefined;
+  readonly row: Stored<PullRecord> | undefined;
 }
 
-export const planContextOf = ({ deployment }: Context) => `${deployment.name}/plan`;
+export const PLANNING = { state: 'pending', description: 'Planning' } as const;
 
-export function statusOf(context: Context, preview: Preview): CommitStatus {
-  const { state, headline, counts } = summaryOfPreview(preview);
-  const problems = 'problems' in preview ? preview.problems : [];
-  const error = preview.type === 'invalid' ? problems.find(isError) : undefined;
-  const detail = error
-    ? `${error.file}:${error.line} ${error.message}`
-    : preview.type === 'error'
-      ? preview.reason
-      : counts;
-  const annotations = problems.slice(0, MOST_ANNOTATIONS).map(({ frame, url, ...diagnostic }) => diagnostic);
-  return {
-    context: planContextOf(context),
-    state,
-    description: detail === undefined ? headline : `${headline}: ${detail}`,
-    details: { summary: formatPreview(preview, context.deployment.name), annotations },
-  };
+export async function postPlanStatus(
+  ports: PullPorts,
+  commit: string,
+  status: Omit<CommitStatus, 'context'>,
+) {
+  await enqueueStatus(ports, commit, () => [{ context: `${ports.deployment.name}/plan`, ...status }]);
+  await deliver(ports);
 }
 
 /** Gives a head that is no longer planned a final status. */
-export async function abandon(
-  context: Context,
-  record: PullRecord | undefined,
-  description: string,
-): Promise<void> {
-  if (record && record.status === undefined) {
-    await announce(context, record.head, { context: planContextOf(context), state: 'failure', description });
-  }
+export async function abandon(ports: PullPorts, record: PullRecord | undefined, description: string) {
+  if (record && record.status === undefined)
+    await postPlanStatus(ports, record.head, { state: 'failure', description });
 }
 
-/** Plans an open pull request, unless nothing that the plan rests on has changed. `against` names the base's state. */
-export async function planPull(context: Context, occasion: Occasion, against: string): Promise<void> {
-  const { forge, pull, comments } = occasion;
-  const save = (record: PullRecord) => modify(context.state.pulls, String(pull.number), () => record);
+/**
+ * Plans an open pull request, unless nothing that the plan rests on has changed. `against` names the base's state.
+ * A plan can outlast its mutex, so it goes no further once anyone else has written the row.
+ */
+export async function updateOpenPull(ports: PullPorts, view: PullView, against: string): Promise<void> {
+  const { pull, comments } = view;
+  const { state, queue, deployment } = ports;
   const commands = commandsIn(comments);
-  const basis = digestOf([pull.head, against, commands.map(({ comment }) => [comment.id, comment.isEdited])]);
-  if (occasion.record?.basis === basis) return;
+  const planInputsDigest = digestOf([
+    pull.head,
+    against,
+    commands.map(({ comment }) => [comment.id, comment.isEdited]),
+  ]);
+  let { row } = view;
+  if (row?.value.planInputsDigest === planInputsDigest) return;
 
-  const lastComment = comments.at(-1)?.id ?? 0;
-  let record = occasion.record;
-  if (record?.head !== pull.head || record.merged) {
-    await abandon(context, record, `Superseded by ${pull.head.slice(0, 7)}`);
-    // Only a comment written after we saw this head can vouch for it: an older one was about other content.
-    record = { head: pull.head, commentsBeforeHead: lastComment, lastComment };
-    await save(record);
-    await announce(context, pull.head, {
-      context: planContextOf(context),
-      state: 'pending',
-      description: 'Planning',
-    });
+  const again = (seconds: number) => queue.send({ type: 'preview', pull: pull.number }, seconds);
+  async function save(value: PullRecord): Promise<boolean> {
+    row = await state.pulls.put({ key: String(pull.number), value, etag: row?.etag });
+    if (!row) await again(1);
+    return row !== undefined;
   }
 
-  const preview = await previewOf(context, occasion, commands, record.commentsBeforeHead).catch(
+  const lastComment = comments.at(-1)?.id ?? 0;
+  let record = row?.value;
+  if (record?.head !== pull.head) {
+    await abandon(ports, record, `Superseded by ${pull.head.slice(0, 7)}`);
+    // Only a comment written after we saw this head can vouch for it: an older one was about other content.
+    record = { head: pull.head, commentsBeforeHead: lastComment, lastComment };
+    if (!(await save(record))) return;
+    await postPlanStatus(ports, pull.head, PLANNING);
+  }
+
+  const preview = await previewOf(ports, view, commands, record.commentsBeforeHead).catch(
     (error: unknown): Preview => ({ type: 'error', reason: messageOf(error) }),
   );
   const caused = preview.type === 'planned' ? preview.caused : [];
-  const isPassing = preview.type === 'error' || caused.some(({ change }) => change.action === 'unknown');
-  const failures = isPassing ? (record.failures ?? 0) + 1 : 0;
-  if (isPassing && failures < PATIENCE) {
-    await save({ ...record, failures });
-    return context.queue.send({ type: 'preview', pull: pull.number }, 2 ** failures);
+  const mayPass = preview.type === 'error' || caused.some(({ change }) => change.action === 'unknown');
+  const failures = mayPass ? (record.failures ?? 0) + 1 : 0;
+  if (mayPass && failures < MOST_FAILURES) {
+    if (await save({ ...record, failures })) await again(2 ** failures);
+    return;
   }
 
-  const status = statusOf(context, preview);
-  const text = formatPreview(preview, context.deployment.name);
-  if (digestOf(status) !== record.status) await announce(context, pull.head, status);
+  const status = statusOf(preview, deployment.name);
+  const text = formatPreview(preview, deployment.name);
+  const changes = caused.map(({ change: { id, kind, action }, digest }) => ({ id, kind, action, digest }));
   const planned: PullRecord = {
     ...record,
     failures,
     lastComment,
     against,
-    basis: undefined,
-    status: digestOf(status),
+    planInputsDigest: undefined,
+    status: digestOf({ context: `${deployment.name}/plan`, ...status }),
     awaitsPerson: preview.type === 'offline' || status.state === 'failure',
-    approvals: caused.flatMap(({ hold }) =>
-      hold?.approvedBy === undefined ? [] : [{ fingerprint: hold.fingerprint, by: hold.approvedBy }],
+    approvals: caused.flatMap(({ approvalNeeded: needed }) =>
+      needed?.approvedBy === undefined ? [] : [{ fingerprint: needed.fingerprint, by: needed.approvedBy }],
     ),
-    plan:
-      preview.type === 'untouched'
-        ? undefined
-        : {
-            text,
-            changes: caused.map(({ change: { id, kind, action }, digest }) => ({ id, kind, action, digest })),
-          },
+    plan: preview.type === 'untouched' ? undefined : { text, changes },
   };
-  await save(planned);
-
-  if (preview.type !== 'untouched' || ourComment(comments, context.deployment.name)) {
-    await showComment(forge, pull.number, comments, context.deployment.name, text);
+  if (planned.status !== record.status) {
+    // Saved unchanged, to learn that no newer plan or merge has come before its status is replaced.
+    if (!(await save(record))) return;
+    await postPlanStatus(ports, pull.head, status);
   }
-  if (!isPassing) await save({ ...planned, basis });
+  if (!(await save(planned))) return;
+  if (preview.type !== 'untouched' || ourComment(comments, deployment.name))
+    await showComment(ports, view, text);
+  if (!mayPass) await save({ ...planned, planInputsDigest });
 }
 
 async function previewOf(
-  context: Context,
-  { forge, pull }: Occasion,
+  ports: PullPorts,
+  { forge, pull }: PullView,
   commands: readonly Command[],
   commentsBeforeHead: number,
 ): Promise<Preview> {
-  const { source, deployment } = context;
+  const { source, deployment } = ports;
   const base = await source.fetch(`refs/heads/${deployment.branch}`);
   const head = await source.fetch(pull.headRef);
   if (head.commit !== pull.head)
@@ -137,48 +133,43 @@ async function previewOf(
       ({ comment, fingerprint }) => fingerprint === undefined && comment.id > commentsBeforeHead,
     );
     return (
-      !pull.isFork || (await Promise.all(requests.map(judgeOf(forge, pull, policy)))).includes(undefined)
+      !pull.isFork ||
+      (await Promise.all(requests.map(commandChecker(forge, pull, policy)))).includes(undefined)
     );
   };
-  const { preview, policy } = await examine(context, forge, { ancestor, base, head, isTrusted });
+  const { preview, policy } = await planPullRequest(ports, forge, { ancestor, base, head, isTrusted });
   return preview.type === 'planned' && policy
-    ? withCommentedApprovals(preview, commands, judgeOf(forge, pull, policy))
+    ? withCommentedApprovals(preview, commands, commandChecker(forge, pull, policy))
     : preview;
 }
 
 async function withCommentedApprovals(
   plan: Plan,
   commands: readonly Command[],
-  judge: ReturnType<typeof judgeOf>,
+  whyRefused: ReturnType<typeof commandChecker>,
 ): Promise<Plan> {
-  const held = new Set(plan.caused.map(({ hold }) => hold?.fingerprint));
-  const approvers = new Map<string, string>();
-  const refusedApprovals = new Map<string, string>();
+  const held = new Set(plan.caused.map(({ approvalNeeded }) => approvalNeeded?.fingerprint));
+  const [approvers, refusals] = [new Map<string, string>(), new Map<string, string>()];
   for (const command of commands) {
     const { fingerprint, comment } = command;
     if (fingerprint === undefined) continue;
-    const objection = held.has(fingerprint) ? await judge(command) : 'the plan holds no such change any more';
-    if (objection === undefined) approvers.set(fingerprint, comment.author);
+    const why = held.has(fingerprint) ? await whyRefused(command) : 'the plan holds no such change any more';
+    if (why === undefined) approvers.set(fingerprint, comment.author);
     else
-      refusedApprovals.set(
+      refusals.set(
         fingerprint,
-        `The approval of ${fingerprint} by ${comment.author} does not count: ${objection}.`,
+        `The approval of ${fingerprint} by ${comment.author} does not count: ${why}.`,
       );
   }
   const approved = withApprovals(plan, approvers);
-  const isWaiting = approved.caused.some(awaitsApproval);
-  return {
-    ...approved,
-    refusedApprovals: isWaiting
-      ? [...refusedApprovals].filter(([key]) => !approvers.has(key)).map(([, text]) => text)
-      : [],
-  };
+  const refusedApprovals = [...refusals].flatMap(([key, text]) => (approvers.has(key) ? [] : text));
+  return approved.caused.some(awaitsApproval) ? { ...approved, refusedApprovals } : approved;
 }
 
 export function withApprovals(plan: Plan, approvers: ReadonlyMap<string, string>): Plan {
-  const caused = plan.caused.map(({ hold, ...entry }) => ({
+  const caused = plan.caused.map(({ approvalNeeded: needed, ...entry }) => ({
     ...entry,
-    hold: hold && { ...hold, approvedBy: approvers.get(hold.fingerprint) },
+    approvalNeeded: needed && { ...needed, approvedBy: approvers.get(needed.fingerprint) },
   }));
   return { ...plan, caused };
 }

@@ -14,13 +14,17 @@ import {
   type DesiredState,
 } from '../../manifest/index.ts';
 import type { Preview, Problem } from '../../report/preview.ts';
-import type { Context } from '../context.ts';
+import type { PullPorts } from '../context.ts';
+import { withPush } from '../sync/pushes.ts';
+import { traceRemovals } from '../sync/trace-removals.ts';
+import type { Removal } from '../../planning/plan.ts';
+import type { Resource } from '../../core/resource.ts';
 import { POLICY } from '../../planning/approval-rules.ts';
 import type { Forge } from '../ports/forge.ts';
 import type { Revision } from '../ports/source.ts';
-import type { Desired } from '../store/snapshots.ts';
-import { readHead } from '../store/tables.ts';
-import { compareWithAzure } from './compare-with-base.ts';
+import type { StoredSnapshot } from '../store/snapshots.ts';
+import { readBranch } from '../store/tables.ts';
+import { compareWithBase } from './compare-with-base.ts';
 import { mergeTrees, type MergedTree } from '../../manifest/merge-trees.ts';
 
 export interface Proposal {
@@ -32,63 +36,95 @@ export interface Proposal {
 }
 
 /** What merging a head into the base would do. It reads no secret, and writes nothing. */
-export async function examine(
-  context: Context,
+export async function planPullRequest(
+  ports: PullPorts,
   forge: Forge,
   proposal: Proposal,
 ): Promise<{ preview: Preview; policy?: Policy }> {
-  const { path, subscription } = context.deployment;
-  const merged = await mergeTrees(proposal, await relevance(context, proposal));
+  const { path, subscription } = ports.deployment;
+  const merged = await mergeTrees(proposal, await relevance(ports, proposal));
   if (merged.changed.length === 0) return { preview: { type: 'untouched' } };
   if (merged.conflicts.length > 0) return { preview: { type: 'conflict', files: merged.conflicts } };
 
-  const { base, policy } = await baseOf(context, proposal.base);
-  const estate = await loadDesiredState(merged, {
+  const { base, policy } = await baseOf(ports, proposal.base);
+  const desired = await loadDesiredState(merged, {
     path,
     subscription,
     previousFiles: base.files,
-    previousValues: base.precedents,
+    previousValues: base.previousValues,
   });
   const settingsFile = path === '.' ? SETTINGS_FILE : `${path}/${SETTINGS_FILE}`;
   const ours = new Set([
     settingsFile,
     ...base.files,
-    ...estate.files,
-    ...estate.diagnostics.map(({ file }) => file),
+    ...desired.files,
+    ...desired.diagnostics.map(({ file }) => file),
   ]);
-  const isAlike = !estate.diagnostics.some(isError) && sameJson(estate.resources, base.resources);
+  const isAlike = !desired.diagnostics.some(isError) && sameJson(desired.resources, base.resources);
   if (isAlike && !merged.changed.some((file) => ours.has(file))) return { preview: { type: 'untouched' } };
 
-  const view = viewOf(forge, proposal.head.commit, merged, estate, settingsFile);
-  if (estate.diagnostics.some(isError))
-    return { preview: { type: 'invalid', problems: view.problems(estate.diagnostics) } };
+  const view = viewOf(forge, proposal.head.commit, merged, desired, settingsFile);
+  if (desired.diagnostics.some(isError))
+    return { preview: { type: 'invalid', problems: view.problems(desired.diagnostics) } };
 
   if (!(await proposal.isTrusted(policy))) {
-    const edits = forbiddenEdits(estate.catalog, base.resources, estate.resources).map(estate.explain);
-    const problems = view.problems([...estate.diagnostics, ...edits]);
+    const edits = forbiddenEdits(desired.catalog, base.resources, desired.resources).map(desired.explain);
+    const problems = view.problems([...desired.diagnostics, ...edits]);
     return {
       preview:
         edits.length > 0
           ? { type: 'invalid', problems }
-          : { type: 'offline', problems, concerns: concernsOf(base, estate, policy) },
+          : { type: 'offline', problems, concerns: concernsOf(base, desired, policy) },
     };
   }
 
-  const { caused, alreadyInBase, findings, departed } = await compareWithAzure(context, base, estate, policy);
+  const records = (await ports.state.resources.list()).map(({ value }) => value);
+  const pushes = await withPush(base.pushes, records, {
+    before: base.resources,
+    after: desired.resources,
+    trace: (gone) => traceBothWays(ports, proposal, desired, gone),
+  });
+  const sides = { catalog: desired.catalog, records, base, merged: { ...desired, pushes }, policy };
+  const { caused, alreadyInBase, findings, removed } = await compareWithBase(ports, sides);
   const preview: Preview = {
     type: 'planned',
-    problems: view.problems([...estate.diagnostics, ...findings.map(estate.explain)]),
+    problems: view.problems([...desired.diagnostics, ...findings.map(desired.explain)]),
     caused: caused.map((entry) => ({ ...entry, urlOf: (field) => view.urlOf(entry.change.id, field) })),
     alreadyInBase,
-    resources: [...estate.resources, ...departed],
+    resources: [...desired.resources, ...removed],
     refusedApprovals: [],
   };
   return { preview, policy };
 }
 
+/** A squash loses what the commits in between said of `lifecycle.deletion`, so the plan cannot rely on it. */
+async function traceBothWays(
+  { source, deployment: { path, subscription } }: PullPorts,
+  { ancestor, head }: Proposal,
+  desired: DesiredState,
+  removed: readonly Resource[],
+): Promise<Map<string, Removal>> {
+  const traced = await traceRemovals(
+    source,
+    { path, subscription },
+    ancestor.commit,
+    { revision: head, desired },
+    removed,
+  );
+  const approvalNeeded =
+    'an earlier commit of this pull request changes whether it is deleted or orphaned, which a squash merge would lose. Merge that change first, by itself';
+  return new Map(
+    removed.map(({ id, lifecycle }) => {
+      const removal = traced.get(idKey(id)) ?? {};
+      const isSure = (removal.deletion ?? lifecycle.deletion) === lifecycle.deletion;
+      return [idKey(id), isSure ? removal : { deletion: 'delete', approvalNeeded }];
+    }),
+  );
+}
+
 /** Whether a file could be one of this deployment's manifests, on either side. */
 async function relevance(
-  { deployment }: Context,
+  { deployment }: PullPorts,
   { base, head }: Proposal,
 ): Promise<(entry: TreeEntry) => boolean> {
   const folders = [
@@ -105,43 +141,43 @@ async function relevance(
 
 /** The base as the engine has it, or would. While the base has errors, the last good commit stands for it. */
 async function baseOf(
-  { state, deployment }: Context,
+  { state, deployment }: PullPorts,
   revision: Revision,
-): Promise<{ base: Desired; policy: Policy }> {
-  const head = await readHead(state);
-  const inForce = await state.snapshots.get(head.snapshot);
-  const { commit } = revision;
-  const load = async (): Promise<Desired> => {
-    const estate = await loadDesiredState(revision, {
+): Promise<{ base: StoredSnapshot; policy: Policy }> {
+  const branch = await readBranch(state);
+  const active = await state.snapshots.get(branch.snapshot);
+  async function load(): Promise<StoredSnapshot> {
+    const desired = await loadDesiredState(revision, {
       path: deployment.path,
       subscription: deployment.subscription,
     });
-    if (!estate.diagnostics.some(isError)) return { ...estate, commit, precedents: estate.previousValues };
-    return inForce ?? { ...estate, commit, resources: [], files: [], precedents: {} };
-  };
-  const base = inForce?.commit === commit ? inForce : await load();
-  return { base, policy: head.policy ?? base.policy };
+    const loaded = { ...desired, commit: revision.commit, pushes: active?.pushes ?? [] };
+    if (!desired.diagnostics.some(isError)) return loaded;
+    return active ?? { ...loaded, resources: [], files: [], previousValues: {} };
+  }
+  const base = active?.commit === revision.commit ? active : await load();
+  return { base, policy: branch.policy ?? base.policy };
 }
 
 /** What would need an approval, as far as that can be told without Azure. */
-function concernsOf(base: Desired, estate: DesiredState, policy: Policy): string[] {
-  const [before, after] = [indexById(base.resources), indexById(estate.resources)];
+function concernsOf(base: StoredSnapshot, desired: DesiredState, policy: Policy): string[] {
+  const [before, after] = [indexById(base.resources), indexById(desired.resources)];
   const isEdited = ({ id }: { id: string }) =>
     before.has(idKey(id)) && !sameJson(before.get(idKey(id)), after.get(idKey(id)));
   return [
     ...base.resources
       .filter(({ id }) => !after.has(idKey(id)))
       .map((resource) => `${labelOf(resource)} leaves Git.`),
-    ...estate.resources
+    ...desired.resources
       .filter((resource) => resource.lifecycle.replace && isEdited(resource))
       .map((resource) => `${labelOf(resource)} may be replaced.`),
-    ...estate.resources
+    ...desired.resources
       .filter(({ id, lifecycle }) => lifecycle.exclusive && !before.get(idKey(id))?.lifecycle.exclusive)
       .map((resource) => `${labelOf(resource)} becomes exclusive.`),
-    ...(policy.approve.length > 0 ? estate.resources.filter(isEdited) : []).map(
+    ...(policy.approve.length > 0 ? desired.resources.filter(isEdited) : []).map(
       (resource) => `${labelOf(resource)} changes, which policy.approve may hold.`,
     ),
-    ...loosenings(policy, estate.policy).map(({ path }) => `It loosens ${path}.`),
+    ...loosenings(policy, desired.policy).map(({ path }) => `It loosens ${path}.`),
   ];
 }
 
@@ -150,11 +186,11 @@ function viewOf(
   forge: Forge,
   commit: string,
   merged: MergedTree,
-  estate: DesiredState,
+  desired: DesiredState,
   settingsFile: string,
 ) {
   const changed = new Set(merged.changed);
-  const declared = indexById(estate.resources);
+  const declared = indexById(desired.resources);
   const urlAt = (file: string, line: number) => {
     const inHead = merged.lineInHead(file, line);
     return inHead === undefined ? undefined : forge.lineUrl(commit, file, inHead);
@@ -177,7 +213,7 @@ function viewOf(
     urlOf(id: string, field: string): string | undefined {
       if (id === POLICY.id) return urlAt(settingsFile, 1);
       if (!declared.has(idKey(id))) return undefined;
-      const { file, line } = estate.locate(id, parsePath(field) ?? []);
+      const { file, line } = desired.locate(id, parsePath(field) ?? []);
       return urlAt(file, line);
     },
   };

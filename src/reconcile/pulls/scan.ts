@@ -1,58 +1,56 @@
-import type { Preview } from '../../report/preview.ts';
-import { announce } from '../outbox/deliver.ts';
-import { HOUR, messageOf, type Context } from '../context.ts';
-import { comeBackFor, exclusively } from '../store/mutex.ts';
 import { ForgeError, type Forge } from '../ports/forge.ts';
 import type { Message } from '../ports/queue.ts';
+import { statusIn } from '../outbox/enqueue.ts';
+import { exclusively } from '../store/mutex.ts';
 import type { PullRecord } from '../store/rows.ts';
-import { readHead } from '../store/tables.ts';
-import { examine } from './plan.ts';
+import { readBranch } from '../store/tables.ts';
+import { DAY } from '../time.ts';
 import { followMerge } from './after-merge.ts';
-import { abandon, planContextOf, planPull, statusOf, withApprovals } from './open.ts';
+import { abandon, updateOpenPull } from './open.ts';
+import type { PullPorts } from '../context.ts';
 
-const REMEMBERED_AFTER_MERGE = 7 * 24 * HOUR;
+const REMEMBERED_AFTER_MERGE = 7 * DAY;
 const LONGEST_RETRY_SECONDS = 300;
 
 /** Brings one pull request's check and comment up to date. Like a push, its webhook only says "look". */
-export async function preview(context: Context, number: number): Promise<void> {
+export async function preview(ports: PullPorts, number: number): Promise<void> {
   const message = { type: 'preview', pull: number } as const;
-  await askingTheHost(context, message, async (forge) => {
-    const ran = await exclusively(context, `pull-${number}`, () => lookAt(context, forge, number));
-    if (!ran) await comeBackFor(context, `pull-${number}`, message);
-  });
+  await askingTheHost(ports, message, (forge) =>
+    exclusively(ports, `pull-${number}`, message, () => update(ports, forge, number)),
+  );
 }
 
-async function lookAt(context: Context, forge: Forge, number: number): Promise<void> {
-  const { state, deployment } = context;
+async function update(ports: PullPorts, forge: Forge, number: number): Promise<void> {
+  const { state, deployment } = ports;
   const [pull, row] = await Promise.all([forge.pull(number), state.pulls.get(String(number))]);
   const record = row?.value;
   if (pull?.state !== 'open' || pull.base !== deployment.branch)
-    await abandon(context, record, 'It was closed or moved before it was planned');
+    await abandon(ports, record, 'It was closed or moved before it was planned');
   if (!pull || pull.state === 'closed' || pull.base !== deployment.branch) {
     if (row) await state.pulls.remove(row);
     return;
   }
-  const occasion = { forge, pull, record, comments: await forge.comments(number) };
-  return pull.state === 'merged'
-    ? followMerge(context, occasion)
-    : planPull(context, occasion, await baseState(context));
+  const view = { forge, pull, row, comments: await forge.comments(number) };
+  if (pull.state === 'merged') return followMerge(ports, view);
+  // A merge is never undone, so a host that calls it open is behind.
+  if (!record?.merged) await updateOpenPull(ports, view, await baseState(ports));
 }
 
 /** Changes when the base moves, and again when it has been applied. */
-async function baseState({ state, deployment }: Context): Promise<string> {
-  const { commit = '' } = await readHead(state);
-  const told = commit === '' ? undefined : await state.announcements.get(commit);
-  return `${commit} ${told?.value.wanted.find(({ context }) => context === `${deployment.name}/apply`)?.state ?? 'pending'}`;
+async function baseState({ state, deployment }: PullPorts): Promise<string> {
+  const { commit = '' } = await readBranch(state);
+  const item = commit === '' ? undefined : await state.outbox.get(commit);
+  return `${commit} ${statusIn(item?.value.wanted ?? [], `${deployment.name}/apply`)?.state ?? 'pending'}`;
 }
 
 /** Finds the pull requests whose base has moved or whose webhook was lost. */
-export async function scanPulls(context: Context): Promise<void> {
-  const { state, queue, deployment, now } = context;
-  await askingTheHost(context, undefined, async (forge) => {
+export async function scanPulls(ports: PullPorts): Promise<void> {
+  const { state, queue, deployment, now } = ports;
+  await askingTheHost(ports, undefined, async (forge) => {
     const [open, rows, against] = await Promise.all([
       forge.openPulls(deployment.branch),
       state.pulls.list(),
-      baseState(context),
+      baseState(ports),
     ]);
     const records = new Map<number, PullRecord>();
     for (const row of rows) {
@@ -64,7 +62,7 @@ export async function scanPulls(context: Context): Promise<void> {
     const isCurrent = (record: PullRecord | undefined, head: string) =>
       record?.head === head &&
       record.against === against &&
-      record.basis !== undefined &&
+      record.planInputsDigest !== undefined &&
       !record.awaitsPerson;
     const openNumbers = new Set(open.map(({ number }) => number));
     const stale = open
@@ -78,53 +76,20 @@ export async function scanPulls(context: Context): Promise<void> {
   });
 }
 
-/** A merge queue's commit is the merge already. It counts the approvals given on the pull requests in it. */
-export async function previewMergeGroup(context: Context, commit: string, ref: string): Promise<void> {
-  const { source, state, deployment, forge } = context;
-  if (!forge) return;
-  await announce(context, commit, {
-    context: planContextOf(context),
-    state: 'pending',
-    description: 'Planning',
-  });
-  const plan = async (): Promise<Preview> => {
-    const base = await source.fetch(`refs/heads/${deployment.branch}`);
-    const head = await source.fetch(ref);
-    if (head.commit !== commit) throw new Error('The merge queue has moved on.');
-    const { preview } = await examine(context, forge, {
-      ancestor: base,
-      base,
-      head,
-      isTrusted: () => Promise.resolve(true),
-    });
-    const approvals = (await state.pulls.list()).flatMap(({ value }) =>
-      value.merged ? [] : (value.approvals ?? []),
-    );
-    return preview.type === 'planned'
-      ? withApprovals(preview, new Map(approvals.map(({ fingerprint, by }) => [fingerprint, by])))
-      : preview;
-  };
-  const result = await plan().catch((error: unknown): Preview => ({
-    type: 'error',
-    reason: messageOf(error),
-  }));
-  await announce(context, commit, statusOf(context, result));
-}
-
 /** A Git host that is down or has had enough of us is no failure of ours. The timer comes back to it in any case. */
 async function askingTheHost(
-  context: Context,
+  ports: PullPorts,
   retry: Message | undefined,
-  work: (forge: Forge) => Promise<void>,
+  work: (forge: Forge) => Promise<unknown>,
 ): Promise<void> {
-  if (!context.forge) return;
+  if (!ports.forge) return;
   try {
-    await work(context.forge);
+    await work(ports.forge);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
-    context.log('warn', `The Git host could not be asked: ${error.message}`);
+    ports.log('warn', `The Git host could not be asked: ${error.message}`);
     const seconds = error.retryAfterSeconds;
     if (retry && seconds !== undefined && seconds < LONGEST_RETRY_SECONDS)
-      await context.queue.send(retry, seconds);
+      await ports.queue.send(retry, seconds);
   }
 }

@@ -1,38 +1,40 @@
 import type { Change, Difference, Unapplied } from '../../core/plan/change.ts';
+import { isWithin, parsePath } from '../../core/json/path.ts';
 import { sameJson } from '../../core/json/value.ts';
-import { HOUR } from '../context.ts';
-import type { Futility, Write } from '../store/rows.ts';
+import { DAY } from '../time.ts';
+import type { LoopGuard, Write } from './state.ts';
 
 export const MAX_SENDS = 2;
 export const MAX_CORRECTIONS = 5;
-const CORRECTION_WINDOW = 24 * HOUR;
+const CORRECTION_WINDOW = DAY;
 
 type Wish = Pick<Difference, 'path' | 'to'>;
 
 const sameWish = (a: Wish) => (b: Wish) => a.path === b.path && sameJson(a.to, b.to);
 
-/** The loop breaker: tells which differences another write would not cure. */
-export function futileUnder(
-  futility: Futility | undefined,
+/** Tells which differences another write would not cure. */
+export function loopGuardOf(
+  guard: LoopGuard | undefined,
 ): (difference: Difference) => Unapplied['why'] | undefined {
   return (difference) => {
-    const unkept = futility?.unkept.find(sameWish(difference));
+    const unkept = guard?.unkept.find(sameWish(difference));
     if (unkept && unkept.sends >= MAX_SENDS && sameJson(unkept.from, difference.from)) return 'ignored';
-    const corrections = futility?.corrections.find(sameWish(difference))?.times.length ?? 0;
+    const corrections = guard?.corrections.find(sameWish(difference))?.times.length ?? 0;
     return difference.drift && corrections >= MAX_CORRECTIONS ? 'contested' : undefined;
   };
 }
 
 /** Learns from a write that Azure accepted. `readBack` is the plan of the same manifest against the result. */
 export function learnFrom(
-  futility: Futility | undefined,
+  guard: LoopGuard | undefined,
   write: Write,
   readBack: Change,
   now: number,
-): Futility {
-  const { unkept = [], corrections = [] } = futility ?? {};
+): LoopGuard {
+  const { unkept = [], corrections = [] } = guard ?? {};
   const wasSent = ({ path }: Difference) =>
-    write.intent === 'create' || write.fields.some((field) => path.startsWith(field.path));
+    write.intent === 'create' ||
+    write.fields.some((field) => isWithin(parsePath(path) ?? [], parsePath(field.path) ?? []));
   const remember = ({ path, from, to }: Difference, sends: number) => ({ path, from, to, sends });
 
   const notKept = readBack.fields.map((difference) => {
@@ -42,8 +44,8 @@ export function learnFrom(
   });
   // Under `drift: report` a value that was never kept would otherwise pass for drift, and for success.
   const givenUp = readBack.unapplied
-    .filter((standing) => standing.why === 'ignored' || (standing.why === 'reported' && wasSent(standing)))
-    .map((standing) => remember(standing, MAX_SENDS));
+    .filter((each) => each.why === 'ignored' || (each.why === 'reported' && wasSent(each)))
+    .map((each) => remember(each, MAX_SENDS));
 
   const corrected = write.fields
     .filter(({ drift }) => drift)
@@ -58,15 +60,15 @@ export function learnFrom(
   };
 }
 
-/** Forgets what no longer explains a standing difference, and corrections of long ago. */
+/** Forgets what no longer explains an unapplied difference, and corrections of long ago. */
 export function forgetCured(
-  futility: Futility | undefined,
-  standing: readonly Unapplied[],
+  guard: LoopGuard | undefined,
+  unapplied: readonly Unapplied[],
   now: number,
-): Futility | undefined {
-  const stands = (wish: Wish) => standing.some(sameWish(wish));
-  const unkept = futility?.unkept.filter(stands) ?? [];
-  const corrections = (futility?.corrections ?? [])
+): LoopGuard | undefined {
+  const stands = (wish: Wish) => unapplied.some(sameWish(wish));
+  const unkept = guard?.unkept.filter(stands) ?? [];
+  const corrections = (guard?.corrections ?? [])
     .map((entry) =>
       stands(entry)
         ? entry

@@ -1,39 +1,117 @@
-import { SECOND, type Context } from '../context.ts';
-import { keyOf } from '../digest.ts';
-import type { ResourceRecord } from '../store/rows.ts';
-import type { Snapshot } from '../store/snapshots.ts';
+import { isoTime, LONGEST_INVOCATION, LONGEST_REQUEST, MINUTE } from '../time.ts';
+import type { ResourceRecord, State, Work, Write } from './state.ts';
 
-/** Beyond this, no message is queued and the timer picks the work up. */
-const LONGEST_DELAY_SECONDS = 600;
+// What a record means, for the engine and for people.
 
-/** A queue's clock is not ours. */
-export const CLOCK_TOLERANCE = SECOND / 2;
+export type Phase =
+  | 'synced'
+  | 'pending'
+  | 'applying'
+  | 'waiting'
+  | 'paused'
+  | 'held'
+  | 'blocked'
+  | 'unknown'
+  | 'drifted'
+  | 'ignored'
+  | 'failed'
+  | 'orphaned';
 
-export const isSettled = ({ phase, action, owesRestart }: ResourceRecord): boolean =>
-  phase === 'synced' ||
-  phase === 'drifted' ||
-  phase === 'ignored' ||
-  (phase === 'paused' && action === 'none' && !owesRestart);
-
-export const awaitsRestart = (record: ResourceRecord): boolean =>
-  record.owesRestart === true && record.action === 'none';
-
-export const hasWork = ({ write, phase, parked }: ResourceRecord): boolean =>
-  write !== undefined || (!parked && (phase === 'pending' || phase === 'failed'));
-
-export const isCurrent = (snapshot: Snapshot, record: ResourceRecord): boolean =>
-  record.digest === snapshot.digestFor(keyOf(record.id));
-
-/** Whether what depends on a resource may go ahead. A change to it that is put off stops nothing else. */
-export function isUsable(snapshot: Snapshot, record: ResourceRecord | undefined): boolean {
-  if (!record || !isCurrent(snapshot, record)) return false;
-  const isPutOff = record.phase === 'held' || record.phase === 'waiting' || record.phase === 'paused';
-  const exists = record.action === 'update' || record.action === 'none';
-  return isSettled(record) || awaitsRestart(record) || (isPutOff && exists);
+export interface PublicState {
+  readonly phase: Phase;
+  /** `working` and `later` need no person. `stuck` does, and `waits` is stuck only because something else is. */
+  readonly outlook: 'done' | 'working' | 'later' | 'stuck' | 'waits';
+  readonly reason?: string;
+  readonly fingerprint?: string;
 }
 
-/** Queues a step for when the record is due. */
-export async function scheduleStep({ queue, now }: Context, record: ResourceRecord): Promise<void> {
-  const delay = Math.max(0, Math.ceil(((record.dueAt ?? 0) - now()) / SECOND));
-  if (delay <= LONGEST_DELAY_SECONDS) await queue.send({ type: 'step', key: keyOf(record.id) }, delay);
+/** How long something unreadable counts as work under way, before it counts as a failure. */
+export const UNREADABLE_FOR = 2 * MINUTE;
+const SLOW_AFTER = 5 * MINUTE;
+const DELETE_MAY_ARRIVE_FOR = LONGEST_INVOCATION + LONGEST_REQUEST;
+
+export const workOf = (state: State): Work | undefined => ('work' in state ? state.work : undefined);
+
+/** An operation that has run this long is shown as such, and a forced resync gives up on it. */
+export const isSlow = ({ sentAt }: Write, now: number): boolean => now - sentAt > SLOW_AFTER;
+
+export function deletesOnTheWay(
+  { unansweredDeletes = [] }: Pick<ResourceRecord, 'unansweredDeletes'>,
+  now: number,
+) {
+  const recent = unansweredDeletes.filter((sentAt) => now < sentAt + DELETE_MAY_ARRIVE_FOR);
+  return recent.length > 0 ? recent : undefined;
+}
+
+/** Until a delete can no longer arrive, it would destroy whatever is made or adopted. */
+const safeFrom = ({ unansweredDeletes = [] }: ResourceRecord, work: Work): number =>
+  work.do === 'delete' || work.do === 'replace'
+    ? 0
+    : Math.max(0, ...unansweredDeletes.map((sentAt) => sentAt + DELETE_MAY_ARRIVE_FOR));
+
+/** When a step next has something to do. Never, unless it is ready or writing. */
+export function dueAt(record: ResourceRecord): number | undefined {
+  const { state, failures } = record;
+  if (state.is === 'writing') return state.checkAt;
+  if (state.is !== 'ready') return undefined;
+  return Math.max(state.notBefore ?? 0, failures?.last?.retryAt ?? 0, safeFrom(record, state.work));
+}
+
+/** Whether what depends on it may go ahead. A change to it that is put off stops nothing else. */
+export function isInPlace({ state }: ResourceRecord): boolean {
+  const work = workOf(state)?.do;
+  const isPutOff = state.is === 'awaitingApproval' || state.is === 'deferred';
+  return (
+    state.is === 'settled' || work === 'restart' || (isPutOff && (work === 'update' || work === 'confirm'))
+  );
+}
+
+export function publicStateOf(record: ResourceRecord, now: number): PublicState {
+  const { state, failures } = record;
+  switch (state.is) {
+    case 'unplanned':
+      return { phase: 'pending', outlook: 'working' };
+    case 'awaitingTurn':
+      return { phase: 'pending', outlook: 'working', reason: state.work.reason };
+    case 'ready': {
+      if (failures?.last?.isLasting)
+        return { phase: 'failed', outlook: 'stuck', reason: failures.last.message };
+      const safe = safeFrom(record, state.work);
+      const late = `A delete was sent and never answered. It may yet arrive, so this waits until ${isoTime(safe)}.`;
+      return {
+        phase: 'pending',
+        outlook: 'working',
+        reason: safe > now ? late : (failures?.last?.message ?? state.work.reason),
+      };
+    }
+    case 'writing': {
+      const slow = `Azure has been at it since ${isoTime(state.write.sentAt)}. To stop waiting, force a resync.`;
+      return { phase: 'applying', outlook: 'working', reason: isSlow(state.write, now) ? slow : undefined };
+    }
+    case 'awaitingApproval':
+      return { phase: 'held', outlook: 'stuck', reason: state.reason, fingerprint: state.fingerprint };
+    case 'deferred':
+      return state.by === 'pause'
+        ? { phase: 'paused', outlook: 'stuck', reason: state.reason }
+        : { phase: 'waiting', outlook: 'later', reason: state.reason };
+    case 'blocked':
+      return { phase: 'blocked', outlook: 'stuck', reason: state.reason };
+    case 'unreadable': {
+      const mayPass = state.since !== undefined && now - state.since < UNREADABLE_FOR;
+      return { phase: 'unknown', outlook: mayPass ? 'working' : 'stuck', reason: state.reason };
+    }
+    case 'orphaned':
+      return { phase: 'orphaned', outlook: 'done', reason: state.reason };
+    case 'settled': {
+      const causes = new Set(state.unapplied.map(({ why }) => why));
+      const unchanged = state.isPaused ? 'paused' : 'synced';
+      const phase = causes.size === 0 ? unchanged : causes.has('ignored') ? 'ignored' : 'drifted';
+      // Drift that Git asks us only to report leaves nothing unapplied.
+      return {
+        phase,
+        outlook: causes.has('ignored') || causes.has('contested') ? 'stuck' : 'done',
+        reason: state.reason,
+      };
+    }
+  }
 }

@@ -1,47 +1,72 @@
 import type { ReadFailure } from '../../core/live-result.ts';
-import { HOUR, MINUTE, SECOND, type Context } from '../context.ts';
 import type { Failure, FailureClass } from '../ports/arm.ts';
-import type { ResourceRecord } from '../store/rows.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
+import { digestOf } from '../../planning/digest.ts';
+import type { FailureStreak, ResourceRecord } from './state.ts';
 
-interface Patience {
+interface RetryPolicy {
   /** How long it stays pending. After that it is reported as failed, and still tried again. */
-  readonly endures: number;
+  readonly pendingFor: number;
   readonly firstDelay: number;
   readonly longestDelay: number;
 }
 
-const PATIENCE: Readonly<Record<FailureClass, Patience>> = {
+const RETRY_POLICIES: Readonly<Record<FailureClass, RetryPolicy>> = {
   // A cluster upgrade that someone else started can take hours.
-  busy: { endures: 3 * HOUR, firstDelay: SECOND, longestDelay: MINUTE },
-  throttled: { endures: HOUR, firstDelay: 2 * SECOND, longestDelay: 5 * MINUTE },
-  transient: { endures: 3 * MINUTE, firstDelay: SECOND, longestDelay: 30 * MINUTE },
-  'in-use': { endures: MINUTE, firstDelay: SECOND, longestDelay: 30 * MINUTE },
+  busy: { pendingFor: 3 * HOUR, firstDelay: SECOND, longestDelay: MINUTE },
+  throttled: { pendingFor: HOUR, firstDelay: 2 * SECOND, longestDelay: 5 * MINUTE },
+  transient: { pendingFor: 3 * MINUTE, firstDelay: SECOND, longestDelay: 30 * MINUTE },
+  'in-use': { pendingFor: MINUTE, firstDelay: SECOND, longestDelay: 30 * MINUTE },
   // A parent that was made a moment ago may not be visible everywhere yet.
-  absent: { endures: 10 * SECOND, firstDelay: 2 * SECOND, longestDelay: 24 * HOUR },
+  absent: { pendingFor: 10 * SECOND, firstDelay: 2 * SECOND, longestDelay: DAY },
   // Rights and quotas get fixed outside Git, so even a refusal is looked at again, rarely.
-  final: { endures: 0, firstDelay: HOUR, longestDelay: 24 * HOUR },
+  final: { pendingFor: 0, firstDelay: HOUR, longestDelay: DAY },
 };
 
-export const failureOf = ({ reason, transient, retryAfterSeconds }: ReadFailure): Failure => ({
+/** Whatever the class, the wait is at least a tenth of the time that it has been failing, up to this. */
+const LONGEST_DELAY_BY_AGE = 30 * MINUTE;
+const LONGEST_MESSAGE = 1000;
+
+/** A refusal, or a read that failed. */
+export type Cause = Failure | ReadFailure;
+
+const failureOf = ({ reason, transient, retryAfterSeconds }: ReadFailure): Failure => ({
   class: retryAfterSeconds !== undefined ? 'throttled' : transient ? 'transient' : 'final',
   message: reason,
   retryAfterSeconds,
 });
 
-/** The record after a failed attempt: when to try again, and whether it still counts as under way. */
-export function setBack({ now, random }: Context, record: ResourceRecord, failure: Failure): ResourceRecord {
-  const { endures, firstDelay, longestDelay } = PATIENCE[failure.class];
-  const { attempts = 0, since = now() } = record.setback?.class === failure.class ? record.setback : {};
-  const backOff = Math.min(firstDelay * 2 ** attempts, longestDelay) * (1 + random() / 4);
+/** The streak after one more failure: when to try again, and whether it still counts as under way. */
+export function withFailure(
+  { id, failures: streak }: ResourceRecord,
+  cause: Cause,
+  now: number,
+): FailureStreak {
+  const failure = 'status' in cause ? failureOf(cause) : cause;
+  // Resources that failed together do not come back together.
+  const jitter = Number.parseInt(digestOf([id, now]).slice(0, 2), 16) / 256;
+  const { pendingFor, firstDelay, longestDelay } = RETRY_POLICIES[failure.class];
+  const { count = 0, since = now } = streak?.classes[failure.class] ?? {};
+  const isLasting = streak?.last?.isLasting === true || now - since >= pendingFor;
   const asked = (failure.retryAfterSeconds ?? 0) * SECOND;
-  // A throttled step that is told when to return would only leave the limit unused by waiting longer.
-  const isTurn = failure.class === 'throttled' && asked > 0;
-  const delay = isTurn ? asked * (1 + random() / 4) : Math.max(backOff, asked);
+  // A throttled step that is told when to return would leave the limit unused if it doubled its wait.
+  const doubled =
+    failure.class === 'throttled' && asked > 0 ? 0 : Math.min(firstDelay * 2 ** count, longestDelay);
+  const delay =
+    Math.max(doubled, asked, Math.min((now - since) / 10, LONGEST_DELAY_BY_AGE)) * (1 + jitter / 4);
+  // What may pass says less than what it has already failed with, and would only make the status flap.
+  const kept = streak?.last?.isLasting && failure.class !== 'final' ? streak.last.message : undefined;
   return {
-    ...record,
-    phase: now() - since >= endures ? 'failed' : 'pending',
-    reason: failure.message,
-    setback: { class: failure.class, attempts: attempts + 1, since },
-    dueAt: now() + Math.round(delay),
+    classes: { ...streak?.classes, [failure.class]: { count: count + 1, since } },
+    // Cut here and no earlier, where part of a secret could escape being scrubbed.
+    last: {
+      message: kept ?? failure.message.slice(0, LONGEST_MESSAGE),
+      retryAt: now + Math.round(delay),
+      isLasting,
+    },
   };
 }
+
+/** Ends the wait and keeps the count, so that one more failure waits longer still. */
+export const withoutWait = (streak: FailureStreak | undefined): FailureStreak | undefined =>
+  streak && { classes: streak.classes };

@@ -1,159 +1,298 @@
-import { kindOf } from '../../planning/catalog.ts';
-import { isWrite, restartsSomething } from '../../core/plan/change.ts';
-import { bodyOf } from '../../core/live-result.ts';
-import type { Resource } from '../../core/resource.ts';
+import { restartsSomething } from '../../core/plan/change.ts';
+import type { TypeRef } from '../../core/resource.ts';
+import { describeApproval } from '../../planning/approval-rules.ts';
+import { fingerprintOfAsked } from '../../planning/digest.ts';
 import { describeUnapplied, sentences } from '../../report/describe.ts';
-import { connectionOf, isPublished } from '../secrets/connection.ts';
-import type { Context } from '../context.ts';
-import { forgetCured } from './loop-guard.ts';
-import { describeHold, fingerprintOf, type Gated } from '../../planning/approval-rules.ts';
-import { isSettled } from './phase.ts';
-import type { ResourceRecord } from '../store/rows.ts';
-import type { Restraints } from '../controls/windows.ts';
-import type { SecretVersions } from '../secrets/versions.ts';
+import { describeWindow } from '../controls/windows.ts';
+import { SECOND } from '../time.ts';
+import { effectsOf, NO_EFFECTS, together, type Effects } from './effects.ts';
+import type { Event, PlannedEvent } from './events.ts';
+import { forgetCured, learnFrom } from './loop-guard.ts';
+import { afterAttempt, afterMatch, afterPlan, afterWrite } from './owned.ts';
+import { deletesOnTheWay, isSlow, workOf } from './phase.ts';
+import { withFailure, withoutWait } from './retry.ts';
+import type { ResourceRecord, State, Work, Write, Writing } from './state.ts';
+import { covers, shown, writeFor } from './work.ts';
 
-export interface Assessment {
-  readonly gated: Gated;
-  readonly before: ResourceRecord | undefined;
-  readonly digest: string;
-  readonly secrets: SecretVersions;
-  readonly restraints: Restraints;
-  /** Who has just approved its hold. */
-  readonly approvedBy?: string;
+/** When to come and look if the sender is never heard of again. */
+export const FIRST_CHECK = 10 * SECOND;
+const LONGEST_POLL_DELAY = 30 * SECOND;
+/** Gives a read that lagged behind the write time to catch up, before a value is sent once more. */
+const BEFORE_SENDING_AGAIN = 2 * SECOND;
+const UNPLANNED: State = { is: 'unplanned' };
+const CONFIRM: Work = { do: 'confirm', fields: [] };
+const RESTART: Work = { do: 'restart', fields: [], reason: 'It takes effect when its parent restarts.' };
+
+export interface Outcome {
+  /** Absent if nothing is left to remember. */
+  readonly record: ResourceRecord | undefined;
+  readonly effects: Effects;
 }
 
-type Verdict = Pick<ResourceRecord, 'phase'> & Partial<ResourceRecord>;
+export const newRecord = ({
+  id,
+  kind,
+  type,
+  apiVersion,
+}: TypeRef & { readonly id: string }): ResourceRecord => ({
+  id,
+  type: { kind, type, apiVersion },
+  manifestDigest: '',
+  state: UNPLANNED,
+});
 
-const MOST_FIELDS_SHOWN = 50;
+/** The only code that changes a record. An event that does not apply to its state changes nothing. */
+export function transition(record: ResourceRecord, event: Event, now: number): Outcome {
+  const next = after(record, event, now);
+  return { record: next, effects: effectsOf(record, event, next) };
+}
 
-export const asApplied = ({ initial, ...applied }: Resource): Resource => applied;
+export function transitions(record: ResourceRecord, events: readonly Event[], now: number): Outcome {
+  return events.reduce<Outcome>(
+    (sofar, event) => {
+      const next = sofar.record && transition(sofar.record, event, now);
+      return next ? { record: next.record, effects: together(sofar.effects, next.effects) } : sofar;
+    },
+    { record, effects: NO_EFFECTS },
+  );
+}
 
-/**
- * What a resource's record should say, given its plan: `pending` if a step has work to do, and nothing if the
- * record can go. A sync and a step both decide here, so they cannot disagree.
- */
-export function assess(context: Context, assessment: Assessment): ResourceRecord | undefined {
-  const { gated, before, digest } = assessment;
-  const { change, resource, live } = gated;
-  const body = bodyOf(live);
-  const owesRestart =
-    before?.owesRestart &&
-    (body ? kindOf(resource).setting?.awaitsRestart?.(body) : live.status === 'unknown');
-  const verdict = verdictOn(context, assessment, owesRestart === true);
-  const fields = change.action === 'create' ? [] : change.fields.slice(0, MOST_FIELDS_SHOWN);
-  const stillDiffers = change.action !== 'none' || change.unapplied.length > 0;
+function after(record: ResourceRecord, event: Event, now: number): ResourceRecord | undefined {
+  const { state, owned, failures } = record;
+  if (event.type === 'createdWithParent')
+    return owned?.applied ? record : { ...record, owned: { applied: event.applied, origin: 'creating' } };
+  if (event.type === 'deletedWithParent') return { ...record, owned: undefined };
+  if (event.type === 'answeredLate') return answeredLate(record, event.write, now);
+  if (state.is === 'writing') return whileWriting(record, state, event, now);
+
+  switch (event.type) {
+    case 'planned':
+      return planned(record, event, now);
+    case 'gone':
+      return gone(record, now);
+    case 'turnCame':
+      return state.is === 'awaitingTurn' ? { ...record, state: { is: 'ready', work: state.work } } : record;
+    case 'intentStored':
+      if (state.is !== 'ready') return record;
+      return {
+        ...record,
+        state: { is: 'writing', work: state.work, write: event.write, checkAt: now + FIRST_CHECK, late: [] },
+      };
+    case 'failed':
+      return state.is === 'ready' ? { ...record, failures: withFailure(record, event.cause, now) } : record;
+    case 'compared': {
+      if (state.is !== 'ready') return record;
+      const loopGuard = learnFrom(record.loopGuard, event.write, event.change, now);
+      const notBefore = event.change.action === 'none' ? undefined : now + BEFORE_SENDING_AGAIN;
+      return { ...record, loopGuard, state: { ...state, notBefore } };
+    }
+    case 'published':
+      return { ...record, owned: { ...owned, connection: event.connection } };
+    case 'retry':
+      return { ...record, failures: withoutWait(failures) };
+    case 'forced':
+      return { ...record, failures: undefined, loopGuard: undefined };
+    case 'changedInAzure':
+      return { ...record, changedBy: event.by };
+    default:
+      return record;
+  }
+}
+
+function whileWriting(record: ResourceRecord, state: Writing, event: Event, now: number): ResourceRecord {
+  const { owned, failures } = record;
+  const { work } = state;
+  const { write } = 'write' in event ? event : state;
+  const close = (changes: Partial<ResourceRecord>): ResourceRecord => {
+    const [next, ...late] = state.late;
+    const idle: State = work ? { is: 'ready', work } : UNPLANNED;
+    const isUnanswered = write.intent === 'remove' && !write.wasAccepted && event.type !== 'failed';
+    return {
+      ...record,
+      ...(isUnanswered && { unansweredDeletes: [...(record.unansweredDeletes ?? []), write.sentAt] }),
+      state: next ? { is: 'writing', write: next, checkAt: now, late } : idle,
+      ...changes,
+    };
+  };
+
+  switch (event.type) {
+    case 'polled': {
+      // Often while an operation is young, and never sooner than Azure asks.
+      const paced = Math.min(Math.max((now - write.since) / 10, SECOND), LONGEST_POLL_DELAY);
+      const checkAt = now + Math.round(Math.max(paced, (event.retryAfterSeconds ?? 0) * SECOND));
+      return { ...record, state: { ...state, write, checkAt } };
+    }
+    case 'failed':
+      return close({ failures: withFailure(record, event.cause, now) });
+    case 'gaveUp':
+      return close({
+        owned: afterAttempt(owned, write, event.resourceType),
+        failures: withFailure(record, event.cause, now),
+      });
+    case 'forced':
+      if (!isSlow(write, now)) return record;
+      return close({
+        owned: afterAttempt(owned, write, event.resourceType),
+        failures: undefined,
+        loopGuard: undefined,
+      });
+    case 'readBack':
+      return close({
+        owned: event.isGone ? { connection: owned?.connection } : afterWrite(owned, write),
+        approval: work ? undefined : record.approval,
+        failures: event.failure ? withFailure(record, event.failure, now) : withoutWait(failures),
+        changedBy: undefined,
+      });
+    default:
+      return record;
+  }
+}
+
+/** ARM cannot fence a sender that stalled, so what it did is recorded, and then repaired like any change. */
+function answeredLate(record: ResourceRecord, write: Write, now: number): ResourceRecord {
+  const { state } = record;
+  if (write.intent === 'remove') {
+    // Following it would pass its result off as intended. A sync holds what has vanished for approval.
+    const unansweredDeletes = record.unansweredDeletes?.filter((sentAt) => sentAt !== write.sentAt);
+    return { ...record, unansweredDeletes, state: state.is === 'writing' ? state : UNPLANNED };
+  }
+  return {
+    ...record,
+    state:
+      state.is === 'writing'
+        ? { ...state, late: [...state.late, write] }
+        : { is: 'writing', write, checkAt: now, late: [] },
+  };
+}
+
+/** The row stays for as long as a delete may yet arrive, in case Git declares the resource again. */
+function gone({ id, type, ...record }: ResourceRecord, now: number): ResourceRecord | undefined {
+  const unansweredDeletes = deletesOnTheWay(record, now);
   return (
-    verdict && {
-      id: resource.id,
-      kind: resource.kind,
-      digest,
-      action: change.action,
-      reason: change.reason,
-      applied: carryApplied(assessment),
-      origin: gated.origin,
-      futility: before?.futility,
-      connection: before?.connection,
-      after: gated.after,
-      takes: gated.takes,
-      ...(fields.length > 0 && { fields: fields.map(({ path, from, to }) => ({ path, from, to })) }),
-      ...(stillDiffers && { changedBy: before?.changedBy }),
-      ...(owesRestart && { owesRestart }),
-      ...verdict,
+    unansweredDeletes && {
+      id,
+      type,
+      manifestDigest: '',
+      state: { is: 'settled', unapplied: [] },
+      unansweredDeletes,
     }
   );
 }
 
-function verdictOn(context: Context, assessment: Assessment, owesRestart: boolean): Verdict | undefined {
-  const { gated, before, restraints, approvedBy } = assessment;
-  const { change, hold, isLeaving } = gated;
-  if (change.action === 'orphan') return { phase: 'orphaned' };
-  if (change.action === 'unknown' || change.action === 'blocked')
-    return { phase: change.action, approved: before?.approved };
+function planned(before: ResourceRecord, event: PlannedEvent, now: number): ResourceRecord | undefined {
+  const { manifestDigest, commit } = event;
+  const { change, resource, live, approvalNeeded, isRemoved } = event.planned;
+  const isSameManifest = before.manifestDigest === manifestDigest;
+  const earlier = isSameManifest ? workOf(before.state) : undefined;
+  if (event.by === 'step' && !(earlier && covers(earlier, event.planned)))
+    return { ...before, state: UNPLANNED };
 
-  const earlier =
-    before?.approved && before.approved.fingerprint === fingerprintOf(change) ? before.approved : undefined;
-  const approved =
-    approvedBy === undefined ? earlier : { fingerprint: fingerprintOf(change), by: approvedBy };
-  if (context.deployment.mode === 'observe') {
-    if (isWrite(change))
-      return { phase: 'blocked', reason: `TRUEUP_MODE is observe, so this ${change.action} is not made.` };
-  } else if (hold && !approved) {
-    return { phase: 'held', reason: describeHold(hold), fingerprint: hold.fingerprint };
-  }
-
-  if (isWrite(change))
-    return {
-      ...whenToWrite(restraints, [change.id, ...(gated.takes ?? [])], restartsSomething(change)),
-      approved,
-    };
-  if (owesRestart) {
-    return {
-      ...matched(gated),
-      reason: 'It takes effect when its parent restarts.',
-      ...whenToWrite(restraints, [change.id], true),
-    };
-  }
-  return isLeaving ? undefined : verdictOnMatch(context, assessment, approved);
-}
-
-export function whenToWrite(
-  { pauseOf, nextWindow }: Restraints,
-  ids: readonly string[],
-  restarts: boolean,
-): Verdict {
-  const pause = ids.map(pauseOf).find(Boolean);
-  if (pause !== undefined) return { phase: 'paused', reason: pause };
-  if (!restarts || nextWindow === undefined) return { phase: 'pending' };
-  return {
-    phase: 'waiting',
-    reason: `It causes a restart, so it waits for the window at ${new Date(nextWindow).toISOString()}.`,
+  const isUndecided = change.action === 'unknown' || change.action === 'blocked';
+  const restartDue =
+    before.owned?.restartDue === true && (event.awaitsRestart === true || live.status === 'unknown');
+  const write = writeFor(event.planned);
+  const approval = approvalOf(before, event) ?? (isUndecided ? before.approval : undefined);
+  const isApproved =
+    approval !== undefined && (approval.despiteCreates === true || !approvalNeeded?.despiteCreates);
+  const needed = isApproved ? undefined : approvalNeeded;
+  const record: ResourceRecord = {
+    ...before,
+    ...newRecord(resource),
+    manifestDigest,
+    owned: { ...afterPlan(before.owned, event.planned), restartDue: restartDue || undefined },
+    approval,
+    heldInBatch: needed?.batch
+      ? { fingerprint: needed.batch, commit }
+      : isUndecided
+        ? before.heldInBatch
+        : undefined,
+    failures: isSameManifest ? before.failures : undefined,
+    unansweredDeletes: deletesOnTheWay(before, now),
   };
-}
+  const enter = (state: State, owned = record.owned): ResourceRecord => ({ ...record, state, owned });
 
-const matched = ({ resource, origin = 'adopted' }: Gated): Partial<ResourceRecord> =>
-  resource.lifecycle.observe
-    ? { applied: undefined, origin: undefined }
-    : { applied: asApplied(resource), origin };
+  const reason = change.reason ?? '';
+  if (change.action === 'orphan') return enter({ is: 'orphaned', reason });
+  if (change.action === 'blocked') return enter({ is: 'blocked', reason, fields: shown(change.fields) });
+  if (change.action === 'unknown') {
+    const since = (before.state.is === 'unreadable' ? before.state.since : undefined) ?? now;
+    return enter({
+      is: 'unreadable',
+      reason,
+      since: live.status === 'unknown' && live.transient ? since : undefined,
+    });
+  }
+  if (event.isObserveMode && write) {
+    const isNotMade = `TRUEUP_MODE is observe, so this ${write.do} is not made.`;
+    return enter({ is: 'blocked', reason: isNotMade, fields: write.fields });
+  }
+  if (needed && !event.isObserveMode) {
+    const { fingerprint } = needed;
+    return enter({
+      is: 'awaitingApproval',
+      work: write ?? CONFIRM,
+      fingerprint,
+      reason: describeApproval(needed),
+    });
+  }
+  if (write) {
+    const work = event.by === 'step' && earlier?.do === write.do ? earlier : write;
+    return enter(queued(approval?.despiteCreates ? { ...work, awaitsCreates: false } : work, before, event));
+  }
 
-function verdictOnMatch(
-  { deployment, now }: Context,
-  assessment: Assessment,
-  approved: ResourceRecord['approved'],
-): Verdict {
-  const { gated, before, digest, secrets, restraints } = assessment;
-  const { id, unapplied: standing, notes } = gated.change;
-  const live = bodyOf(gated.live);
-
+  const matched = afterMatch(before.owned, event.planned);
+  if (restartDue) return enter(queued(RESTART, before, event), { ...matched, restartDue });
+  if (isRemoved) return gone(before, now);
   // Azure shows a value as soon as it accepts it, so a match counts only once the operation has ended.
-  const wasConfirmed = before !== undefined && isSettled(before) && before.digest === digest;
-  if (live && kindOf(gated.resource).observe.health(live) === 'busy' && !wasConfirmed)
-    return { phase: 'pending', approved };
-
-  const connection = deployment.mode === 'apply' ? connectionOf(gated) : undefined;
-  if (connection && !isPublished(connection, before, secrets))
-    return { ...matched(gated), phase: 'pending', approved };
-
-  const pause = restraints.pauseOf(id);
-  const culprit =
-    standing.length > 0 && before?.changedBy !== undefined ? [`last changed by ${before.changedBy}`] : [];
-  const whileUnchanged = pause === undefined ? 'synced' : 'paused';
-  return {
-    ...matched(gated),
-    phase:
-      standing.length === 0
-        ? whileUnchanged
-        : standing.some(({ why }) => why === 'ignored')
-          ? 'ignored'
-          : 'drifted',
-    reason: sentences([...standing.map(describeUnapplied), ...culprit]) ?? pause ?? sentences(notes),
-    standing: standing.length > 0 ? standing : undefined,
-    futility: forgetCured(before?.futility, standing, now()),
-  };
+  const isUnconfirmed = event.isBusy === true && !(isSameManifest && before.state.is === 'settled');
+  if (isUnconfirmed || record.unansweredDeletes) return enter({ is: 'ready', work: CONFIRM });
+  if (event.isUnpublished) return enter({ is: 'ready', work: CONFIRM }, matched);
+  return settled({ ...record, owned: matched }, event, now);
 }
 
-/** How a resource is to leave is Git's latest word, even when its body has not been applied. */
-function carryApplied({ gated: { resource, isLeaving }, before }: Assessment): Resource | undefined {
-  if (isLeaving) return resource;
-  if (resource.lifecycle.observe || before?.origin === 'stray') return undefined;
-  return before?.applied && { ...before.applied, lifecycle: resource.lifecycle };
+/** An approval is bound to one exact change. */
+function approvalOf({ approval }: ResourceRecord, { planned, approvedBy }: PlannedEvent) {
+  if (approvedBy !== undefined)
+    return {
+      fingerprint: fingerprintOfAsked(planned),
+      by: approvedBy,
+      despiteCreates: planned.approvalNeeded?.despiteCreates,
+    };
+  return approval && approval.fingerprint === fingerprintOfAsked(planned) ? approval : undefined;
+}
+
+/** Work that may be done: when its pause ends, its window opens or its turn comes, or else now. */
+function queued(work: Work, { state, manifestDigest }: ResourceRecord, event: PlannedEvent): State {
+  const {
+    pause,
+    nextWindow,
+    planned: { change, isRemoved },
+  } = event;
+  const isRestart = work.do === 'restart';
+  if (pause !== undefined) return { is: 'deferred', work, by: 'pause', reason: pause };
+  if (nextWindow !== undefined && (isRestart || restartsSomething(change)))
+    return { is: 'deferred', work, by: 'window', reason: describeWindow(nextWindow) };
+  if (state.is === 'ready' && manifestDigest === event.manifestDigest) {
+    if (state.work.do === work.do || !(isRestart || isRemoved)) return { ...state, work };
+  }
+  return { is: isRestart || isRemoved ? 'awaitingTurn' : 'ready', work };
+}
+
+function settled(
+  record: ResourceRecord,
+  { planned: { change }, pause }: PlannedEvent,
+  now: number,
+): ResourceRecord {
+  const { unapplied, notes } = change;
+  const changedBy = unapplied.length > 0 ? record.changedBy : undefined;
+  const culprit = changedBy === undefined ? [] : [`last changed by ${changedBy}`];
+  const reason = sentences([...unapplied.map(describeUnapplied), ...culprit]) ?? pause ?? sentences(notes);
+  return {
+    ...record,
+    state: { is: 'settled', unapplied, reason, isPaused: pause === undefined ? undefined : true },
+    approval: undefined,
+    failures: undefined,
+    loopGuard: forgetCured(record.loopGuard, unapplied, now),
+    changedBy,
+  };
 }

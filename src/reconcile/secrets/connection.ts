@@ -1,14 +1,16 @@
-import { kindOf } from '../../planning/catalog.ts';
+import { messageOf } from '../../core/error.ts';
+import type { ResourceType } from '../../core/resource-type.ts';
 import { nameOf } from '../../core/id.ts';
 import { canonical, textAt, type JsonObject } from '../../core/json/value.ts';
-import { OWNER_TAG } from '../../core/plan/ownership.ts';
+import { isOurTag, OWNER_TAG } from '../../core/plan/ownership.ts';
 import { bodyOf, type ReadFailure } from '../../core/live-result.ts';
 import type { SecretRef } from '../../core/resource.ts';
-import { messageOf, type Context } from '../context.ts';
-import { digestOf } from '../digest.ts';
-import type { ResourceRecord } from '../store/rows.ts';
-import { secretRefsOf, type SecretVersions } from './versions.ts';
-import type { Planned } from '../../planning/resource.ts';
+import type { Ports } from '../context.ts';
+import { digestOf } from '../../planning/digest.ts';
+import { HOUR } from '../time.ts';
+import type { Published } from '../record/state.ts';
+import { secretRefsOf, type SecretVersions } from '../../planning/secrets.ts';
+import type { Planned } from '../../planning/plan.ts';
 
 /** How to reach a server or a cluster, with references where the secret parts go. */
 export interface Connection {
@@ -16,34 +18,41 @@ export interface Connection {
   readonly id: string;
   readonly details: JsonObject;
   readonly password?: SecretRef;
-  /** Tells one cluster from its successor of the same name. */
+  /** Changes with the cluster, and also every hour, since no read shows that a certificate has rotated. */
   readonly cluster?: string;
 }
 
 /** What `connectionSecret` should hold. Nothing while the password is not known to be the server's. */
-export function connectionOf({ resource, live }: Planned): Connection | undefined {
+export function connectionOf(
+  type: ResourceType,
+  { resource, live }: Planned,
+  now: number,
+): Connection | undefined {
   const { id, connectionSecret: name } = resource;
   const body = bodyOf(live);
-  const kind = kindOf(resource);
-  if (name === undefined || !body || !kind.connection) return undefined;
+  if (name === undefined || !body || !type.connection) return undefined;
 
-  const details = kind.connection.details(nameOf(id), body);
-  if (kind.connection.needs === 'kubeconfig')
-    return { name, id, details, cluster: textAt(body, 'properties.resourceUID') };
-  const [password] = secretRefsOf(resource);
+  const details = type.connection.details(nameOf(id), body);
+  if (type.connection.needs === 'kubeconfig')
+    return {
+      name,
+      id,
+      details,
+      cluster: `${textAt(body, 'properties.resourceUID')} ${Math.floor(now / HOUR)}`,
+    };
+  const [password] = secretRefsOf(type, resource);
   return password && password.version === undefined ? undefined : { name, id, details, password };
 }
 
 export function isPublished(
   connection: Connection,
-  record: ResourceRecord | undefined,
+  published: Published | undefined,
   versions: SecretVersions,
 ): boolean {
   const stored = versions({ secret: connection.name });
   return (
-    record?.connection?.digest === digestOf(connection) &&
-    (stored?.status === 'unknown' ||
-      (stored?.status === 'found' && stored.version === record.connection.version))
+    published?.digest === digestOf(connection) &&
+    (stored?.status === 'unknown' || (stored?.status === 'found' && stored.version === published.version))
   );
 }
 
@@ -55,23 +64,25 @@ const problem = (reason: string, transient: boolean): ReadFailure => ({
 
 /** Writes only when the content differs, and only over a secret that this deployment made. */
 export async function publish(
-  context: Context,
+  ports: Ports<'vault' | 'availability'>,
   connection: Connection,
-): Promise<Required<ResourceRecord>['connection'] | ReadFailure> {
-  const { vault, deployment } = context;
+  published: Published | undefined,
+): Promise<Published | ReadFailure> {
+  const { vault, deployment } = ports;
   const existing = await vault.get(connection.name);
   if (existing.status === 'unknown') return existing;
-  if (existing.status === 'found' && existing.tags[OWNER_TAG] !== deployment.owner) {
-    return problem(
-      `The secret ${connection.name} was not made by this deployment. Give connectionSecret another name.`,
-      false,
-    );
-  }
-  const credentials = await credentialsOf(context, connection);
+  const credentials = await credentialsOf(ports, connection);
   if ('status' in credentials) return credentials;
 
   const value = canonical({ ...connection.details, ...credentials });
   const isCurrent = existing.status === 'found' && existing.value === value;
+  if (
+    existing.status === 'found' &&
+    !isOurTag(existing.tags[OWNER_TAG], deployment, isCurrent || existing.version === published?.version)
+  ) {
+    const wayOut = 'Give connectionSecret another name.';
+    return problem(`The secret ${connection.name} was not made by this deployment. ${wayOut}`, false);
+  }
   const stored = isCurrent
     ? existing
     : await vault.set(connection.name, value, { [OWNER_TAG]: deployment.owner });
@@ -80,7 +91,7 @@ export async function publish(
 }
 
 async function credentialsOf(
-  { vault, availability }: Context,
+  { vault, availability }: Ports<'vault' | 'availability'>,
   { id, cluster, password }: Connection,
 ): Promise<{ kubeconfig?: string; password?: string } | ReadFailure> {
   if (cluster !== undefined) {

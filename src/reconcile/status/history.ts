@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
-import { HOUR, type Context } from '../context.ts';
-import { digestOf } from '../digest.ts';
+import type { Ports } from '../context.ts';
+import { DAY, isoTime } from '../time.ts';
+import { digestOf } from '../../planning/digest.ts';
 import { answersTo } from '../controls/names.ts';
-import type { HistoryEvent, ResourceRecord, Write } from '../store/rows.ts';
+import type { HistoryEvent } from '../store/rows.ts';
 
 const PAGE = 100;
 /** A filter may match little. Then a page comes back short, with a cursor, rather than late. */
@@ -15,7 +16,7 @@ const timeKey = (time: number) => String(END_OF_TIME - Math.floor(time)).padStar
 
 /** The key follows from the content, so an event that a repeated step records again is there once. */
 export async function recordEvent(
-  { state, now, log }: Context,
+  { state, now, log }: Ports,
   { time = now(), ...rest }: Omit<HistoryEvent, 'time'> & { time?: number },
 ): Promise<void> {
   const value = { time, ...rest, fields: rest.fields?.slice(0, MOST_FIELDS) };
@@ -28,42 +29,6 @@ export async function recordEvent(
   });
 }
 
-export function recordWrite(
-  context: Context,
-  { id, kind, approved, changedBy }: ResourceRecord,
-  write: Write,
-): Promise<void> {
-  const isCorrection = write.fields.length > 0 && write.fields.every(({ drift }) => drift);
-  const event = isCorrection ? 'correction' : write.intent === 'remove' ? 'delete' : write.intent;
-  return recordEvent(context, {
-    time: write.sentAt,
-    event,
-    id,
-    kind,
-    commit: write.commit,
-    by: isCorrection ? changedBy : undefined,
-    fields: write.fields.map(({ path, from, to }) => ({ path, from, to })),
-    detail: approved && `Approved by ${approved.by}.`,
-  });
-}
-
-/** Records what is worth remembering in the passage of a resource from one record to the next. */
-export async function recordTurn(
-  context: Context,
-  commit: string,
-  before: ResourceRecord | undefined,
-  next: ResourceRecord,
-): Promise<void> {
-  const { id, kind, phase, reason: detail, fields, fingerprint, approved } = next;
-  const about = { id, kind, commit, fields };
-  if (phase === 'held' && fingerprint !== before?.fingerprint)
-    await recordEvent(context, { ...about, event: 'hold', detail });
-  if (approved && approved.fingerprint !== before?.approved?.fingerprint)
-    await recordEvent(context, { ...about, event: 'approval', by: approved.by });
-  if (phase === 'failed' && (before?.phase !== 'failed' || before.reason !== detail))
-    await recordEvent(context, { ...about, event: 'failure', detail });
-}
-
 export interface HistoryQuery {
   readonly resource?: string;
   readonly commit?: string;
@@ -73,7 +38,7 @@ export interface HistoryQuery {
 
 /** The newest first. `cursor` is null once there is no more. */
 export async function readHistory(
-  { state }: Context,
+  { state }: Ports,
   { resource, commit, since = 0, cursor = '' }: HistoryQuery,
 ) {
   const isWanted = ({ id, kind = '', ...event }: HistoryEvent) =>
@@ -97,7 +62,7 @@ export async function readHistory(
       const origin = event === 'correction' ? undefined : provenance.get(commit ?? '');
       const shown = fields.map(({ path, from = null, to = null }) => ({ path, from, to }));
       return {
-        time: new Date(time).toISOString(),
+        time: isoTime(time),
         id,
         kind,
         event,
@@ -115,8 +80,8 @@ export async function readHistory(
 export type History = Awaited<ReturnType<typeof readHistory>>;
 
 /** Removes a batch of what is past the retention limit. The timer calls it, so it catches up. */
-export async function purgeHistory({ state, now, deployment }: Context): Promise<void> {
-  const oldest = now() - deployment.historyDays * 24 * HOUR;
+export async function purgeHistory({ state, now, deployment }: Ports): Promise<void> {
+  const oldest = now() - deployment.historyDays * DAY;
   const expired = await state.history.list({ after: timeKey(oldest), limit: PURGED_AT_ONCE });
   if (expired.length === 0) return;
   await pLimit(8).map(expired, (row) => state.history.remove(row));

@@ -1,15 +1,17 @@
 import { isError } from '../../core/diagnostic.ts';
 import { idKey } from '../../core/id.ts';
 import type { Field, Page, PageEvent, PageResource } from '../../report/html/page.ts';
-import type { Context } from '../context.ts';
-import { keyOf } from '../digest.ts';
+import type { Ports } from '../context.ts';
 import { readHistory, type History } from './history.ts';
 import { isSignedLink } from './links.ts';
-import { isCurrent } from '../record/phase.ts';
-import type { ResourceRecord } from '../store/rows.ts';
+import { workOf } from '../record/phase.ts';
+import { isoTime } from '../time.ts';
+import type { ResourceRecord } from '../record/state.ts';
 import type { Snapshot } from '../store/snapshots.ts';
-import { readHead } from '../store/tables.ts';
+import { readBranch } from '../store/tables.ts';
 import { readSummary, type Summary } from './summary.ts';
+
+const MOST_FIELDS = 50;
 
 export interface CommitLink {
   readonly commit: string;
@@ -18,17 +20,17 @@ export interface CommitLink {
 }
 
 /** Everything, for whoever holds the function key. */
-export async function readOverviewPage(context: Context): Promise<Page> {
-  const [summary, history] = await Promise.all([readSummary(context), readHistory(context, {})]);
-  const { head, state } = summary;
+export async function readOverviewPage(ports: Ports): Promise<Page> {
+  const [summary, history] = await Promise.all([readSummary(ports), readHistory(ports, {})]);
+  const { branch, state } = summary;
   return {
     scope: 'overview',
-    deployment: context.deployment,
-    commit: head.commit,
+    deployment: ports.deployment,
+    commit: branch.commit,
     state,
-    syncedAt: head.syncedAt === undefined ? undefined : new Date(head.syncedAt).toISOString(),
-    unreachable: head.unreachable?.reason,
-    diagnostics: head.diagnostics,
+    syncedAt: branch.syncedAt === undefined ? undefined : isoTime(branch.syncedAt),
+    unreachable: branch.unreachable?.reason,
+    diagnostics: branch.diagnostics,
     resources: resourcesOf(summary),
     history: shownHistory(history),
   };
@@ -36,30 +38,30 @@ export async function readOverviewPage(context: Context): Promise<Page> {
 
 /** One commit's changes, for whoever can see its status. Nothing, unless the link is one of ours. */
 export async function readCommitPage(
-  context: Context,
+  ports: Ports,
   { commit, signature, cursor }: CommitLink,
 ): Promise<Page | undefined> {
-  if (!(await isSignedLink(context, commit, signature))) return undefined;
-  const { events, cursor: older } = shownHistory(await readHistory(context, { commit, cursor }));
+  if (!(await isSignedLink(ports, commit, signature))) return undefined;
+  const { events, cursor: older } = shownHistory(await readHistory(ports, { commit, cursor }));
   const page: Page = {
     scope: 'commit',
-    deployment: context.deployment,
+    deployment: ports.deployment,
     commit,
     state: 'superseded',
     diagnostics: [],
     resources: [],
     history: { events: events.map(withoutAzureAccount), cursor: older },
   };
-  const summary = (await readHead(context.state)).commit === commit && (await readSummary(context));
-  if (!summary || summary.head.commit !== commit) return page;
+  const summary = (await readBranch(ports.state)).commit === commit && (await readSummary(ports));
+  if (!summary || summary.branch.commit !== commit) return page;
 
-  const errors = summary.head.diagnostics.filter(isError);
+  const errors = summary.branch.diagnostics.filter(isError);
   // While the tip is invalid or unread, the resources speak of an earlier commit.
-  const isInForce = errors.length === 0 && summary.head.basis !== undefined;
+  const isActive = errors.length === 0 && summary.branch.loaderDigest !== undefined;
   const unsettled = resourcesOf(summary)
     .filter(({ outlook, phase }) => outlook !== 'done' || phase === 'drifted')
     .map((resource) => ({ ...resource, dependsOn: [] }));
-  return { ...page, state: summary.state, diagnostics: errors, resources: isInForce ? unsettled : [] };
+  return { ...page, state: summary.state, diagnostics: errors, resources: isActive ? unsettled : [] };
 }
 
 /** A repository's readers know its authors, but need not learn who signs in to Azure. */
@@ -76,13 +78,16 @@ function resourcesOf({ entries, snapshot }: Summary): PageResource[] {
     reason,
     fingerprint,
     fields: snapshot && row ? differencesIn(snapshot, row.value) : [],
-    dependsOn: snapshot?.find(keyOf(id))?.dependsOn.filter((other) => known.has(idKey(other))) ?? [],
+    dependsOn: snapshot?.find(id)?.dependsOn.filter((other) => known.has(idKey(other))) ?? [],
   }));
 }
 
 function differencesIn(snapshot: Snapshot, record: ResourceRecord): readonly Field[] {
-  if (record.write) return record.write.fields;
-  return isCurrent(snapshot, record) ? [...(record.fields ?? []), ...(record.standing ?? [])] : [];
+  const { state } = record;
+  if (state.is === 'writing') return state.write.fields;
+  if (!snapshot.isCurrent(record)) return [];
+  if (state.is === 'settled') return state.unapplied;
+  return ((state.is === 'blocked' ? state : workOf(state))?.fields ?? []).slice(0, MOST_FIELDS);
 }
 
 /** The history route says null where a side has no value. */

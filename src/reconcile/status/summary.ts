@@ -1,137 +1,147 @@
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
-import { idKey, labelOf, nameOf } from '../../core/id.ts';
-import { MINUTE, type Context } from '../context.ts';
-import { keyOf } from '../digest.ts';
+import { idKey, labelOf, nameOf, topLevelOf } from '../../core/id.ts';
+import { sameJson } from '../../core/json/value.ts';
 import { POLICY } from '../../planning/approval-rules.ts';
+import { keyOf } from '../../planning/digest.ts';
+import type { Ports } from '../context.ts';
 import type { Stored } from '../ports/store.ts';
-import { isCurrent, isSettled, isUsable } from '../record/phase.ts';
-import type { Head, Phase, ResourceRecord } from '../store/rows.ts';
+import { isSlow, publicStateOf, workOf, type PublicState } from '../record/phase.ts';
+import type { ResourceRecord } from '../record/state.ts';
+import type { BranchState, Recheck } from '../store/rows.ts';
 import type { Snapshot } from '../store/snapshots.ts';
-import { readHead } from '../store/tables.ts';
+import { readBranch } from '../store/tables.ts';
+import { isoTime, SECOND } from '../time.ts';
 
-/** How long something unreadable counts as work under way, before it counts as a failure. */
-export const READ_PATIENCE = 2 * MINUTE;
+/** A first failed fetch is often a blip, and is tried again within seconds. */
+const UNFETCHED_FOR = 2 * SECOND;
+const PENDING: PublicState = { phase: 'pending', outlook: 'working' };
 
-export interface Entry {
+type Row = Stored<ResourceRecord>;
+
+export interface Entry extends PublicState {
   readonly id: string;
   readonly kind: string;
-  readonly phase: Phase;
-  readonly reason?: string;
-  readonly fingerprint?: string;
-  /** `working` and `later` need no person. `stuck` does, and `waits` is stuck only because something else is. */
-  readonly outlook: 'done' | 'working' | 'later' | 'stuck' | 'waits';
   readonly isDeclared: boolean;
-  readonly row?: Stored<ResourceRecord>;
+  readonly row?: Row;
 }
 
 export interface Summary {
-  readonly head: Head;
+  readonly branch: BranchState;
   readonly snapshot: Snapshot | undefined;
   /** What became of the tip. Whether the branch can be reached at present is a separate matter. */
   readonly state: 'pending' | 'success' | 'failure';
   readonly entries: readonly Entry[];
+  readonly rechecks: readonly Recheck[];
 }
 
-export async function readSummary({ state, now }: Context): Promise<Summary> {
-  for (;;) {
-    const head = await readHead(state);
-    const [snapshot, rows] = await Promise.all([state.snapshots.get(head.snapshot), state.resources.list()]);
-    // Read again, as a step may have asked for another look between the two reads.
-    const latest = await readHead(state);
-    if (latest.snapshot !== head.snapshot) continue;
-    const settled = head.compared === latest.compared ? latest : { ...latest, compared: undefined };
-    const entries = snapshot ? entriesOf(settled, snapshot, rows, now()) : [];
-    return { head: settled, snapshot, entries, state: stateOf(settled, entries, now()) };
+export async function readSummary({ state, now }: Pick<Ports, 'state' | 'now'>): Promise<Summary> {
+  for (let branch = await readBranch(state); ;) {
+    const [snapshot, rows] = await Promise.all([
+      state.snapshots.get(branch.snapshot),
+      state.resources.list(),
+    ]);
+    // A step asks for a recheck before it saves its record, and a sync says that it has run before it removes one.
+    const rechecks = (await state.recheck.list()).map(({ value }) => value);
+    const before = branch;
+    branch = await readBranch(state);
+    if (!sameJson(before, branch)) continue;
+    const entries = snapshot ? entriesOf(branch, snapshot, rows, now()) : [];
+    const parts = { branch, snapshot, entries, rechecks };
+    return { ...parts, state: stateOf(parts, now()) };
   }
 }
 
-function stateOf(head: Head, entries: readonly Entry[], now: number): Summary['state'] {
-  if (head.diagnostics.some(isError)) return 'failure';
-  if (head.basis === undefined)
-    return head.unreachable && now - head.unreachable.since >= FETCH_PATIENCE ? 'failure' : 'pending';
-  if (head.compared !== head.snapshot || head.needsAnotherLook) return 'pending';
+function stateOf({ branch, entries, rechecks }: Omit<Summary, 'state'>, now: number): Summary['state'] {
+  if (branch.diagnostics.some(isError)) return 'failure';
+  if (branch.loaderDigest === undefined)
+    return branch.unreachable && now - branch.unreachable.since >= UNFETCHED_FOR ? 'failure' : 'pending';
+  if (branch.compared !== branch.snapshot || rechecks.length > 0) return 'pending';
   if (entries.some(({ outlook }) => outlook === 'working' || outlook === 'later')) return 'pending';
   return entries.every(({ outlook }) => outlook === 'done') ? 'success' : 'failure';
 }
 
-/** A first failed fetch is often a blip, and is tried again within seconds. */
-const FETCH_PATIENCE = 2000;
-
-/** A dependant's phase follows from its dependency's, so it is derived here rather than stored. */
-function entriesOf(
-  head: Head,
-  snapshot: Snapshot,
-  rows: readonly Stored<ResourceRecord>[],
-  now: number,
-): Entry[] {
+/** That one resource waits for another follows from that other's record, so it is derived here rather than stored. */
+function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row[], now: number): Entry[] {
+  // The rest is kept only to remember a delete that may yet arrive.
+  const rows = stored.filter(
+    ({ value }) => value.state.is !== 'settled' || value.owned !== undefined || snapshot.find(value.id),
+  );
   const rowsById = new Map(rows.map((row) => [idKey(row.value.id), row]));
+  const slowWriteBy = slowWrites(rows, now);
   const entries = new Map<string, Entry>();
 
-  const entryFor = (subject: { readonly id: string; readonly kind: string }): Entry => {
-    const known = entries.get(idKey(subject.id));
+  const firstStuck = (ids: readonly string[]) =>
+    ids
+      .flatMap((id) => rowsById.get(idKey(id))?.value ?? [])
+      .filter((other) => !snapshot.find(other.id) || !snapshot.isUsable(other))
+      .map(({ id, type }) => entryFor({ id, kind: type.kind }))
+      .find(({ outlook }) => outlook === 'stuck' || outlook === 'waits');
+
+  function entryFor({ id, kind }: { readonly id: string; readonly kind: string }): Entry {
+    const known = entries.get(idKey(id));
     if (known) return known;
-    const row = rowsById.get(idKey(subject.id));
-    const declared = snapshot.find(keyOf(subject.id));
+    const [row, declared] = [rowsById.get(idKey(id)), snapshot.find(id)];
+    const isCurrent = row && (row.value.state.is === 'writing' || snapshot.isCurrent(row.value));
     const own = {
-      id: subject.id,
-      kind: subject.kind,
+      id,
+      kind,
       row,
       isDeclared: declared !== undefined,
-      ...standingOf(snapshot, row?.value, now),
+      ...(isCurrent ? publicStateOf(row.value, now) : PENDING),
     };
-    entries.set(idKey(subject.id), own);
+    entries.set(idKey(id), own);
     if (own.phase !== 'pending') return own;
 
-    const obstacle = (declared?.dependsOn ?? row?.value.after ?? [])
-      .map((id) => rowsById.get(idKey(id))?.value)
-      .filter((other) => other !== undefined)
-      .filter((other) => !declared || !isUsable(snapshot, other))
-      .map(entryFor)
-      .find(({ outlook }) => outlook === 'stuck' || outlook === 'waits');
-    if (!obstacle) return own;
-    const reason = `It waits for ${labelOf(obstacle)}, which is ${obstacle.phase}.`;
-    const waiting: Entry = { ...own, phase: 'blocked', outlook: 'waits', reason };
-    entries.set(idKey(subject.id), waiting);
-    return waiting;
-  };
+    const work = row && workOf(row.value.state);
+    const obstacle =
+      firstStuck(declared?.dependsOn ?? work?.after ?? []) ??
+      (work?.awaitsCreates ? stuckCreates.get(idKey(id)) : undefined);
+    const slow = slowWriteBy.size > 0 ? slowWriteBy.get(keyOf(topLevelOf(id))) : undefined;
+    const entry: Entry = obstacle
+      ? {
+          ...own,
+          phase: 'blocked',
+          outlook: 'waits',
+          reason: `It waits for ${labelOf(obstacle)}, which is ${obstacle.phase}.`,
+        }
+      : { ...own, reason: slow ?? own.reason };
+    entries.set(idKey(id), entry);
+    return entry;
+  }
 
-  const all = new Set([...snapshot.resources.map(entryFor), ...rows.map(({ value }) => entryFor(value))]);
-  const policy: Entry[] = head.policyHold
-    ? [{ ...POLICY, ...head.policyHold, phase: 'held', outlook: 'stuck', isDeclared: false }]
-    : [];
-  return [...all, ...policy];
+  const stuckCreates = new Map<string, Entry | undefined>();
+  const all = new Set(snapshot.resources.map(entryFor));
+  for (const { removed, added } of snapshot.pushes) {
+    const stuck = firstStuck(added);
+    for (const key of Object.keys(removed)) stuckCreates.set(key, stuck);
+  }
+  for (const { value } of rows) all.add(entryFor({ id: value.id, kind: value.type.kind }));
+  if (branch.policyHold)
+    all.add({ ...POLICY, ...branch.policyHold, phase: 'held', outlook: 'stuck', isDeclared: false });
+  return [...all];
 }
 
-function standingOf(
-  snapshot: Snapshot,
-  record: ResourceRecord | undefined,
-  now: number,
-): Pick<Entry, 'phase' | 'reason' | 'fingerprint' | 'outlook'> {
-  if (record?.write) return { phase: 'applying', outlook: 'working' };
-  if (!record || !isCurrent(snapshot, record)) return { phase: 'pending', outlook: 'working' };
-  const { phase, reason, fingerprint, standing = [], unreadSince } = record;
-  if (phase === 'pending' || (unreadSince !== undefined && now - unreadSince < READ_PATIENCE)) {
-    return { phase, reason, outlook: 'working' };
-  }
-  if (phase === 'waiting') return { phase, reason, outlook: 'later' };
-  // Drift that Git asks us only to report leaves nothing unapplied.
-  const isDone =
-    phase === 'synced' ||
-    phase === 'orphaned' ||
-    (phase === 'paused' && isSettled(record)) ||
-    (phase === 'drifted' && standing.every(({ why }) => why === 'reported'));
-  return { phase, reason, fingerprint, outlook: isDone ? 'done' : 'stuck' };
+/** By the key of each write lock that a slow operation keeps: what to tell those who wait for it. */
+function slowWrites(rows: readonly Row[], now: number): Map<string, string> {
+  return new Map(
+    rows.flatMap(({ value: { id, type, state } }) => {
+      if (state.is !== 'writing' || !isSlow(state.write, now)) return [];
+      const since = `which Azure has been at since ${isoTime(state.write.sentAt)}`;
+      const reason = `It waits for ${labelOf({ id, kind: type.kind })}, ${since}. To stop waiting, force a resync.`;
+      return state.write.lock.keys.map((key) => [key, reason] as const);
+    }),
+  );
 }
 
 /** The answer of the status route. */
-export async function readStatus(context: Context) {
-  const { head, state, entries } = await readSummary(context);
-  const unreachable: Diagnostic[] = head.unreachable
+export async function readStatus(ports: Pick<Ports, 'state' | 'now'>) {
+  const { branch, state, entries } = await readSummary(ports);
+  const unreachable: Diagnostic[] = branch.unreachable
     ? [
         {
           severity: 'error',
           code: 'source-unreachable',
-          message: head.unreachable.reason,
+          message: branch.unreachable.reason,
           file: '',
           line: 1,
           column: 1,
@@ -140,10 +150,10 @@ export async function readStatus(context: Context) {
       ]
     : [];
   return {
-    commit: head.commit ?? null,
-    state: state === 'success' && head.unreachable ? 'failure' : state,
-    syncedAt: head.syncedAt === undefined ? null : new Date(head.syncedAt).toISOString(),
-    diagnostics: [...unreachable, ...head.diagnostics],
+    commit: branch.commit ?? null,
+    state: state === 'success' && branch.unreachable ? 'failure' : state,
+    syncedAt: branch.syncedAt === undefined ? null : isoTime(branch.syncedAt),
+    diagnostics: [...unreachable, ...branch.diagnostics],
     resources: entries.map(({ id, kind, phase, reason = null, fingerprint = null }) => ({
       id,
       kind,

@@ -1,81 +1,86 @@
-import { kindOf } from '../../planning/catalog.ts';
-import { groupByIds } from '../../core/plan/order.ts';
-import { idKey } from '../../core/id.ts';
+import { idKey, parentOf, sameId } from '../../core/id.ts';
 import type { JsonObject } from '../../core/json/value.ts';
+import { groupByIds } from '../../core/plan/order.ts';
 import type { Policy } from '../../core/policy.ts';
-import { creationBody } from '../../core/plan/request.ts';
 import type { Resource } from '../../core/resource.ts';
-import { lookupsIn } from '../../core/schema/walk.ts';
-import { digestOf, keyOf } from '../digest.ts';
-import type { Store } from '../ports/store.ts';
+import { manifestDigestOf } from '../../planning/digest.ts';
+import type { Push } from '../../planning/plan.ts';
+import type { Archive } from '../ports/store.ts';
+import { isInPlace } from '../record/phase.ts';
+import type { ResourceRecord } from '../record/state.ts';
 
 /** What one valid commit means. Stored, so that neither a step nor an idle sync parses a manifest. */
-export interface Desired {
+export interface StoredSnapshot {
   readonly commit: string;
   /** In dependency order. */
   readonly resources: readonly Resource[];
   readonly policy: Policy;
   readonly files: readonly string[];
   /** What a dialect's rules on update compare the next commit with. */
-  readonly precedents: JsonObject;
+  readonly previousValues: JsonObject;
+  /** This push and earlier ones, as far as what they removed has yet to be dealt with. */
+  readonly pushes: readonly Push[];
 }
 
-export interface Snapshot extends Desired {
-  readonly key: string;
-  find(recordKey: string): Resource | undefined;
-  /** A record speaks of this commit only if its digest is this one. */
-  digestFor(recordKey: string): string;
-  dependantsOf(id: string): readonly Resource[];
-  isLookedUp(id: string): boolean;
-}
+export type Snapshot = ReturnType<typeof indexSnapshot>;
 
-export function indexSnapshot(key: string, desired: Desired): Snapshot {
-  const { commit, resources } = desired;
-  const byKey = new Map(resources.map((resource) => [keyOf(resource.id), resource]));
+function indexSnapshot(key: string, stored: StoredSnapshot) {
+  const { commit, resources } = stored;
+  const byId = new Map(resources.map((resource) => [idKey(resource.id), resource]));
   const dependants = groupByIds(resources, ({ dependsOn }) => dependsOn);
-  const digests = new Map<string, string>();
+  const digests = new Map<Resource, string>();
+  const find = (id: string) => byId.get(idKey(id));
+  const dependantsOf = (id: string): readonly Resource[] => dependants.get(idKey(id)) ?? [];
+
+  function digestFor(id: string): string {
+    const resource = find(id);
+    // Whether a removed resource may go depends on all the others, so each commit decides it anew.
+    if (!resource) return `left-${commit}`;
+    const digest = digests.get(resource) ?? manifestDigestOf(resource);
+    digests.set(resource, digest);
+    return digest;
+  }
+
+  /** Whether a record speaks of this commit. */
+  const isCurrent = ({ id, manifestDigest, state }: ResourceRecord) =>
+    state.is !== 'unplanned' && manifestDigest === digestFor(id);
+
   return {
-    ...desired,
+    ...stored,
     key,
-    find: (recordKey) => byKey.get(recordKey),
-    digestFor(recordKey) {
-      const resource = byKey.get(recordKey);
-      // Whether a departed resource may go depends on all the others, so each commit decides it anew.
-      const digest = digests.get(recordKey) ?? (resource ? digestOf(resource) : `left-${commit}`);
-      digests.set(recordKey, digest);
-      return digest;
-    },
-    dependantsOf: (id) => dependants.get(idKey(id)) ?? [],
-    isLookedUp: (id) =>
-      (dependants.get(idKey(id)) ?? []).some((dependant) => lookupIdsOf(dependant).includes(idKey(id))),
+    find,
+    digestFor,
+    isCurrent,
+    /** Whether what depends on a resource may go ahead. */
+    isUsable: (record: ResourceRecord | undefined) =>
+      record !== undefined && isCurrent(record) && isInPlace(record),
+    dependantsOf,
+    childrenOf: (id: string) => dependantsOf(id).filter((child) => sameId(parentOf(child.id) ?? '', id)),
+    /** Whether another resource takes one of its live values. */
+    isLookedUp: (id: string) =>
+      dependantsOf(id).some(({ body, initial }) =>
+        idKey(JSON.stringify([body, initial])).includes(idKey(`"ref":"${id}"`)),
+      ),
   };
 }
 
-/** Case-folded ids of the resources whose live values this one takes. */
-export function lookupIdsOf(resource: Resource): string[] {
-  const kind = kindOf(resource);
-  const body = resource.initial ? creationBody(kind, resource) : resource.body;
-  return lookupsIn(kind.shape, body).map(({ value }) => idKey(value.ref));
-}
-
 /** Keeps the newest snapshot in memory: every step needs it, and it never changes. */
-export function createSnapshots(store: Store) {
-  const archive = store.archive<Desired>('snapshots');
+export function createSnapshots(archive: Archive<StoredSnapshot>) {
   let newest: Snapshot | undefined;
-  const loads = new Map<string, Promise<Desired | undefined>>();
+  const loads = new Map<string, Promise<StoredSnapshot | undefined>>();
   return {
     async get(key: string | undefined): Promise<Snapshot | undefined> {
       if (key === undefined) return undefined;
       if (newest?.key === key) return newest;
       const load = loads.get(key) ?? archive.get(key).finally(() => loads.delete(key));
       loads.set(key, load);
-      const desired = await load;
-      if (desired && newest?.key !== key) newest = indexSnapshot(key, desired);
-      return desired && newest;
+      const stored = await load;
+      if (stored && newest?.key !== key) newest = indexSnapshot(key, stored);
+      return stored && newest;
     },
-    async put(key: string, desired: Desired): Promise<void> {
-      await archive.put(key, desired);
-      newest = indexSnapshot(key, desired);
+    async put(key: string, stored: StoredSnapshot): Promise<void> {
+      await archive.put(key, stored);
+      newest = indexSnapshot(key, stored);
     },
     remove: (key: string) => archive.remove(key),
   };

@@ -1,47 +1,58 @@
 import { sameJson } from '../../core/json/value.ts';
 import type { Store, Stored, Table } from '../ports/store.ts';
+import type { ResourceRecord } from '../record/state.ts';
 import type {
-  Announcement,
   Approval,
-  Head,
+  BranchState,
   HistoryEvent,
-  Lane,
+  OutboxItem,
   Pause,
   Provenance,
   PullRecord,
-  ResourceRecord,
+  Recheck,
+  WriteLock,
 } from './rows.ts';
 import { createSnapshots } from './snapshots.ts';
+import { FORMATS } from './upgrade.ts';
 
+/** The names in quotes are stored, and so never change. */
 export function openState(store: Store) {
   return {
-    head: store.table<Head>('head'),
-    resources: store.table<ResourceRecord>('resources'),
-    lanes: store.table<Lane>('lanes'),
+    branch: store.table<BranchState>('head', FORMATS.branch),
+    resources: store.table<ResourceRecord>('resources', FORMATS.resources),
+    recheck: store.table<Recheck>('recheck'),
+    writeLocks: store.table<WriteLock>('lanes'),
     approvals: store.table<Approval>('approvals'),
-    pulls: store.table<PullRecord>('pulls'),
+    pulls: store.table<PullRecord>('pulls', FORMATS.pulls),
     pauses: store.table<Pause>('pauses'),
     history: store.table<HistoryEvent>('history'),
     provenance: store.table<Provenance>('provenance'),
     keys: store.table<{ readonly key: string }>('keys'),
-    announcements: store.table<Announcement>('announcements'),
-    /** Points in time: the end of a lock, the timer's last run. */
-    marks: store.table<{ readonly time: number }>('marks'),
-    snapshots: createSnapshots(store),
+    outbox: store.table<OutboxItem>('announcements'),
+    /** Such as the end of a mutex, or the timer's last run. */
+    timestamps: store.table<{ readonly time: number }>('marks'),
+    snapshots: createSnapshots(store.archive('snapshots', FORMATS.snapshots)),
   };
 }
 
-export type State = ReturnType<typeof openState>;
+export type Tables = ReturnType<typeof openState>;
 
-const HEAD = 'head';
+const BRANCH = 'head';
+const UNSEEN: BranchState = { diagnostics: [] };
 
-const NO_HEAD: Head = { diagnostics: [] };
+export const readBranch = async ({ branch }: Tables): Promise<BranchState> =>
+  (await branch.get(BRANCH))?.value ?? UNSEEN;
 
-export const readHead = async (state: State): Promise<Head> => (await state.head.get(HEAD))?.value ?? NO_HEAD;
-
-export async function changeHead(state: State, change: (head: Head) => Head): Promise<Head> {
-  return (await modify(state.head, HEAD, (head = NO_HEAD) => change(head)))?.value ?? NO_HEAD;
+export async function changeBranch(
+  { branch }: Tables,
+  change: (state: BranchState) => BranchState,
+): Promise<BranchState> {
+  return (await modify(branch, BRANCH, (state = UNSEEN) => change(state)))?.value ?? UNSEEN;
 }
+
+/** The last commit without errors. */
+export const readActiveSnapshot = async (state: Tables) =>
+  state.snapshots.get((await readBranch(state)).snapshot);
 
 /** Reads, changes and writes a row until no other writer gets in between. Returning nothing leaves it as it is. */
 export async function modify<T>(

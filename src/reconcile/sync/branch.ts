@@ -1,26 +1,38 @@
 import { isError, withoutFrame, type Diagnostic } from '../../core/diagnostic.ts';
-import { loadDesiredState } from '../../manifest/index.ts';
-import { messageOf, type Context } from '../context.ts';
-import { digestOf } from '../digest.ts';
-import type { Head } from '../store/rows.ts';
-import { changeHead, readHead } from '../store/tables.ts';
+import { messageOf } from '../../core/error.ts';
+import { idKey } from '../../core/id.ts';
+import { loadDesiredState, type LoadOptions } from '../../manifest/index.ts';
+import { digestOf } from '../../planning/digest.ts';
+import type { Ports } from '../context.ts';
+import type { Source } from '../ports/source.ts';
+import type { ResourceRecord } from '../record/state.ts';
+import type { BranchState } from '../store/rows.ts';
+import type { Snapshot } from '../store/snapshots.ts';
+import { changeBranch, readBranch } from '../store/tables.ts';
+import { isDeletable, withPush } from './pushes.ts';
+import { traceRemovals } from './trace-removals.ts';
 
 /** Enough to act on. The CLI shows them all. */
 const MOST_DIAGNOSTICS = 200;
+const UNTRACED = {
+  approvalNeeded: 'the stored copy of the last commit is lost, so it is not known what removed it',
+};
 
-/** Brings the head up to the branch's tip. A commit with errors is recorded, and the last good one stays in force. */
-export async function followBranch(context: Context): Promise<void> {
-  const { state, now, log } = context;
+/** Catches up with the branch's tip. A commit with errors is recorded, and the last good one stays active. */
+export async function followBranch(ports: Ports<'source'>): Promise<void> {
+  const { state, now, log } = ports;
   for (;;) {
-    const before = await readHead(state);
-    const news = await lookAtTip(context, before).catch((error: unknown): Partial<Head> => {
+    const before = await readBranch(state);
+    const news = await readTip(ports, before).catch((error: unknown): Partial<BranchState> => {
       log('error', `The branch could not be read: ${messageOf(error)}`);
       return { unreachable: { reason: messageOf(error), since: before.unreachable?.since ?? now() } };
     });
 
     // Another sync may have seen a later tip meanwhile. Writing over that would go back in time.
-    const after = await changeHead(state, (head) =>
-      head.commit === before.commit ? { ...head, unreachable: undefined, ...news } : head,
+    const after = await changeBranch(state, (branch) =>
+      branch.commit === before.commit && branch.snapshot === before.snapshot
+        ? { ...branch, unreachable: undefined, ...news }
+        : branch,
     );
     if (after.commit !== (news.commit ?? before.commit)) continue;
 
@@ -32,37 +44,61 @@ export async function followBranch(context: Context): Promise<void> {
   }
 }
 
-async function lookAtTip(context: Context, head: Head): Promise<Partial<Head>> {
-  const { source, state, deployment } = context;
-  const { branch, path, subscription, basis } = deployment;
-  const ref = `refs/heads/${branch}`;
+async function readTip(
+  { source, state, deployment, now, log }: Ports<'source'>,
+  branch: BranchState,
+): Promise<Partial<BranchState>> {
+  const { path, subscription, loaderDigest } = deployment;
+  const ref = `refs/heads/${deployment.branch}`;
   const tip = await source.tip(ref);
-  const inForce = await state.snapshots.get(head.snapshot);
-  const isIntact = head.snapshot === undefined || inForce !== undefined;
-  if (tip === head.commit && head.basis === basis && isIntact) return {};
+  const active = await state.snapshots.get(branch.snapshot);
+  const isIntact = branch.snapshot === undefined || active !== undefined;
+  if (tip === branch.commit && branch.loaderDigest === loaderDigest && isIntact) return {};
 
-  const revision = await source.fetch(ref).catch(messageOf);
-  if (typeof revision === 'string') {
-    const since = head.unreachable?.since ?? context.now();
-    return { commit: tip, basis: undefined, diagnostics: [], unreachable: { reason: revision, since } };
+  const records = active?.pushes.length === 0 ? [] : (await state.resources.list()).map(({ value }) => value);
+  const read = await readCommit(source, { path, subscription }, ref, active, records).catch(messageOf);
+  if (typeof read === 'string') {
+    // The tip is known, so it gets a status that says why it is not applied.
+    const unreachable = { reason: read, since: branch.unreachable?.since ?? now() };
+    return { commit: tip, loaderDigest: undefined, diagnostics: [], unreachable };
   }
 
-  const { commit } = revision;
-  const estate = await loadDesiredState(revision, {
-    path,
-    subscription,
-    previousFiles: inForce?.files,
-    previousValues: inForce?.precedents,
-  });
-  const seen = { commit, basis, diagnostics: forStorage(estate.diagnostics) };
-  const errors = estate.diagnostics.filter(isError).length;
-  context.log(errors > 0 ? 'warn' : 'info', errors > 0 ? 'New commit has errors' : 'New commit', { commit });
-  if (errors > 0) return seen;
+  const { commit, diagnostics, stored } = read;
+  const seen = { commit, loaderDigest, diagnostics: forStorage(diagnostics) };
+  log(stored ? 'info' : 'warn', stored ? 'New commit' : 'New commit has errors', { commit });
+  if (!stored) return seen;
+  // What a commit means for deletes depends on the one before it, so that is part of the key.
+  const snapshot = digestOf([commit, loaderDigest, branch.snapshot]);
+  await state.snapshots.put(snapshot, stored);
+  return { ...seen, snapshot, previousSnapshot: branch.snapshot };
+}
 
-  const snapshot = digestOf([commit, basis]);
-  const { resources, policy, files, previousValues: precedents } = estate;
-  await state.snapshots.put(snapshot, { commit, resources, policy, files, precedents });
-  return snapshot === head.snapshot ? seen : { ...seen, snapshot, previousSnapshot: head.snapshot };
+async function readCommit(
+  source: Source,
+  options: LoadOptions,
+  ref: string,
+  active: Snapshot | undefined,
+  records: readonly ResourceRecord[],
+) {
+  const revision = await source.fetch(ref);
+  const { commit } = revision;
+  const desired = await loadDesiredState(revision, {
+    ...options,
+    previousFiles: active?.files,
+    previousValues: active?.previousValues,
+  });
+  const { resources, policy, files, previousValues, diagnostics } = desired;
+  if (diagnostics.some(isError)) return { commit, diagnostics };
+
+  const pushes = await withPush(active?.pushes ?? [], records, {
+    before: active?.resources ?? records.filter(isDeletable).flatMap(({ owned }) => owned?.applied ?? []),
+    after: resources,
+    trace: async (removed) =>
+      active
+        ? traceRemovals(source, options, active.commit, { revision, desired }, removed)
+        : new Map(removed.map(({ id }) => [idKey(id), UNTRACED])),
+  });
+  return { commit, diagnostics, stored: { commit, resources, policy, files, previousValues, pushes } };
 }
 
 /** Errors first, and no source text. */

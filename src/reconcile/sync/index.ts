@@ -1,67 +1,52 @@
-import { followBranch } from './branch.ts';
-import { compare, type Trouble } from './save.ts';
-import { SECOND, type Context } from '../context.ts';
-import { markTimerRun } from '../status/health.ts';
-import { purgeHistory } from '../status/history.ts';
-import { sweepMarks } from '../store/mutex.ts';
-import { answersTo } from '../controls/names.ts';
+import type { PlanningPorts, Ports } from '../context.ts';
+import { clearFailures } from '../controls/resync.ts';
 import type { SyncRequest } from '../ports/queue.ts';
-import { collectApprovals, markInForce, unseenMerges } from '../pulls/after-merge.ts';
-import { changeHead, modify, readHead } from '../store/tables.ts';
-import { READ_PATIENCE } from '../status/summary.ts';
+import { collectApprovals, markActive, unseenMerges } from '../pulls/after-merge.ts';
+import { UNREADABLE_FOR } from '../record/phase.ts';
+import { recordTimerRun } from '../status/health.ts';
+import { purgeHistory } from '../status/history.ts';
+import { sweepTimestamps } from '../store/mutex.ts';
+import { readBranch } from '../store/tables.ts';
+import { SECOND } from '../time.ts';
+import { followBranch } from './branch.ts';
+import { planAndSave, type Unreadable } from './save.ts';
 
-/** Follows the branch and compares it with Azure. It never writes to Azure: steps do. */
-export async function sync(context: Context, { cause, force, resources }: SyncRequest): Promise<void> {
-  const { state, queue, forge } = context;
-  const startedAt = context.now();
-  if (cause === 'timer') await markTimerRun(context);
-  if (force) await forgive(context, resources);
+/** Follows the branch and compares it with Azure. It cannot write to Azure: steps do. */
+export async function sync(
+  ports: PlanningPorts<'source' | 'forge' | 'vault'>,
+  { cause, force, resources }: SyncRequest,
+): Promise<void> {
+  const { state, queue, forge } = ports;
+  const startedAt = ports.now();
+  if (cause === 'timer') await recordTimerRun(ports);
+  if (force) await clearFailures(ports, resources);
 
-  const merges = await unseenMerges(context);
-  await followBranch(context);
-  const head = await readHead(state);
-  const isNew = head.snapshot !== head.compared;
-  if (isNew) await Promise.all([queue.send({ type: 'review' }), collectApprovals(context)]);
-  if (head.needsAnotherLook)
-    await changeHead(state, (rest) => ({ ...rest, needsAnotherLook: undefined, compared: undefined }));
+  const merges = await unseenMerges(ports);
+  await followBranch(ports);
+  const branch = await readBranch(state);
+  const isNew = branch.snapshot !== branch.compared;
+  if (isNew) await Promise.all([queue.send({ type: 'review' }), collectApprovals(ports)]);
 
-  const snapshot = await state.snapshots.get(head.snapshot);
-  const retryFailed = isNew || head.needsAnotherLook === true;
-  const { isComplete = true, unread = [] } = snapshot ? await compare(context, snapshot, retryFailed) : {};
-  if (isComplete)
-    await changeHead(state, (rest) => ({ ...rest, syncedAt: Math.max(startedAt, rest.syncedAt ?? 0) }));
-  // A merge that is not in force asks for a sync when it is scanned, so scanning it now would never end.
-  const inForce = isComplete && !head.unreachable ? merges : [];
-  await markInForce(context, inForce);
+  const snapshot = await state.snapshots.get(branch.snapshot);
+  const { isComplete = true, unreadable = [] } = snapshot
+    ? await planAndSave(ports, snapshot, { isNew, startedAt })
+    : {};
+  // A merge that is not active asks for a sync when it is scanned, so scanning it now would never end.
+  const activated = isComplete && !branch.unreachable ? merges : [];
+  await markActive(ports, activated);
 
-  const delay = isComplete ? retryDelay(context, [head.unreachable, ...unread]) : 1;
+  const delay = isComplete ? retryDelay(ports, [branch.unreachable ?? [], unreadable].flat()) : 1;
   if (delay !== undefined) await queue.send({ type: 'sync', cause: 'follow-up' }, delay);
   await queue.send({ type: 'review' });
-  if (forge && (cause === 'timer' || cause === 'resync' || inForce.length > 0))
+  if (forge && (cause === 'timer' || cause === 'resync' || activated.length > 0))
     await queue.send({ type: 'scan-pulls' });
-  if (cause === 'timer') await Promise.all([purgeHistory(context), sweepMarks(context)]);
+  if (cause === 'timer') await Promise.all([purgeHistory(ports), sweepTimestamps(ports)]);
 }
 
 /** What could not be read is tried again soon, for a while, and after that by the timer. */
-function retryDelay({ now }: Context, troubles: readonly (Trouble | undefined)[]): number | undefined {
-  const delays = troubles
-    .filter((trouble) => trouble !== undefined)
-    .filter(({ since }) => now() - since < READ_PATIENCE)
+function retryDelay({ now }: Ports, unreadable: readonly Unreadable[]): number | undefined {
+  const delays = unreadable
+    .filter(({ since }) => now() - since < UNREADABLE_FOR)
     .map(({ since, retryAfterSeconds = 0 }) => Math.max(retryAfterSeconds, 1 + (now() - since) / SECOND));
   return delays.length > 0 ? Math.ceil(delays.reduce((a, b) => Math.min(a, b))) : undefined;
-}
-
-/** Clears back-off and the loop breaker's memory. A hold is not touched. */
-async function forgive({ state, log }: Context, names: readonly string[] | undefined): Promise<void> {
-  const rows = await state.resources.list();
-  const chosen = names ? rows.filter(({ value }) => names.some((name) => answersTo(value, name))) : rows;
-  if (names && chosen.length === 0) log('warn', `The resync names no known resource: ${names.join(', ')}`);
-
-  for (const { key } of chosen.filter(({ value }) => value.setback ?? value.futility)) {
-    await modify(state.resources, key, (record) => {
-      if (!record || record.write) return undefined;
-      const phase = record.phase === 'failed' ? 'pending' : record.phase;
-      return { ...record, phase, setback: undefined, dueAt: undefined, futility: undefined };
-    });
-  }
 }

@@ -112,7 +112,7 @@ function formatProblem({ severity, message, file, line, column, frame, url }: Pr
 const isDestructive = ({ change }: PreviewedChange) =>
   change.risk === 'destructive' && change.action !== 'blocked';
 const needsAttention = (entry: PreviewedChange) =>
-  isDestructive(entry) || isImpossible(entry) || entry.hold !== undefined;
+  isDestructive(entry) || isImpossible(entry) || entry.approvalNeeded !== undefined;
 const weightOf = (entry: PreviewedChange) =>
   isDestructive(entry) ? 10 : isImpossible(entry) ? 5 : RISKS.indexOf(entry.change.risk);
 const gravestFirst = (entries: readonly PreviewedChange[]) =>
@@ -164,7 +164,7 @@ function valueCells(field: Difference): [string, string] {
   ];
 }
 
-function formatChange({ change, hold, urlOf }: PreviewedChange): string {
+function formatChange({ change, approvalNeeded, urlOf }: PreviewedChange): string {
   const { action, reason, risk, notes } = change;
   const fields =
     action === 'blocked' ? change.fields.filter(({ refusal }) => refusal !== undefined) : change.fields;
@@ -204,7 +204,11 @@ function formatChange({ change, hold, urlOf }: PreviewedChange): string {
 
   return paragraphs(
     `#### ${VERBS[action]} ${nameInComment(change, urlOf(''))}`,
-    [reason && prose(reason), isRiskUnsaid && `${RISK_NOTES[risk]}.`, hold && formatHold(hold)]
+    [
+      reason && prose(reason),
+      isRiskUnsaid && `${RISK_NOTES[risk]}.`,
+      approvalNeeded && formatApproval(approvalNeeded),
+    ]
       .filter(Boolean)
       .join(' '),
     fields.length > 0 && values,
@@ -212,14 +216,20 @@ function formatChange({ change, hold, urlOf }: PreviewedChange): string {
   );
 }
 
-function formatHold({ reason, fingerprint, approvedBy }: Required<PreviewedChange>['hold']): string {
+function formatApproval({
+  reason,
+  fingerprint,
+  approvedBy,
+}: Required<PreviewedChange>['approvalNeeded']): string {
   return approvedBy === undefined
     ? `**It needs approval** (${code(fingerprint)}) because ${prose(reason)}.`
     : `**Approved** by ${code(approvedBy)}, knowing that ${prose(reason)}.`;
 }
 
 function formatApprovals(caused: readonly PreviewedChange[], spend: Spend): string | undefined {
-  const missing = new Set(caused.filter(awaitsApproval).map(({ hold }) => hold?.fingerprint ?? ''));
+  const missing = new Set(
+    caused.filter(awaitsApproval).map(({ approvalNeeded }) => approvalNeeded?.fingerprint ?? ''),
+  );
   const { shown } = spend([...missing].slice(0, 200), (fingerprint) => `/trueup approve ${fingerprint}`);
   if (shown.length === 0) return undefined;
   return paragraphs(

@@ -1,0 +1,35 @@
+import type { Finding } from '../../core/diagnostic.ts';
+import { messageOf } from '../../core/error.ts';
+import { nameOf } from '../../core/id.ts';
+import { parsePath } from '../../core/json/path.ts';
+import { sameText, textAt } from '../../core/json/value.ts';
+import { bodyOf } from '../../core/live-result.ts';
+import { creationBody } from '../../core/plan/request.ts';
+import { makesAnew, notChecked, writesTo, type Check } from './check.ts';
+
+/** Asks Azure about the names and versions that are about to be written. */
+export const availability: Check = (_writes, { each, catalog, availability: azure }) =>
+  each(async ({ resource, change, live }) => {
+    const { id } = resource;
+    const type = catalog.typeOf(resource);
+    const questions = Object.entries(type.write.availability ?? {});
+    const body = questions.length > 0 ? creationBody(type, resource) : {};
+    const location = textAt(body, 'location') || textAt(bodyOf(live), 'location');
+
+    const findings = questions.map(async ([field, topics]): Promise<Finding[]> => {
+      const path = parsePath(field) ?? [];
+      const topic = makesAnew(change) ? topics.create : topics.update;
+      const value = field === '' ? nameOf(id) : textAt(body, field);
+      // A name is not taken by the very resource that is being replaced.
+      const isKept = field === '' || sameText(value, textAt(bodyOf(live), field));
+      if (change.action === 'replace' && topics.isName && isKept) return [];
+      if (topic === undefined || value === '' || !writesTo(change, path)) return [];
+      try {
+        const message = await azure.whyUnavailable(id, { topic, value, location });
+        return message === undefined ? [] : [{ severity: 'error', code: 'not-available', message, id, path }];
+      } catch (error) {
+        return [notChecked(id, path, `whether ${value} is available`, messageOf(error))];
+      }
+    });
+    return (await Promise.all(findings)).flat();
+  });

@@ -1,0 +1,37 @@
+import pLimit from 'p-limit';
+import { isError } from '../../core/diagnostic.ts';
+import { idKey } from '../../core/id.ts';
+import { groupByIds } from '../../core/plan/order.ts';
+import { accountedFor } from '../contents.ts';
+import { blocked, CONCURRENT_CALLS, type Stage } from '../plan.ts';
+import { availability } from './availability.ts';
+import { makesAnew, type Check, type CheckTools } from './check.ts';
+import { references } from './references.ts';
+import { collisions, swaps } from './siblings.ts';
+
+const CHECKS: readonly Check[] = [references, collisions, swaps, availability];
+
+export const runChecks: Stage = async (changes, planning) => {
+  const writes = changes.filter(({ change, isRemoved }) => {
+    const last = planning.lastApplied.get(idKey(change.id));
+    // A name that our own unfinished create has taken is not taken.
+    const isUnderWay = last?.isWriting === true || last?.origin === 'creating';
+    return (makesAnew(change) || change.action === 'update') && !isRemoved && !isUnderWay;
+  });
+  const limit = pLimit(CONCURRENT_CALLS);
+  const tools: CheckTools = {
+    ...planning,
+    declared: new Set(planning.resources.map(({ id }) => idKey(id))),
+    accountedFor: accountedFor(changes),
+    each: async (check) => (await limit.map(writes, check)).flat(),
+  };
+  const all = await Promise.all(CHECKS.map(async (check) => check(writes, tools)));
+  const findingsOf = groupByIds(all.flat(), ({ id }) => [id]);
+
+  return changes.map((planned) => {
+    const findings = findingsOf.get(idKey(planned.change.id));
+    if (!findings) return planned;
+    const errors = findings.filter(isError).map(({ message }) => message);
+    return { ...(errors.length > 0 ? blocked(planned, errors.join(' ')) : planned), findings };
+  });
+};

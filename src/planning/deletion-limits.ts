@@ -1,0 +1,91 @@
+import { idKey } from '../core/id.ts';
+import { own } from '../core/json/value.ts';
+import { isWrite } from '../core/plan/change.ts';
+import { fingerprintOfAll, fingerprintOfAsked } from './digest.ts';
+import type { ApprovalNeeded, Planned, Planning, Stage } from './plan.ts';
+
+/** So few deletes may be all that a small deployment has, and still be ordinary. */
+const HANDFUL = 5;
+
+const keyOf = ({ change }: Planned) => idKey(change.id);
+
+/** One approval covers a batch. A replacement is in it as that exact change. */
+const fingerprintOfBatch = (batch: readonly Planned[]) =>
+  fingerprintOfAll(
+    batch.map((each) => (each.destroys === 'replace' ? fingerprintOfAsked(each) : keyOf(each))).sort(),
+  );
+
+/** The rules that no single change can judge. They go by what Git asks for, so a failed read lifts none. */
+export const holdDeletions: Stage = (changes, planning) => {
+  if (!planning.deployment) return [...changes];
+  const unapproved = changes.filter(
+    (each) =>
+      (each.destroys ?? (each.doubt !== undefined && isWrite(each.change))) &&
+      planning.lastApplied.get(keyOf(each))?.approved !== fingerprintOfAsked(each),
+  );
+  const free = unapproved.filter(
+    ({ approvalNeeded, change }) => !approvalNeeded && change.action !== 'blocked',
+  );
+  const limit = limitReached(changes, unapproved, free, planning);
+  const batch = new Set(limit ? free : free.filter(({ doubt, goesWithParent }) => doubt && !goesWithParent));
+  const fingerprint = limit?.fingerprint ?? fingerprintOfBatch([...batch]);
+
+  const held = changes.map((planned) => {
+    const { doubt, approvalNeeded = batch.has(planned) ? { fingerprint, reason: '', ...limit } : undefined } =
+      planned;
+    return approvalNeeded ? { ...planned, approvalNeeded: withReason(approvalNeeded, doubt) } : planned;
+  });
+  return holdForFailedCreates(held);
+};
+
+const withReason = (needed: ApprovalNeeded, reason: string | undefined): ApprovalNeeded => ({
+  ...needed,
+  reason: [reason, needed.reason].filter(Boolean).join(', and '),
+});
+
+function limitReached(
+  changes: readonly Planned[],
+  unapproved: readonly Planned[],
+  batch: readonly Planned[],
+  { lastApplied, commit, deployment, pushes = [] }: Planning,
+): ApprovalNeeded | undefined {
+  const fresh = fingerprintOfBatch(batch);
+  const earlier = batch.map((each) => lastApplied.get(keyOf(each))?.heldInBatch);
+  // It stays held, under the same fingerprint, whatever becomes of some of its members in Azure.
+  const kept = earlier.find((held) => held && (held.commit === commit || held.fingerprint === fresh));
+  const isWhole = earlier.every((held) => held?.fingerprint === kept?.fingerprint);
+  const fingerprint = kept && isWhole ? kept.fingerprint : fresh;
+
+  const count = unapproved.filter(({ destroys }) => destroys).length;
+  const added = new Set(pushes.flatMap((push) => push.added));
+  const managed = changes.filter((each) => {
+    const last = lastApplied.get(keyOf(each));
+    return last?.applied !== undefined && !last.isOrphaned && !added.has(keyOf(each));
+  });
+  const going = managed.filter(({ isRemoved, destroys }) => isRemoved ?? destroys).length;
+  const most = deployment?.policy.maxDeletes ?? Infinity;
+  const reasons = {
+    'the source declares no resource at all': changes.every(({ isRemoved }) => isRemoved),
+    [`it is one of more deletes than policy.maxDeletes (${most})`]: count > most,
+    'most of what this deployment manages would go at once': count > HANDFUL && going > managed.length / 2,
+    'it is one of a batch of deletes that was held': kept !== undefined,
+  };
+  const reason = Object.keys(reasons).find((each) => own(reasons, each));
+  return reason === undefined ? undefined : { fingerprint, reason, batch: fingerprint };
+}
+
+/** A yes to the delete, given when its successor was expected, is no yes to this. So it has a fingerprint of its own. */
+function holdForFailedCreates(changes: readonly Planned[]): Planned[] {
+  const isAlone = (planned: Planned) => planned.approvalNeeded?.fingerprint === fingerprintOfAsked(planned);
+  const together = fingerprintOfBatch(changes.filter((each) => each.failedCreate && !isAlone(each)));
+  return changes.map((planned) => {
+    if (planned.failedCreate === undefined) return planned;
+    const fingerprint = fingerprintOfAll([
+      isAlone(planned) ? fingerprintOfAsked(planned) : together,
+      'despite creates',
+    ]);
+    const needed = { reason: '', ...planned.approvalNeeded, fingerprint, despiteCreates: true };
+    const reason = `${planned.failedCreate}, which came with this delete, cannot be created`;
+    return { ...planned, approvalNeeded: withReason(needed, reason) };
+  });
+}

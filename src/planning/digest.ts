@@ -1,0 +1,34 @@
+import { createHash } from 'node:crypto';
+import { idKey } from '../core/id.ts';
+import { canonical } from '../core/json/value.ts';
+import type { Change } from '../core/plan/change.ts';
+import type { Resource } from '../core/resource.ts';
+
+export const digestOf = (value: unknown): string =>
+  createHash('sha256').update(canonical(value)).digest('hex').slice(0, 32);
+
+/** An ARM id holds characters that no table key may. */
+export const keyOf = (id: string): string => digestOf(idKey(id));
+
+/** A change of API version alone is no new manifest. */
+export const manifestDigestOf = ({ type, apiVersion, ...manifest }: Resource): string => digestOf(manifest);
+
+/** Short enough for a person to copy. */
+export const fingerprintOfAll = (parts: unknown): string => digestOf(parts).slice(0, 16);
+
+/** The same before and after a merge, as long as the change is. */
+export function fingerprintOf({ id, action, fields }: Pick<Change, 'id' | 'action' | 'fields'>): string {
+  // Harmless drift comes and goes between an approval and its use.
+  const asked = fields.filter(({ drift, risk }) => !drift || risk !== 'safe');
+  const values = asked.map(({ path, from, to }) => digestOf([path, from, to])).sort();
+  return fingerprintOfAll([idKey(id), action, values]);
+}
+
+/** A delete has the same fingerprint while its resource cannot be read. */
+export const fingerprintOfAsked = ({
+  change,
+  destroys,
+}: {
+  change: Change;
+  destroys?: Change['action'];
+}): string => fingerprintOf({ ...change, action: destroys ?? change.action });

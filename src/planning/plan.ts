@@ -1,0 +1,138 @@
+import type { Finding } from '../core/diagnostic.ts';
+import type { LiveResult, ReadFailure } from '../core/live-result.ts';
+import type { Change } from '../core/plan/change.ts';
+import type { Deployer, Origin } from '../core/plan/ownership.ts';
+import { outcome, type PlanContext } from '../core/plan/plan.ts';
+import type { Policy } from '../core/policy.ts';
+import type { Catalog } from '../core/resource-type.ts';
+import type { Resource } from '../core/resource.ts';
+import type { ArmReader } from '../reconcile/ports/arm.ts';
+import type { AvailabilityCheck } from '../reconcile/ports/availability.ts';
+import type { LiveResults } from './read-live.ts';
+import type { SecretVersions } from './secrets.ts';
+
+// Every map here is by case-folded id.
+
+/** What is remembered of a resource: by its record, or just by the base that the CLI was given. */
+export interface LastApplied {
+  readonly applied?: Resource;
+  readonly origin?: Origin;
+  /** Azure said yes to our create, so what is found there is ours even without a tag. */
+  readonly wasAccepted?: boolean;
+  readonly isWriting?: boolean;
+  readonly isOrphaned?: boolean;
+  readonly loopGuard?: PlanContext['loopGuard'];
+  /** The fingerprint of the change that was approved. */
+  readonly approved?: string;
+  readonly heldInBatch?: HeldBatch;
+  /** What Azure said, if its write counts as failed. */
+  readonly failure?: string;
+}
+
+export interface HeldBatch {
+  readonly fingerprint: string;
+  readonly commit: string;
+}
+
+export interface Removal {
+  /** What the last version of the manifest said. Absent where that cannot be known. */
+  readonly deletion?: 'delete' | 'orphan';
+  /** Completes "It needs approval because…". */
+  readonly approvalNeeded?: string;
+}
+
+/** What one push took out of Git, and the case-folded ids that it brought in. */
+export interface Push {
+  readonly removed: Readonly<Record<string, Removal>>;
+  readonly added: readonly string[];
+}
+
+export interface PlanInputs {
+  readonly catalog: Catalog;
+  /** In dependency order. */
+  readonly resources: readonly Resource[];
+  readonly lastApplied: ReadonlyMap<string, LastApplied>;
+  /** Plans this id alone, and leaves out what only the whole can tell. For a step, which a full plan has cleared. */
+  readonly only?: string;
+  /** Results of reads that were just made. */
+  readonly alreadyRead?: LiveResults;
+  /** Absent where secrets may not be read. */
+  readonly secrets?: SecretVersions;
+  /** Absent for the CLI, which owns nothing and is asked to approve nothing. */
+  readonly deployment?: Deployer & { readonly policy: Policy };
+  readonly commit?: string;
+  readonly pushes?: readonly Push[];
+}
+
+export interface ApprovalNeeded {
+  readonly fingerprint: string;
+  /** Completes "It needs approval because…". */
+  readonly reason: string;
+  /** If it is one of too many: the fingerprint that they share. */
+  readonly batch?: string;
+  /** The question is whether to delete although a create fails, which no earlier approval has answered. */
+  readonly despiteCreates?: boolean;
+}
+
+export interface Planned {
+  readonly change: Change;
+  /** With lookups resolved and secrets pinned. As last applied, if it is not in Git. */
+  readonly resource: Resource;
+  readonly live: LiveResult;
+  readonly origin?: Origin;
+  /** What was last applied, unless it turns out to be someone else's resource. */
+  readonly applied?: Resource;
+  readonly isRemoved?: boolean;
+  /** How Git asks for it to be destroyed, even if it cannot be read or is blocked at present. */
+  readonly destroys?: 'delete' | 'replace';
+  /** Ids that must be gone before this delete. */
+  readonly after?: readonly string[];
+  /** What came into Git with this delete must be in place first. */
+  readonly awaitsCreates?: boolean;
+  /** Ids of the children that this delete takes along. */
+  readonly takes?: readonly string[];
+  readonly goesWithParent?: boolean;
+  /** Names a create that came with this delete and cannot be made. */
+  readonly failedCreate?: string;
+  /** Why this delete may not be what anybody asked for. */
+  readonly doubt?: string;
+  readonly findings?: readonly Finding[];
+  readonly approvalNeeded?: ApprovalNeeded;
+}
+
+export interface Plan {
+  /** What Git declares, in dependency order, and then what it does not. */
+  readonly changes: readonly Planned[];
+  readonly live: LiveResults;
+}
+
+export interface ReadOnlyAzure {
+  readonly arm: ArmReader;
+  readonly availability: Pick<AvailabilityCheck, 'whyUnavailable'>;
+}
+
+/** What each stage of the pipeline is given. */
+export interface Planning extends PlanInputs, ReadOnlyAzure {
+  readonly live: Map<string, LiveResult>;
+  /** Reads a resource of a known type into `live`, once however often it is asked. */
+  readonly read: (id: string) => Promise<LiveResult>;
+}
+
+export type Stage = (changes: readonly Planned[], planning: Planning) => Promise<Planned[]> | Planned[];
+
+export const CONCURRENT_CALLS = 8;
+
+export const blocked = (planned: Planned, reason: string): Planned => ({
+  ...planned,
+  change: { ...planned.change, action: 'blocked', reason, request: undefined },
+});
+
+export const noted = (planned: Planned, ...notes: string[]): Planned => ({
+  ...planned,
+  change: { ...planned.change, notes: [...planned.change.notes, ...notes] },
+});
+
+export function unreadable(planned: Planned, what: string, failure: ReadFailure): Planned {
+  const live = { ...failure, reason: `${what}: ${failure.reason}` };
+  return { ...planned, live, change: outcome(planned.resource, 'unknown', { reason: live.reason }) };
+}

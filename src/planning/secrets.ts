@@ -1,0 +1,37 @@
+import { formatPath } from '../core/json/path.ts';
+import type { ReadFailure } from '../core/live-result.ts';
+import type { ResourceType } from '../core/resource-type.ts';
+import { isSecretRef, type Resource, type SecretRef } from '../core/resource.ts';
+import { rewriteBody, secretsIn } from '../core/schema/walk.ts';
+
+/** What the vault says of a secret, less its value. */
+export type SecretVersion =
+  { readonly status: 'found'; readonly version: string } | { readonly status: 'absent' } | ReadFailure;
+export type SecretVersions = (ref: SecretRef) => SecretVersion | undefined;
+
+export const secretRefsOf = ({ shape }: ResourceType, { body }: Resource): SecretRef[] =>
+  secretsIn(shape, body).map(({ value }) => value);
+
+/** Ties each secret to its present version. One that is missing stays as it was applied, and causes no write. */
+export function pinSecrets(
+  type: ResourceType,
+  resource: Resource,
+  applied: Resource | undefined,
+  versions: SecretVersions | undefined,
+): { resource: Resource; missing: readonly SecretRef[]; unread?: ReadFailure } {
+  if (!versions || secretRefsOf(type, resource).length === 0) return { resource, missing: [] };
+  const before = new Map(
+    secretsIn(type.shape, applied?.body ?? {}).map(({ path, value }) => [formatPath(path), value]),
+  );
+  const missing: SecretRef[] = [];
+  let unread: ReadFailure | undefined;
+  const body = rewriteBody(type.shape, resource.body, (value, at, path) => {
+    if (!at.secret || !isSecretRef(value)) return value;
+    const answer = versions(value);
+    if (answer?.status === 'found') return { ...value, version: answer.version };
+    if (answer?.status === 'unknown') unread = answer;
+    else missing.push(value);
+    return before.get(formatPath(path)) ?? value;
+  });
+  return { resource: { ...resource, body }, missing, unread };
+}

@@ -1,0 +1,81 @@
+import { keyOf } from '../../planning/digest.ts';
+import type { Ports } from '../context.ts';
+import type { Event } from '../record/events.ts';
+import { dueAt } from '../record/phase.ts';
+import type { ResourceRecord } from '../record/state.ts';
+import { newRecord, transition, transitions } from '../record/transition.ts';
+import { recordEvent } from '../status/history.ts';
+import { sendOnce } from '../store/mutex.ts';
+import { modify, readActiveSnapshot } from '../store/tables.ts';
+import { SECOND } from '../time.ts';
+import type { Job } from './job.ts';
+import { releaseWriteLocks } from './write-locks.ts';
+
+/** Beyond this, no message is queued and the timer picks the work up. */
+const LONGEST_DELAY_SECONDS = 600;
+export const PROGRESS_REQUESTED = 'review-due';
+
+/** Queues a step for when the record is due, if it ever is. */
+export async function scheduleStep({ queue, now }: Ports, record: ResourceRecord): Promise<void> {
+  const delay = Math.max(0, Math.ceil(((dueAt(record) ?? Infinity) - now()) / SECOND));
+  if (delay <= LONGEST_DELAY_SECONDS) await queue.send({ type: 'step', key: keyOf(record.id) }, delay);
+}
+
+/** For an event that has no effect beyond its row. Without `otherwise`, a row that does not exist is left so. */
+export function applyEvent({ state, now }: Ports, id: string, event: Event, otherwise?: ResourceRecord) {
+  const change = (record = otherwise) => record && transition(record, event, now()).record;
+  return modify(state.resources, keyOf(id), change);
+}
+
+/** Saves what a step has found or done, and sets in motion whatever follows. Tells whether the row was still ours. */
+export async function saveResult(
+  { ports, snapshot, row, lock }: Pick<Job, 'snapshot' | 'row' | 'lock'> & { readonly ports: Ports },
+  ...events: Event[]
+): Promise<boolean> {
+  const { state, now } = ports;
+  const { record: next, effects } = transitions(row.value, events, now());
+  const { recheck, carried, history } = effects;
+  const remember = (isDated: boolean) =>
+    history
+      .filter(({ time }) => (time !== undefined) === isDated)
+      .map((event) => recordEvent(ports, { commit: snapshot.commit, ...event }));
+
+  // These come before the record: a crash must not lose them, nor may anyone see the work as finished without them.
+  await Promise.all([
+    ...remember(true),
+    ...carried.map((applied) =>
+      applyEvent(ports, applied.id, { type: 'createdWithParent', applied }, newRecord(applied)),
+    ),
+    recheck &&
+      modify(state.recheck, row.key, (old) => ({
+        madeRoom: recheck.madeRoom || old?.madeRoom === true,
+        at: now(),
+      })),
+  ]);
+
+  const saved = next ? await state.resources.put({ ...row, value: next }) : await state.resources.remove(row);
+  // Whoever changed the record meanwhile carries on from there, with the locks too if a write was open.
+  const current = saved ? next?.state : row.value.state;
+  if (current?.is !== 'writing' || current.write.lock.token !== lock.token)
+    await releaseWriteLocks(ports, lock);
+  if (!saved) return false;
+
+  if (next) await scheduleStep(ports, next);
+  if (next?.state.is === 'writing') return true;
+  await Promise.all(remember(false));
+  if (next) await wakeDependants(ports, next);
+  // A progress check reads every record, so many steps share one, and the more so the more resources there are.
+  const seconds = Math.min(Math.floor(snapshot.resources.length / 250), 15);
+  await sendOnce(ports, PROGRESS_REQUESTED, { type: 'review' }, seconds, 30 * SECOND);
+  return true;
+}
+
+/** Or else asks for a sync, which may have had to pass the record by while its write was open. */
+async function wakeDependants({ state, queue }: Ports, record: ResourceRecord): Promise<void> {
+  // Read again: a commit that came during this step may have brought new dependants.
+  const snapshot = await readActiveSnapshot(state);
+  if (!snapshot) return;
+  if (!snapshot.isCurrent(record)) return queue.send({ type: 'sync', cause: 'follow-up' });
+  const dependants = snapshot.isUsable(record) ? snapshot.dependantsOf(record.id) : [];
+  await Promise.all(dependants.map(({ id }) => queue.send({ type: 'step', key: keyOf(id) })));
+}

@@ -1,0 +1,22 @@
+import type { Ports } from '../context.ts';
+import type { CommitStatus } from '../ports/forge.ts';
+import { modify } from '../store/tables.ts';
+
+type Statuses = readonly CommitStatus[];
+
+export const APPLYING = { state: 'pending', description: 'Making Azure match this commit' } as const;
+
+export const statusIn = (statuses: Statuses, name: string) =>
+  statuses.find(({ context }) => context === name);
+
+export const withStatus = (statuses: Statuses, status: CommitStatus): Statuses => [
+  ...statuses.filter(({ context }) => context !== status.context),
+  status,
+];
+
+/** Recorded before they are posted, so that they still arrive if the Git host is down. `next` gets the present ones. */
+export const enqueueStatus = ({ state }: Ports, commit: string, next: (wanted: Statuses) => Statuses) =>
+  modify(state.outbox, commit, (item = { wanted: [], posted: [] }) => ({
+    ...item,
+    wanted: next(item.wanted).reduce(withStatus, item.wanted),
+  }));

@@ -1,0 +1,89 @@
+import type { Resource } from '../../core/resource.ts';
+import type { HistoryEvent, Recheck } from '../store/rows.ts';
+import type { Event } from './events.ts';
+import { workOf } from './phase.ts';
+import type { ResourceRecord, Write } from './state.ts';
+import { shown } from './work.ts';
+
+/** What a transition asks of the world besides its own row. */
+export interface Effects {
+  /** Those that carry their own time can be recorded twice without harm. */
+  readonly history: readonly (Omit<HistoryEvent, 'time'> & { readonly time?: number })[];
+  /** Other resources may need something else now, so nothing is final before one more sync. */
+  readonly recheck?: Pick<Recheck, 'madeRoom'>;
+  /** Children that a create may have brought along. They are ours, even if they leave Git before their own step. */
+  readonly carried: readonly Resource[];
+}
+
+export const NO_EFFECTS: Effects = { history: [], carried: [] };
+
+export const together = (first: Effects, second: Effects): Effects => ({
+  history: [...first.history, ...second.history],
+  recheck: first.recheck ?? second.recheck,
+  carried: [...first.carried, ...second.carried],
+});
+
+export function effectsOf(before: ResourceRecord, event: Event, next: ResourceRecord | undefined): Effects {
+  const open = before.state.is === 'writing' ? before.state.write : undefined;
+  const isClosed =
+    open !== undefined && (next?.state.is !== 'writing' || next.state.write.sentAt !== open.sentAt);
+  const isReadBack = isClosed && event.type === 'readBack';
+  const hasFailed = next?.failures?.last?.isLasting === true && !before.failures?.last?.isLasting;
+  const madeRoom =
+    isReadBack &&
+    !event.failure &&
+    (event.affectsOthers || (before.approval ?? before.failures) !== undefined);
+  return {
+    history: [
+      ...(isReadBack ? historyOfWrite(before, open) : []),
+      ...(next ? historyOfChange(before, next) : []),
+    ],
+    recheck: hasFailed || madeRoom ? { madeRoom } : undefined,
+    carried: isClosed && event.type !== 'failed' ? (open.carries ?? []) : [],
+  };
+}
+
+function historyOfWrite({ id, type, approval, changedBy }: ResourceRecord, write: Write): Effects['history'] {
+  const { intent, fields, commit, sentAt: time, carries = [] } = write;
+  const isCorrection = fields.length > 0 && fields.every(({ drift }) => drift);
+  return [
+    {
+      time,
+      event: isCorrection ? 'correction' : intent === 'remove' ? 'delete' : intent,
+      id,
+      kind: type.kind,
+      commit,
+      by: isCorrection ? changedBy : undefined,
+      fields: shown(fields),
+      detail: approval && `Approved by ${approval.by}.`,
+    },
+    // Just after their parent, so that they sort that way.
+    ...carries.map(({ id, kind }) => ({
+      time: time + 1,
+      event: 'create' as const,
+      id,
+      kind,
+      commit,
+      detail: 'With its parent.',
+    })),
+  ];
+}
+
+function historyOfChange(before: ResourceRecord, next: ResourceRecord): Effects['history'] {
+  const { id, type, state, approval, failures } = next;
+  const about = { id, kind: type.kind, fields: workOf(state)?.fields };
+  const heldAs = before.state.is === 'awaitingApproval' ? before.state.fingerprint : undefined;
+  const [last, earlier] = [failures?.last, before.failures?.last];
+  const events: Effects['history'][number][] = [];
+  if (state.is === 'awaitingApproval' && state.fingerprint !== heldAs)
+    events.push({ ...about, event: 'hold', detail: state.reason });
+  if (
+    approval &&
+    (approval.fingerprint !== before.approval?.fingerprint ||
+      approval.despiteCreates !== before.approval.despiteCreates)
+  )
+    events.push({ ...about, event: 'approval', by: approval.by });
+  if (last?.isLasting && !(earlier?.isLasting && earlier.message === last.message))
+    events.push({ ...about, event: 'failure', detail: last.message });
+  return events;
+}

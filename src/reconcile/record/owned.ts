@@ -1,0 +1,81 @@
+import type { ResourceType } from '../../core/resource-type.ts';
+import type { Resource } from '../../core/resource.ts';
+import { overlay } from '../../core/schema/walk.ts';
+import type { LastApplied, Planned } from '../../planning/plan.ts';
+import { loopGuardOf } from './loop-guard.ts';
+import type { Owned, ResourceRecord, Write } from './state.ts';
+
+// How our memory of a resource follows plans and writes. What reaches Azure without a record to say so is
+// never undone when it leaves Git.
+
+export const asApplied = ({ initial, ...applied }: Resource): Resource => applied;
+
+/** What the planner needs to know of a record. */
+export function lastAppliedOf({
+  state,
+  owned,
+  approval,
+  heldInBatch,
+  failures,
+  loopGuard,
+}: ResourceRecord): LastApplied {
+  const creating =
+    state.is === 'writing' && state.write.intent === 'create' ? creatingBy(state.write) : undefined;
+  return {
+    ...(creating ?? owned),
+    isWriting: state.is === 'writing',
+    isOrphaned: state.is === 'orphaned',
+    approved: approval?.fingerprint,
+    heldInBatch,
+    failure: failures?.last?.isLasting ? failures.last.message : undefined,
+    loopGuard: loopGuard && loopGuardOf(loopGuard),
+  };
+}
+
+const creatingBy = ({ applies, wasAccepted }: Write): Owned => ({
+  applied: applies,
+  origin: 'creating',
+  wasAccepted,
+});
+
+/** Azure has what Git declares. */
+export const afterMatch = (
+  owned: Owned | undefined,
+  { resource, origin = 'adopted' }: Planned,
+): Owned | undefined =>
+  resource.lifecycle.observe
+    ? undefined
+    : { connection: owned?.connection, applied: asApplied(resource), origin };
+
+/** How it is to leave is Git's latest word even while its body differs. What was ignored never becomes ours. */
+export function afterPlan(
+  owned: Owned | undefined,
+  { resource, applied, origin, isRemoved }: Planned,
+): Owned {
+  const ignore = [...new Set([...(applied?.lifecycle.ignore ?? []), ...(resource.lifecycle.ignore ?? [])])];
+  const lifecycle = { ...resource.lifecycle, ignore: ignore.length > 0 ? ignore : undefined };
+  const isKept = applied !== undefined && !resource.lifecycle.observe;
+  return { ...owned, origin, applied: isRemoved ? resource : isKept ? { ...applied, lifecycle } : undefined };
+}
+
+/** A create that got no answer claims nothing yet: the next plan tells whose resource is there. */
+export function afterWrite(owned: Owned | undefined, write: Write): Owned {
+  const { intent, applies = owned?.applied, wasAccepted } = write;
+  const origin = intent === 'create' ? (wasAccepted ? 'created' : 'creating') : (owned?.origin ?? 'adopted');
+  return { connection: owned?.connection, applied: applies, origin, restartDue: intent !== 'restart' };
+}
+
+/** After a write that failed or cannot be confirmed, and so may have been applied in whole, in part or not at all. */
+export function afterAttempt(owned: Owned | undefined, write: Write, type: ResourceType | undefined): Owned {
+  const { intent, applies } = write;
+  if (intent === 'create') return { ...owned, ...creatingBy(write) };
+  const before = owned?.applied;
+  if (intent !== 'update' || !applies || before?.lifecycle.drift === 'report')
+    return { ...owned, restartDue: true };
+  // It claims the old fields and the new. Old values win, so that what Git asked for is never taken for
+  // drift, and a new secret goes again.
+  const applied = before
+    ? { ...before, body: type ? overlay(type.shape, applies.body, before.body) : before.body }
+    : { ...applies, body: {} };
+  return { ...owned, applied, restartDue: true };
+}

@@ -1,0 +1,138 @@
+import type { Difference, Unapplied } from '../../core/plan/change.ts';
+import type { Origin } from '../../core/plan/ownership.ts';
+import type { Resource, TypeRef } from '../../core/resource.ts';
+import type { HeldBatch } from '../../planning/plan.ts';
+import type { FailureClass, Operation } from '../ports/arm.ts';
+
+// Everything in this file is stored. A change that old rows do not satisfy needs an upgrade: see store/upgrade.ts.
+
+/** One resource's inventory and journal. Only `transition` changes it. */
+export interface ResourceRecord {
+  readonly id: string;
+  readonly type: TypeRef;
+  /** Which version of the manifest, or which commit without it, the state speaks of. */
+  readonly manifestDigest: string;
+  readonly state: State;
+
+  // The rest outlives a state.
+  readonly owned?: Owned;
+  /** The one change that has been approved. */
+  readonly approval?: {
+    readonly fingerprint: string;
+    readonly by: string;
+    readonly despiteCreates?: boolean;
+  };
+  readonly heldInBatch?: HeldBatch;
+  readonly failures?: FailureStreak;
+  readonly loopGuard?: LoopGuard;
+  /** When each delete was sent that has had no answer, and so may yet arrive. */
+  readonly unansweredDeletes?: readonly number[];
+  /** Who last changed it in Azure, for as long as that change stands. */
+  readonly changedBy?: string;
+}
+
+export type State =
+  /** No sync has compared it with Azure yet. */
+  | { readonly is: 'unplanned' }
+  | {
+      readonly is: 'settled';
+      readonly unapplied: readonly Unapplied[];
+      readonly reason?: string;
+      readonly isPaused?: boolean;
+    }
+  | { readonly is: 'ready'; readonly work: Work; readonly notBefore?: number }
+  /** Deletes and restarts go last. */
+  | { readonly is: 'awaitingTurn'; readonly work: Work }
+  | {
+      readonly is: 'awaitingApproval';
+      readonly work: Work;
+      readonly fingerprint: string;
+      readonly reason: string;
+    }
+  | { readonly is: 'deferred'; readonly work: Work; readonly by: 'pause' | 'window'; readonly reason: string }
+  | Writing
+  | { readonly is: 'blocked'; readonly reason: string; readonly fields: readonly Shown[] }
+  /** `since` is there while the cause may pass. */
+  | { readonly is: 'unreadable'; readonly reason: string; readonly since?: number }
+  | { readonly is: 'orphaned'; readonly reason: string };
+
+export interface Writing {
+  readonly is: 'writing';
+  /** Absent for a write that reached Azure after it was given up on. */
+  readonly work?: Work;
+  readonly write: Write;
+  readonly checkAt: number;
+  /** Older writes that reached Azure while this one was open. They are followed next. */
+  readonly late: readonly Write[];
+}
+
+export type Shown = Pick<Difference, 'path' | 'from' | 'to'>;
+
+/** What a plan showed, and all that a step may send. `confirm` awaits an operation, or publishes a connection. */
+export interface Work {
+  readonly do: 'create' | 'update' | 'replace' | 'delete' | 'restart' | 'confirm';
+  readonly fields: readonly Shown[];
+  readonly reason?: string;
+  /** Ids that must be gone first. */
+  readonly after?: readonly string[];
+  /** What came into Git as this left must be in place first. */
+  readonly awaitsCreates?: boolean;
+  /** Ids of the children that a delete is expected to take along. */
+  readonly takes?: readonly string[];
+}
+
+export interface Owned {
+  /** What Git declared when Azure last took it, with secrets pinned to their versions. */
+  readonly applied?: Resource;
+  /** Absent while taking it over has not succeeded. */
+  readonly origin?: Origin;
+  /** While it is `creating`: Azure said yes to the request. */
+  readonly wasAccepted?: boolean;
+  readonly connection?: Published;
+  /** We have written it, so a restart that it waits for is ours to make. */
+  readonly restartDue?: boolean;
+}
+
+export interface Published {
+  readonly digest: string;
+  readonly version: string;
+}
+
+/** Stored before the request is sent, and kept until its result has been read back. */
+export interface Write {
+  readonly intent: 'create' | 'update' | 'remove' | 'restart';
+  /** `applied`, once the write has gone through. */
+  readonly applies?: Resource;
+  /** The children that a create brings into being along with their parent. */
+  readonly carries?: readonly Resource[];
+  readonly fields: readonly (Shown & Pick<Difference, 'drift'>)[];
+  readonly commit: string;
+  readonly sentAt: number;
+  readonly lock: HeldLocks;
+  /** `sent` until Azure has answered, and again if the operation is lost sight of. */
+  readonly stage: 'sent' | 'running' | 'done';
+  readonly wasAccepted?: boolean;
+  /** When it was sent, or found to be done. */
+  readonly since: number;
+  readonly operation?: Operation;
+}
+
+export interface HeldLocks {
+  readonly token: string;
+  readonly keys: readonly string[];
+}
+
+export interface FailureStreak {
+  /** Each class backs off by its own count, and none resets another's. */
+  readonly classes: Readonly<
+    Partial<Record<FailureClass, { readonly count: number; readonly since: number }>>
+  >;
+  /** Absent once there is cause to try again at once. */
+  readonly last?: { readonly message: string; readonly retryAt: number; readonly isLasting: boolean };
+}
+
+export interface LoopGuard {
+  /** Values that were sent and that Azure did not keep. `from` is what it kept. */
+  readonly unkept: readonly (Shown & { readonly sends: number })[];
+  readonly corrections: readonly (Pick<Shown, 'path' | 'to'> & { readonly times: readonly number[] })[];
+}

@@ -1,0 +1,41 @@
+import { KNOWN_AFTER_APPLY } from '../../core/diff/index.ts';
+import { isWithin, parsePath } from '../../core/json/path.ts';
+import { isList, isObject, sameJson, type Json } from '../../core/json/value.ts';
+import { isWrite, type Difference } from '../../core/plan/change.ts';
+import { isLookup } from '../../core/resource.ts';
+import type { Planned } from '../../planning/plan.ts';
+import type { Shown, Work } from './state.ts';
+
+export const shown = (fields: readonly Shown[]): Shown[] =>
+  fields.map(({ path, from, to }) => ({ path, from, to }));
+
+/** The write that a plan calls for, if any. */
+export function writeFor({ change, after, awaitsCreates, takes }: Planned): Work | undefined {
+  const { action, fields, reason } = change;
+  if (action === 'create') return { do: action, fields: [], reason };
+  if (action !== 'update' && action !== 'replace' && action !== 'delete') return undefined;
+  return { do: action, fields: shown(fields), reason, after, awaitsCreates, takes };
+}
+
+/** Whether a step's own plan stays within the work that a sync planned, checked and showed. */
+export function covers(work: Work, { change, origin }: Planned): boolean {
+  const { action, fields } = change;
+  if (!isWrite(change)) return true;
+  if (action === 'update' && work.do === 'update')
+    return fields.every((field) => work.fields.some(shows(field)));
+  // A create has shown every value, and a replacement ends in one.
+  if (action === 'update') return work.do === 'create' && origin === 'created';
+  return action === work.do || (action === 'create' && work.do === 'replace');
+}
+
+const isOpen = (value: Json | undefined): boolean =>
+  value === KNOWN_AFTER_APPLY ||
+  isLookup(value) ||
+  ((isObject(value) || isList(value)) && Object.values(value).some(isOpen));
+
+/** A value that was not known yet stands for whatever it has turned out to be. */
+const shows =
+  ({ path, to }: Difference) =>
+  (field: Shown) =>
+    (field.path === path && sameJson(field.to, to)) ||
+    (isOpen(field.to) && isWithin(parsePath(path) ?? [], parsePath(field.path) ?? []));

@@ -1,0 +1,60 @@
+import { idKey } from '../core/id.ts';
+import { bodyOf } from '../core/live-result.ts';
+import type { Policy } from '../core/policy.ts';
+import { planAll } from '../planning/index.ts';
+import type { PlanInputs } from '../planning/plan.ts';
+import type { PlanningPorts } from './context.ts';
+import { pauseFinder } from './controls/pauses.ts';
+import { nextWindowOf } from './controls/windows.ts';
+import type { PlannedEvent } from './record/events.ts';
+import { lastAppliedOf } from './record/owned.ts';
+import { workOf } from './record/phase.ts';
+import type { ResourceRecord } from './record/state.ts';
+import { connectionOf, isPublished } from './secrets/connection.ts';
+import { readSecretVersions } from './secrets/versions.ts';
+import type { Snapshot } from './store/snapshots.ts';
+
+interface Replan extends Pick<PlanInputs, 'catalog' | 'only' | 'alreadyRead'> {
+  readonly snapshot: Snapshot;
+  readonly policy: Policy;
+  readonly records: readonly ResourceRecord[];
+}
+
+export const lastAppliedIn = (records: readonly ResourceRecord[]): PlanInputs['lastApplied'] =>
+  new Map(records.map((record) => [idKey(record.id), lastAppliedOf(record)]));
+
+/** Plans the active commit, or one resource of it, and gives each result as the event that its record takes. */
+export async function replan(ports: PlanningPorts<'vault'>, request: Replan) {
+  const { deployment, vault, now } = ports;
+  const { snapshot, policy, records, catalog, only, alreadyRead } = request;
+  const { commit, pushes } = snapshot;
+  const resources = only === undefined ? snapshot.resources : [snapshot.find(only) ?? []].flat();
+  const secrets = await readSecretVersions(vault, catalog, resources);
+  const lastApplied = lastAppliedIn(records);
+  const inputs = { catalog, only, alreadyRead, resources, lastApplied, secrets, commit, pushes };
+  const { changes, live } = await planAll(ports, { ...inputs, deployment: { ...deployment, policy } });
+
+  const byId = new Map(records.map((record) => [idKey(record.id), record]));
+  const [pauseIn, nextWindow] = [await pauseFinder(ports), nextWindowOf(policy, now())];
+  const isObserveMode = deployment.mode === 'observe';
+  const events = changes.map((planned): PlannedEvent => {
+    const { id, kind } = planned.change;
+    const [record, type, body] = [byId.get(idKey(id)), catalog.find(kind), bodyOf(planned.live)];
+    const takes = (only !== undefined && record ? workOf(record.state) : planned)?.takes ?? [];
+    const connection = type && !isObserveMode ? connectionOf(type, planned, now()) : undefined;
+    return {
+      type: 'planned',
+      by: only === undefined ? 'sync' : 'step',
+      planned,
+      manifestDigest: snapshot.digestFor(id),
+      commit,
+      isObserveMode,
+      nextWindow,
+      pause: [id, ...takes].map((each) => pauseIn(live, each)).find(Boolean),
+      isBusy: body && type?.observe.health(body) === 'busy',
+      awaitsRestart: body && type?.setting?.awaitsRestart?.(body),
+      isUnpublished: connection && !isPublished(connection, record?.owned?.connection, secrets),
+    };
+  });
+  return { events, secrets };
+}

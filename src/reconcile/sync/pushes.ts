@@ -1,0 +1,39 @@
+import { idKey } from '../../core/id.ts';
+import { indexById } from '../../core/plan/order.ts';
+import type { Resource } from '../../core/resource.ts';
+import type { Push, Removal } from '../../planning/plan.ts';
+import type { ResourceRecord } from '../record/state.ts';
+
+interface Step {
+  readonly before: readonly Resource[];
+  readonly after: readonly Resource[];
+  /** Tells what became of each manifest that was there before and is not after. By case-folded id. */
+  readonly trace: (removed: readonly Resource[]) => Promise<ReadonlyMap<string, Removal>>;
+}
+
+/** Whether it would be deleted if it were not in Git. */
+export const isDeletable = ({ state, owned }: ResourceRecord): boolean =>
+  state.is === 'writing' ||
+  (state.is !== 'orphaned' && owned?.applied !== undefined && owned.origin !== 'undeclared');
+
+/** Adds one more push to those whose removals have yet to be dealt with. */
+export async function withPush(
+  earlier: readonly Push[],
+  records: readonly ResourceRecord[],
+  { before, after, trace }: Step,
+): Promise<Push[]> {
+  const [was, is, open] = [indexById(before), indexById(after), indexById(records.filter(isDeletable))];
+  const gone = before.filter(({ id }) => !is.has(idKey(id)));
+  const removed = Object.fromEntries(gone.length > 0 ? await trace(gone) : []);
+  const added = [...is.keys()].filter((key) => !was.has(key));
+  const carried = earlier.map((push) => ({
+    removed: Object.fromEntries(
+      Object.entries(push.removed).filter(([key]) => open.has(key) && !is.has(key)),
+    ),
+    // A second try at what was to come instead, such as a second typo, takes the place of the first.
+    added: push.added.every((key) => is.has(key))
+      ? push.added
+      : [...push.added.filter((key) => is.has(key)), ...added],
+  }));
+  return [...carried, { removed, added }].filter((push) => Object.keys(push.removed).length > 0);
+}

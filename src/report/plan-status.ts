@@ -1,0 +1,20 @@
+import { isError } from '../core/diagnostic.ts';
+import { formatPreview } from './markdown/plan.ts';
+import { summaryOfPreview, type Preview } from './preview.ts';
+
+const MOST_ANNOTATIONS = 100;
+
+/** A preview as the status of a pull request's head. */
+export function statusOf(preview: Preview, deployment: string) {
+  const { state, headline, counts } = summaryOfPreview(preview);
+  const problems = 'problems' in preview ? preview.problems : [];
+  const error = preview.type === 'invalid' ? problems.find(isError) : undefined;
+  const otherwise = preview.type === 'error' ? preview.reason : counts;
+  const detail = error ? `${error.file}:${error.line} ${error.message}` : otherwise;
+  const annotations = problems.slice(0, MOST_ANNOTATIONS).map(({ frame, url, ...diagnostic }) => diagnostic);
+  return {
+    state,
+    description: detail === undefined ? headline : `${headline}: ${detail}`,
+    details: { summary: formatPreview(preview, deployment), annotations },
+  };
+}
