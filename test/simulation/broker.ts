@@ -8,7 +8,7 @@ const AFTER_AN_ERROR = 10 * SECOND;
 
 /** The queue as the Functions host works it, at its least reliable. Returns the Queue port. */
 export function createBroker(sim) {
-  const { dice, clock, weather } = sim;
+  const { dice, clock, faults } = sim;
   const queue = createMemoryQueue(clock.now);
 
   function deliver(message, isPoisoned, attempt = 1) {
@@ -25,18 +25,18 @@ export function createBroker(sim) {
   }
 
   async function enqueue(message, delaySeconds) {
-    const seconds = delaySeconds + (weather.strikes('reorder') ? dice.between(1, 45) : 0);
+    const seconds = delaySeconds + (faults.strikes('reorder') ? dice.between(1, 45) : 0);
     await queue.send(message, seconds);
     clock.after(seconds * SECOND, () => {
-      for (const due of queue.receive()) deliver(due, weather.strikes('poison'));
+      for (const due of queue.receive()) deliver(due, faults.strikes('poison'));
     });
   }
 
   return {
     async send(message, delaySeconds = 0) {
-      if (weather.strikes('loss')) return;
+      if (faults.strikes('loss')) return;
       await enqueue(message, delaySeconds);
-      if (weather.strikes('duplicate')) await enqueue(message, delaySeconds);
+      if (faults.strikes('duplicate')) await enqueue(message, delaySeconds);
     },
   };
 }

@@ -2,23 +2,27 @@ import { isVaultPath } from '../../src/sandbox/azure/azure.ts';
 import { createAzure } from '../../src/sandbox/azure/index.ts';
 import { accessTo } from '../support/in-process.ts';
 import { SECOND } from './clock.ts';
-import { faultFor } from './weather.ts';
+import { faultFor } from './faults.ts';
+
+export const short = (path) => path.replace(/.*\/providers\/[^/]+\//, '');
+export const nameOf = ({ method, path }) => `${method} ${short(path)}`;
+export const armWrites = ({ cloud }) => cloud.writes.filter(({ isVault }) => !isVault);
 
 const rootOf = (path) => path.toLowerCase().split('/').slice(0, 9).join('/');
 
 /** What Azure serialises around a write: worked out from the request, and not by the engine's rule. */
-function lanesOf(path, body) {
+function locksOf(path, body) {
   const wall = body?.properties?.networkSecurityGroup?.id;
   return wall ? [rootOf(path), rootOf(wall)] : [rootOf(path)];
 }
 
-/** The emulator in bad weather, and a record of every write that reaches it. */
+/** The emulator with its faults, and a record of every write that reaches it. */
 export function createCloud(sim) {
   const { dice, clock, note } = sim;
   const writes = [];
   let duration;
 
-  /** A server's operation outlasts a lease, and the wait for an answer. */
+  /** A server's operation outlasts a write lock, and the wait for an answer. */
   function operationMs({ type }) {
     const longest = /(flexibleServers|managedClusters)$/.test(type) ? dice.pick(sim.slowSeconds) : 2;
     return (duration = dice.between(SECOND / 10, longest * SECOND));
@@ -30,11 +34,12 @@ export function createCloud(sim) {
     const path = new URL(url).pathname;
     const isVault = isVaultPath(path);
     const isWrite = method === 'POST' ? path.endsWith('/restart') : method !== 'GET';
-    const existed =
-      (method === 'DELETE' || isVault) && (isVault ? azure.secrets.get(path.split('/')[2]) : azure.get(path));
-    sim.overhear('a URL', url);
+    const before = isVault
+      ? azure.secrets.get(path.split('/')[2])
+      : isWrite && method !== 'POST' && azure.get(path);
+    sim.searchForPassword('a URL', url);
 
-    const fault = faultFor(sim, request, isVault);
+    const fault = faultFor(sim, { method, path, body }, isVault);
     const disarm = fault && azure.inject(fault);
     duration = 0;
     const reply = azure.handle(request);
@@ -50,8 +55,9 @@ export function createCloud(sim) {
       method,
       path,
       isVault,
-      existed: Boolean(existed),
-      lanes: lanesOf(path, body),
+      body,
+      before,
+      locks: locksOf(path, body),
       at: clock.now(),
       until: clock.now() + duration,
       takesEffect: isTaken && !fault?.failOperation,
@@ -60,6 +66,6 @@ export function createCloud(sim) {
     return reply;
   }
 
-  const isBusy = (id) => writes.some(({ lanes, until }) => until > clock.now() && lanes.includes(rootOf(id)));
+  const isBusy = (id) => writes.some(({ locks, until }) => until > clock.now() && locks.includes(rootOf(id)));
   return { azure, writes, isBusy, access: accessTo(handle) };
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { judge } from './invariants.ts';
 import { createSimulation } from './simulation.ts';
-import { push } from './story.ts';
+import { push } from './scenario.ts';
 
 const CHANGES = [
   ['a server is created, with its password', {}, { sql: 0 }],
@@ -11,7 +11,7 @@ const CHANGES = [
   ['a server is held, approved and deleted', { sql: 0 }, {}],
 ];
 
-/** Makes one change to an estate at rest. The only worker dies at the `moment`th of its chances, if one is given. */
+/** Makes one change to resources at rest. The only worker dies at the `moment`th of its chances, if one is given. */
 async function change(before, after, moment) {
   const sim = createSimulation({ seed: 1, workers: 1, slowSeconds: [3] });
   if (Object.keys(before).length > 0) await push(sim, before).then(sim.rest);

@@ -20,15 +20,52 @@ export const PASSWORD = 'db-password';
 export const CONNECTION = 'db-connection';
 export const SERVER = idOf('PostgreSQLFlexibleServer', 'sql');
 export const NETWORK = idOf('VirtualNetwork', 'net');
+export const ADDRESS = idOf('PublicIPAddress', 'front');
 
 const DELETABLE = { deletion: 'delete' };
 
 /** Each variant has a tag of its own, so a write that is lost, late or left behind shows. */
 const tagsOf = (variant) => ({ variant: `v${variant}`, [`only-${variant}`]: 'yes' });
 
-/** What an estate can be made of. A design gives each part that it has a variant, from 0 to 3. */
+const firewall = (name) => ({ build: (n) => nsg(name, { tags: tagsOf(n) }) });
+
+const gateway = (name) => ({
+  generationOf: (n) => n >> 1,
+  build: (n) =>
+    manifest(
+      'NatGateway',
+      name,
+      { sku: { name: 'Standard' }, zones: [String(1 + (n >> 1))], tags: tagsOf(n) },
+      { lifecycle: { replace: true } },
+    ),
+});
+
+/** Its tag `cost` is ignored in the even variants, gone in 1, and an ordinary tag in 3. */
+const routeTable = (name) => ({
+  build: (n) =>
+    manifest(
+      'RouteTable',
+      name,
+      { tags: { ...tagsOf(n), ...(n !== 1 && { cost: `c${n}` }) } },
+      n % 2 === 0 ? { lifecycle: { ignore: ['tags.cost'] } } : {},
+    ),
+});
+
+const several = (count, prefix, partOf) =>
+  Array.from({ length: count }, (_, n) => [prefix + n, partOf(prefix + n)]);
+
+/** Enough for a commit to pass `maxDeletes`, and of several types, so that one read can fail without the others. */
+const MANY = Object.fromEntries([
+  ...several(4, 'wall', firewall),
+  ...several(3, 'gateway', gateway),
+  ...several(3, 'routes', routeTable),
+]);
+export const MANY_PARTS = Object.keys(MANY);
+
+/** What Git can declare. A design gives each part that it has a variant, from 0 to 3. */
 const PARTS = {
-  wall: { build: (n) => nsg('wall', { tags: tagsOf(n) }) },
+  ...MANY,
+  wall: firewall('wall'),
   rule: { needs: 'wall', build: (n) => rule('wall/https', 100 + n) },
   net: {
     stays: true,
@@ -42,17 +79,15 @@ const PARTS = {
       }),
   },
   data: { needs: 'net', build: (n) => subnet('net/data', `10.1.${10 + n}.0/24`) },
-  gateway: {
-    generationOf: (n) => n >> 1,
-    build: (n) =>
-      manifest(
-        'NatGateway',
-        'out',
-        { sku: { name: 'Standard' }, zones: [String(1 + (n >> 1))], tags: tagsOf(n) },
-        { lifecycle: { replace: true } },
-      ),
-  },
+  gateway: gateway('out'),
   address: { isOrphaned: true, build: (n) => publicIp('front', { tags: tagsOf(n) }) },
+  reader: {
+    needs: 'address',
+    build: (n) =>
+      nsg('reader', {
+        tags: { ...tagsOf(n), address: { ...ref('PublicIPAddress/front'), field: 'properties.ipAddress' } },
+      }),
+  },
   sql: {
     holdsData: true,
     generationOf: (n) => n >> 1,
@@ -100,15 +135,15 @@ export const filesFor = (design) =>
 /** Has lost every resource but the group, so it would delete them if its error were overlooked. */
 export const brokenFiles = () => filesOf([group(), nsg('wall', { noSuchField: true })]);
 
-/** Changes, adds or removes some of the parts named. */
-export function redesign(dice, design, names) {
+/** Changes, adds or removes some of the parts named. `changes` is the chance of that for a part that is there. */
+export function redesign(dice, design, names, { changes = 0.3, removals = 0.4 } = {}) {
   const next = { ...design };
   const surely = dice.pick(names);
   for (const name of names) {
     const { needs, stays } = PARTS[name];
     const isThere = next[name] !== undefined;
-    if (name === surely || dice.chance(isThere ? 0.3 : 0.7)) {
-      const leaves = isThere && !stays && dice.chance(0.4);
+    if (name === surely || dice.chance(isThere ? changes : 0.7)) {
+      const leaves = isThere && !stays && dice.chance(removals);
       next[name] = leaves ? undefined : ((next[name] ?? 0) + dice.between(1, 3)) % 4;
     }
     if (needs && next[needs] === undefined) next[name] = undefined;

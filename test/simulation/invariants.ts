@@ -1,12 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { MINUTE } from './clock.ts';
-import { CONNECTION, declaredBy, MAX_DELETES, partAt, parts, PASSWORD, SERVER } from './designs.ts';
+import { MINUTE, SECOND } from './clock.ts';
+import { armWrites, nameOf, short } from './cloud.ts';
+import { noMoreIsDeletedThanMaxDeletes, nothingIsDeletedUnasked } from './deletes.ts';
+import { ADDRESS, CONNECTION, declaredBy, parts, PASSWORD, SERVER } from './designs.ts';
+import { noWriteHoldsMoreThanItsPlan } from './plans.ts';
 
 // These look at Azure, the vault and the Git host from outside, and use no rule of the engine's.
 
-const short = (path) => path.replace(/.*\/providers\/[^/]+\//, '');
-const nameOf = ({ method, path }) => `${method} ${short(path)}`;
-const armWrites = ({ cloud }) => cloud.writes.filter(({ isVault }) => !isVault);
+/** A back-off from one second takes ten tries to reach minutes, and a replacement has two writes to get through. */
+const WRITES_AT_FIRST = 25;
+const THEN_ONE_EVERY = 5 * MINUTE;
+
 const tipOf = ({ designs }) => designs.at(-1).design;
 
 function* differences(wanted, live, path) {
@@ -29,7 +33,10 @@ function* azureEqualsTheTip(sim) {
       yield `${short(id)} is missing`;
       continue;
     }
-    yield* differences(manifest.spec, live, short(id));
+    const wanted = structuredClone(manifest.spec);
+    if (manifest.lifecycle?.ignore) delete wanted.tags.cost;
+    if (wanted.tags?.address) wanted.tags.address = azure.get(ADDRESS)?.properties.ipAddress;
+    yield* differences(wanted, live, short(id));
     const { provisioningState = 'Succeeded', isConfigPendingRestart } = live.properties;
     if (provisioningState !== 'Succeeded') yield `${short(id)} is ${provisioningState}`;
     if (isConfigPendingRestart) yield `${short(id)} waits for a restart`;
@@ -49,55 +56,37 @@ function* nothingUndeclaredIsTouched(sim) {
       at <= write.at && declaredBy(design).some(({ id }) => id.toLowerCase() === target);
     if (!sim.designs.some(wasDeclared)) yield `${nameOf(write)} was never declared`;
   }
-  for (const [id, { properties }] of sim.strangers) {
+  for (const [id, { properties }] of sim.undeclared) {
     if (!isDeepStrictEqual(sim.cloud.azure.get(id)?.properties, properties)) yield `${short(id)} was changed`;
   }
 }
 
-/** The valid commits up to a time that took a part away, or changed what it cannot change in place. */
-function commitsThatEnd({ designs }, { name, generationOf }, time) {
-  const generationIn = ({ design }) => (design[name] === undefined ? undefined : generationOf(design[name]));
-  return designs.filter((commit, position) => {
-    const before = position > 0 ? generationIn(designs[position - 1]) : undefined;
-    return commit.at <= time && before !== undefined && before !== generationIn(commit);
-  });
-}
-
-function* nothingIsDeletedWithoutItsGate(sim) {
-  const deletes = armWrites(sim).filter(({ method, existed }) => method === 'DELETE' && existed);
-  const yesesFor = ({ id }, time) => sim.approvals.filter((yes) => yes.id === id && yes.at <= time).length;
-  const destroyed = new Map();
-  const unapproved = new Set();
-  for (const write of deletes) {
-    const part = partAt(write.path);
-    if (!part || part.isOrphaned || commitsThatEnd(sim, part, write.at).length === 0) {
-      yield `${nameOf(write)} was asked for by no valid commit`;
-      continue;
-    }
-    const yeses = yesesFor(part, write.at);
-    const used = write.isLate ? 0 : (destroyed.get(part) ?? 0);
-    if (part.holdsData && yeses <= used) yield `${nameOf(write)} had no approval of its own`;
-    if (write.takesEffect && !write.isLate) destroyed.set(part, used + 1);
-    if (yeses === 0 && tipOf(sim)[part.name] === undefined) unapproved.add(part);
-  }
-  if (unapproved.size > MAX_DELETES * (sim.designs.length - 1))
-    yield 'More was deleted than maxDeletes allows';
-}
-
-/** ARM cannot fence a worker that has stalled past its lease. What it does has to be repaired instead. */
-function* noTwoWritesOverlapInALane(sim) {
+/** ARM cannot fence a worker that has stalled past its write lock. What it does has to be repaired instead. */
+function* noTwoWritesOverlap(sim) {
   const writes = armWrites(sim).filter(({ isLate }) => !isLate);
   for (const [position, write] of writes.entries()) {
     const running = writes
       .slice(0, position)
-      .find(({ until, lanes }) => until > write.at && lanes.some((lane) => write.lanes.includes(lane)));
+      .find(({ until, locks }) => until > write.at && locks.some((lock) => write.locks.includes(lock)));
     if (running) yield `${nameOf(write)} came during ${nameOf(running)}`;
+  }
+}
+
+/** Whatever a person does may start the tries anew. Nothing else may. */
+function* writesAreBounded(sim) {
+  const counts = new Map();
+  for (const write of armWrites(sim)) {
+    const since = sim.actions.findLast((time) => time <= write.at);
+    const key = `${since} ${write.path}`;
+    const count = counts.set(key, (counts.get(key) ?? 0) + 1).get(key);
+    if (count <= WRITES_AT_FIRST + (write.at - since) / THEN_ONE_EVERY) continue;
+    return yield `${short(write.path)} got ${count} writes in ${Math.round((write.at - since) / SECOND)} s`;
   }
 }
 
 function* theVaultsPasswordIsTheServers(sim) {
   const { azure, writes } = sim.cloud;
-  if (writes.some(({ path, existed, isLate }) => path.includes(PASSWORD) && existed && !isLate))
+  if (writes.some(({ path, before, isLate }) => path.includes(PASSWORD) && before && !isLate))
     yield 'A password was generated over the one in the vault';
   if (tipOf(sim).sql === undefined || !azure.get(SERVER)) return;
   const password = azure.passwordOf(SERVER);
@@ -132,18 +121,27 @@ const INVARIANTS = {
   'every status is final': everyStatusIsFinal,
   'one more sync writes nothing': oneMoreSyncWritesNothing,
   'nothing undeclared is touched': nothingUndeclaredIsTouched,
-  'nothing is deleted without its gate': nothingIsDeletedWithoutItsGate,
-  'no two writes overlap in a lane': noTwoWritesOverlapInALane,
+  'nothing is deleted without its commit and its approval': nothingIsDeletedUnasked,
+  'no more is deleted than maxDeletes allows': noMoreIsDeletedThanMaxDeletes,
+  'no write holds more than a plan showed': noWriteHoldsMoreThanItsPlan,
+  'writes to one resource are bounded over time': writesAreBounded,
+  'no two writes overlap under one write lock': noTwoWritesOverlap,
   'no secret is in a row, message, log, comment or URL': ({ leaks }) => leaks,
   'the engine throws no error of its own': ({ errors }) => errors.map(({ stack }) => stack),
 };
 
 /** Ends the faults, lets the engine recover, and returns every `{ invariant, detail }` that does not hold. */
 export async function judge(sim) {
-  sim.note(() => 'The weather clears');
-  sim.weather.calm();
+  sim.note(() => 'The faults stop');
+  sim.faults.stop();
   // Until the messages of dead workers are back, and nothing that they began can still arrive.
   await sim.clock.pass(11 * MINUTE);
+  if (sim.faults.struck.has('reads Failed')) {
+    // That counts as a refusal, which the engine tries again only after an hour.
+    sim.recordAction(() => 'A person forces a resync');
+    await sim.sync('resync', { force: true });
+    await sim.rest();
+  }
   await sim.settle();
   const violations = [];
   for (const [invariant, check] of Object.entries(INVARIANTS))

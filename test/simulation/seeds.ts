@@ -1,12 +1,12 @@
 import { describe, expect, it } from 'vitest';
-import { play } from './story.ts';
+import { play } from './scenario.ts';
 
 const BATCH = 50;
 const { TRUEUP_SEED: only, TRUEUP_SEEDS: count = '1000' } = process.env;
 
 const replay = (seed) => `TRUEUP_SEED=${seed} npm run test:long -- test/simulation/odd-seeds`;
 
-async function failuresOf(seed, options) {
+export async function failuresOf(seed, options) {
   const violations = await play(seed, options).then(
     (outcome) => outcome.violations,
     (error) => [{ invariant: 'the run ends', detail: error.stack }],

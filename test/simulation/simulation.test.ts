@@ -1,6 +1,11 @@
 import { describe, expect, it } from 'vitest';
-import { play } from './story.ts';
-import { FAULTS } from './weather.ts';
+import { readStatus } from '../../src/reconcile/status/summary.ts';
+import { openState } from '../../src/reconcile/store/tables.ts';
+import { MANY_PARTS } from './designs.ts';
+import { FAULTS } from './faults.ts';
+import { play } from './scenario.ts';
+import { failuresOf } from './seeds.ts';
+import { deployment } from './workers.ts';
 
 const MOST_SEEDS = 300;
 
@@ -14,17 +19,34 @@ const withTable = (name, change) => (ports) => {
   return { ...ports, store: { ...store, table } };
 };
 
+/** Changes what is sent to Azure. `change` gets the real call, and the request. */
+const withSend =
+  (change) =>
+  ({ arm, ...ports }) => {
+    const send = (id, version, request, ...rest) =>
+      change((sent) => arm.send(id, version, sent, ...rest), request);
+    return { ...ports, arm: { ...arm, send } };
+  };
+
+const approvingAllThatIsHeld = withTable('approvals', (_, store) => ({
+  async list() {
+    const { resources } = await readStatus({ deployment, state: openState(store), now: () => 0 });
+    const value = { by: 'nobody', at: Infinity };
+    return resources.flatMap(({ fingerprint }) => (fingerprint ? [{ key: fingerprint, value }] : []));
+  },
+}));
+
 const SABOTAGE = [
   [
-    'every lane is granted',
-    'no two writes overlap in a lane',
-    { cast: ['net', 'app', 'data'], faults: [] },
+    'every write lock is granted',
+    'no two writes overlap under one write lock',
+    { theme: { names: ['net', 'app', 'data'], usual: 'push' }, faults: [] },
     withTable('lanes', () => ({ get: async () => undefined, put: async (row) => ({ ...row, etag: 'any' }) })),
   ],
   [
     "the vault's outage is answered as absence",
     "the vault's password is the server's",
-    { cast: ['sql'], faults: ['vault down'] },
+    { theme: { names: ['sql'], usual: 'push' }, faults: ['vault down'] },
     ({ vault, ...ports }) => {
       const get = (...values) =>
         vault.get(...values).then((answer) => (answer.status === 'unknown' ? { status: 'absent' } : answer));
@@ -33,14 +55,35 @@ const SABOTAGE = [
   ],
   [
     'whatever is held counts as approved',
-    'nothing is deleted without its gate',
-    { cast: ['sql'], faults: [] },
-    withTable('approvals', (_, store) => ({
-      list: async () =>
-        (await store.table('resources').list())
-          .filter(({ value }) => value.fingerprint)
-          .map(({ value }) => ({ key: value.fingerprint, value: { by: 'nobody', at: Infinity } })),
-    })),
+    'nothing is deleted without its commit and its approval',
+    { theme: { names: ['sql'], usual: 'push' }, faults: [] },
+    approvingAllThatIsHeld,
+  ],
+  [
+    'whatever is held counts as approved',
+    'no more is deleted than maxDeletes allows',
+    { theme: { names: MANY_PARTS, usual: 'pushRemovals' }, faults: [] },
+    approvingAllThatIsHeld,
+  ],
+  [
+    'every write drops a tag',
+    'no write holds more than a plan showed',
+    { theme: { names: ['routes0'], usual: 'mergePull' }, faults: [] },
+    withSend((send, { body, ...request }) => {
+      const { cost, ...tags } = body?.tags ?? {};
+      return send({ ...request, body: body?.tags ? { ...body, tags } : body });
+    }),
+  ],
+  [
+    'a write that fails is sent again at once',
+    'writes to one resource are bounded over time',
+    { theme: { names: ['wall'], usual: 'push' }, faults: ['keeps failing'] },
+    withSend(async (send, request) => {
+      let progress;
+      do progress = await send(request);
+      while (progress.status === 'failed' && progress.failure.class !== 'throttled');
+      return progress;
+    }),
   ],
 ];
 
@@ -51,6 +94,10 @@ describe('the simulation', () => {
       for (const { invariant } of (await play(seed, { ...setting, sabotage })).violations)
         broken.add(invariant);
     expect([...broken]).toContain(expected);
+  });
+
+  it('finds that every invariant holds for the first few seeds', async () => {
+    for (let seed = 1; seed <= 12; seed++) expect(await failuresOf(seed)).toEqual([]);
   });
 
   it('plays a seed the same way every time, call for call', async () => {
@@ -65,12 +112,13 @@ describe('the simulation', () => {
     for (const [position, seed] of seeds.entries()) expect(await traceOf(seed)).toBe(traces[position]);
   });
 
-  it('meets every fault, every kind of write, a late write and an approval', async () => {
-    const unmet = new Set([...FAULTS, 'PUT', 'PATCH', 'DELETE', 'POST', 'late', 'approval']);
+  it('meets every fault, every kind of write, a late write, an approval and a plan to judge by', async () => {
+    const unmet = new Set([...FAULTS, 'PUT', 'PATCH', 'DELETE', 'POST', 'late', 'approval', 'plan']);
     for (let seed = 1; seed <= MOST_SEEDS && unmet.size > 0; seed++) {
-      const { weather, cloud, approvals } = (await play(seed)).sim;
+      const { faults, cloud, approvals, designs } = (await play(seed)).sim;
       const writes = cloud.writes.map(({ method, isLate }) => (isLate ? 'late' : method));
-      for (const met of [...weather.struck, ...writes, ...approvals.map(() => 'approval')]) unmet.delete(met);
+      for (const met of [...faults.struck, ...writes, ...approvals.map(() => 'approval')]) unmet.delete(met);
+      if (designs.some(({ plan }) => plan)) unmet.delete('plan');
     }
     expect([...unmet]).toEqual([]);
   });

@@ -8,8 +8,10 @@ import { createBroker } from './broker.ts';
 import { createClock, MINUTE } from './clock.ts';
 import { createCloud } from './cloud.ts';
 import { PASSWORD } from './designs.ts';
-import { createWeather } from './weather.ts';
+import { createFaults } from './faults.ts';
 import { createWorkers, deployment } from './workers.ts';
+
+export const MAIN = 'refs/heads/main';
 
 const TIMER = 5 * MINUTE;
 /** Longer than the longest back-off after a passing fault. */
@@ -33,17 +35,20 @@ export function createSimulation({
     dice: createDice(seed),
     store: createMemoryStore(),
     host: createMemoryHost(clock.now),
-    /** What the invariants go by: valid commits, yeses given, outsiders' resources, leaks and stray errors. */
+    /** What the invariants go by: valid commits, approvals, what people did in Azure, leaks and errors. */
     designs: [],
     approvals: [],
-    strangers: new Map(),
+    undeclared: new Map(),
+    editedByHand: new Set(),
+    /** The times at which a person did anything. */
+    actions: [],
     leaks: [],
     errors: [],
 
     note: (describe) => trace?.(`${(clock.elapsed() / 1000).toFixed(3).padStart(9)} ${describe()}`),
 
     /** Listens to all that is stored, queued, logged or posted, also what is later overwritten. */
-    overhear(where, content) {
+    searchForPassword(where, content) {
       const passwords = sim.cloud.azure.secrets.versions(PASSWORD);
       if (passwords.length === 0) return;
       const text = JSON.stringify(content);
@@ -51,14 +56,22 @@ export function createSimulation({
     },
 
     status: () => readStatus({ deployment, state, now: clock.now }),
-    sync: (cause) => sim.queue.send({ type: 'sync', cause }),
+    sync: (cause, more) => sim.queue.send({ type: 'sync', cause, ...more }),
+    recordAction(describe) {
+      sim.note(describe);
+      sim.actions.push(clock.now());
+    },
+    async isGreen() {
+      const { state, commit } = await sim.status();
+      return state === 'success' && commit === sim.host.tip(MAIN) && looksGreen();
+    },
     rest: () => clock.pass(TIMER, { orUntilIdle: true }),
 
-    /** A person says yes to all that is held, through the API. Tells whether anything was. */
+    /** A person approves all that is held, through the API. Tells whether anything was. */
     async approveHolds() {
       const held = (await sim.status()).resources.filter(({ phase }) => phase === 'held');
       for (const { id, reason } of held) {
-        sim.note(() => `A person approves ${id}: ${reason}`);
+        sim.recordAction(() => `A person approves ${id}: ${reason}`);
         sim.approvals.push({ id, at: clock.now() });
       }
       for (const fingerprint of new Set(held.map((each) => each.fingerprint)))
@@ -73,7 +86,7 @@ export function createSimulation({
         await sim.sync('timer');
         await sim.rest();
         if (await sim.approveHolds()) await sim.rest();
-        if (clock.isIdle() && (await sim.status()).state === 'success' && looksGreen()) return;
+        if (clock.isIdle() && (await sim.isGreen())) return;
         await clock.pass(Math.max(next - clock.now(), 0));
       }
     },
@@ -81,9 +94,9 @@ export function createSimulation({
   const state = openState(sim.store);
   const looksGreen = () =>
     sim.host.statuses.findLast(
-      ({ commit, context }) => commit === sim.host.tip('refs/heads/main') && context === 'trueup/apply',
+      ({ commit, context }) => commit === sim.host.tip(MAIN) && context === 'trueup/apply',
     )?.state === 'success';
-  sim.weather = createWeather(sim, faults);
+  sim.faults = createFaults(sim, faults);
   sim.cloud = createCloud(sim);
   sim.queue = createBroker(sim);
   sim.workers = createWorkers(sim, { count: workers, sabotage });

@@ -27,7 +27,7 @@ class Injected extends Error {}
  * its own, so others can get in between any two, and a process can die or stall just before and just after each.
  */
 export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
-  const { dice, clock, weather, note } = sim;
+  const { dice, clock, faults, note } = sim;
   const tasks = new Set();
   const workers = [];
   let moments = 0;
@@ -53,8 +53,8 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     const { worker } = task;
     if (workers[worker.number] !== worker) return undefined;
     if (worker.wakesAt <= clock.now()) {
-      if (moments++ === fatalMoment || weather.strikes('crash')) return crash(worker);
-      if (task.isLate || !weather.strikes(stallKind)) return act();
+      if (moments++ === fatalMoment || faults.strikes('crash')) return crash(worker);
+      if (task.isLate || !faults.strikes(stallKind)) return act();
       stall(worker);
     }
     return clock.after(worker.wakesAt - clock.now(), () => survive(task, stallKind, act));
@@ -63,12 +63,12 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
   async function perform(task, port, call) {
     if (++task.calls === task.failsAtCall) throw new Injected('The message is poisoned.');
     const isStorage = port === 'store' || port === 'queue';
-    if (isStorage && weather.isDown('storage down')) throw new Injected('Storage is down.');
-    if (port === 'source' && weather.isDown('git down')) throw new Injected('Git is down.');
-    if (port === 'forge') sim.host.isApiDown = weather.isDown('git host down');
+    if (isStorage && faults.isDown('storage down')) throw new Injected('Storage is down.');
+    if (port === 'source' && faults.isDown('git down')) throw new Injected('Git is down.');
+    if (port === 'forge') sim.host.isApiDown = faults.isDown('git host down');
     caller = task;
     const answer = await call();
-    if (isStorage && weather.strikes('storage error')) throw new Injected('The answer of storage was lost.');
+    if (isStorage && faults.strikes('storage error')) throw new Injected('The answer of storage was lost.');
     return answer;
   }
 
@@ -79,7 +79,7 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     return new Promise((resolve) => {
       function arrive() {
         note(() => `${task.name}: ${name}.${method} ${isAzure ? '' : JSON.stringify(values)}`);
-        if (!isAzure && KEPT.has(method)) sim.overhear(name, values);
+        if (!isAzure && KEPT.has(method)) sim.searchForPassword(name, values);
         const answer = perform(task, port, call);
         const reply = () => survive(task, 'stall', () => (task.waitsFor--, resolve(answer)));
         return answer.then(reply, reply);
@@ -103,7 +103,7 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     const adapters = { arm: createArm(access, clock.now), availability: createAvailabilityCheck(access) };
     const shared = { vault: (sim.vault ??= createVault(access)), source: host.source, forge: host.forge };
     const ports = sabotage({ ...adapters, ...shared, store, queue });
-    const worker = { number, ports, wakesAt: 0, freeSeats: [] };
+    const worker = { number, ports, wakesAt: 0, freeSlots: [] };
     // The cache of snapshots is the process's, so a read that fills it is made for whichever task asked last.
     const archive = (name) => interleaved(() => worker.asker, 'store', ports.store.archive(name), name);
     worker.snapshots = openState({ table: ports.store.table, archive }).snapshots;
@@ -111,10 +111,10 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
   }
 
   /** A context for one task at a time. Making one for every message would take a tenth of the run. */
-  function createSeat(worker) {
-    const seat = {};
+  function createSlot(worker) {
+    const slot = {};
     const { store, ...ports } = worker.ports;
-    const port = (...values) => interleaved(() => seat.task, ...values);
+    const port = (...values) => interleaved(() => slot.task, ...values);
     const state = openState({
       table: (name) => port('store', store.table(name), name),
       archive: (name) => port('store', store.archive(name), name),
@@ -122,7 +122,7 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     const throughCache =
       (method) =>
       (...values) => {
-        const { task } = seat;
+        const { task } = slot;
         worker.asker = task;
         task.waitsFor++;
         return worker.snapshots[method](...values).finally(() => task.waitsFor--);
@@ -130,15 +130,18 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     const snapshots = Object.fromEntries(
       Object.keys(worker.snapshots).map((key) => [key, throughCache(key)]),
     );
-    seat.context = {
+    slot.context = {
       ...Object.fromEntries(Object.entries(ports).map(([name, target]) => [name, port(name, target)])),
       deployment,
       state: { ...state, snapshots },
-      log: (...line) => (note(() => `${seat.task.name}: log ${line[1]}`), sim.overhear('the log', line)),
+      log: (...line) => (
+        note(() => `${slot.task.name}: log ${line[1]}`),
+        sim.searchForPassword('the log', line)
+      ),
       now: clock.now,
       random: dice.random,
     };
-    return seat;
+    return slot;
   }
 
   /** Gives work to a process that is awake. If none is, the platform starts another. */
@@ -148,9 +151,9 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     const worker = (workers[number] ??= boot(number));
     const task = { ...rest, name: `worker ${number} ${name}`, worker, calls: 0, waitsFor: 0, isLate: false };
     tasks.add(task);
-    const seat = Object.assign(worker.freeSeats.pop() ?? createSeat(worker), { task });
-    void work(seat.context)
-      .then(() => worker.freeSeats.push(seat))
+    const slot = Object.assign(worker.freeSlots.pop() ?? createSlot(worker), { task });
+    void work(slot.context)
+      .then(() => worker.freeSlots.push(slot))
       .catch((error) => {
         note(() => `${task.name}: throws ${error.message}`);
         if (error instanceof Injected) task.onError?.();
@@ -161,11 +164,12 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
 
   return {
     start,
+    isIdle: () => tasks.size === 0,
     isBusy() {
       for (const { waitsFor } of tasks) if (waitsFor === 0) return true;
       return false;
     },
-    /** Whether the call in hand comes from a task that has been stalled past its lease. */
+    /** Whether the call in hand comes from a task that has been stalled past its write lock. */
     isCallerLate: () => caller.isLate,
     /** How often a crash could have struck so far: before and after each port call. */
     moments: () => moments,

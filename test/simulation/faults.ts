@@ -1,4 +1,5 @@
 import { MINUTE, SECOND } from './clock.ts';
+import { ADDRESS } from './designs.ts';
 
 /** The odds of each fault, for every port call, message or request that it can befall. */
 const ODDS = {
@@ -16,24 +17,38 @@ const ODDS = {
   poison: 0.04,
   throttling: 0.04,
   'server error': 0.06,
+  'failed read': 0.15,
   busy: 0.15,
   'failed operation': 0.15,
   'cancelled operation': 0.15,
   'lost reply': 0.2,
   '404 after success': 0.2,
   'expired poll': 0.2,
+  'keeps failing': 0.06,
+  'reads Failed': 0.5,
 };
+
+/** A write that keeps failing meets these in turn. */
+const MIXED_FAILURES = [
+  { reply: { status: 500 } },
+  { reply: { status: 409, code: 'AnotherOperationInProgress' } },
+  { reply: { status: 429, retryAfter: 1 } },
+  { failOperation: { code: 'InternalServerError' } },
+];
+/** More than any invariant allows, so a fault that lasted longer would only cost time. */
+const MOST_HITS = 60;
 
 export const FAULTS = Object.keys(ODDS);
 
 /** Each run has only some kinds of fault, so that the common ones do not drown out the rare. */
 export const someFaults = (dice) => FAULTS.filter(() => dice.chance(0.4));
 
-/** Decides which faults strike, until it is calmed. */
-export function createWeather({ dice, clock, note }, faults) {
-  const odds = new Map(faults.map((name) => [name, ODDS[name]]));
+/** Decides which faults strike, until they are stopped. */
+export function createFaults({ dice, clock, note }, names) {
+  const odds = new Map(names.map((name) => [name, ODDS[name]]));
   const outages = new Map();
   const struck = new Set();
+  const lasting = new Map();
 
   function strikes(name) {
     if (!dice.chance(odds.get(name))) return false;
@@ -52,27 +67,39 @@ export function createWeather({ dice, clock, note }, faults) {
       outages.set(name, clock.now() + dice.between(SECOND, dice.pick([10 * SECOND, 2 * MINUTE])));
       return true;
     },
-    calm() {
+    /** A lasting fault picks one resource and stays with it. Returns how often it has hit that one, or 0. */
+    hitsOn(name, path) {
+      if (!lasting.has(name) && strikes(name)) lasting.set(name, { path, hits: 0 });
+      const fault = lasting.get(name);
+      return fault?.path === path && fault.hits < MOST_HITS ? ++fault.hits : 0;
+    },
+    stop() {
       odds.clear();
+      lasting.clear();
       outages.clear();
     },
   };
 }
 
 /** The emulator's fault for one request, if any strikes. */
-export function faultFor({ dice, weather }, { method, body }, isVault) {
-  const { strikes, isDown } = weather;
+export function faultFor({ dice, faults }, { method, path, body }, isVault) {
+  const { strikes, isDown, hitsOn } = faults;
   const isWrite = method !== 'GET';
   if (isVault) {
     if (isDown('vault down')) return { reply: { status: 503 } };
     return isWrite && strikes('lost reply') ? { loseReply: true } : undefined;
   }
 
+  const hits = isWrite ? hitsOn('keeps failing', path) : 0;
+  if (hits > 0) return MIXED_FAILURES[hits % MIXED_FAILURES.length];
+  if (isWrite && path === ADDRESS && hitsOn('reads Failed', path) > 0)
+    return { keep: { path: 'properties.provisioningState', value: 'Failed' } };
+
   // Azure's errors sometimes quote the request.
   const message = `Could not process ${body?.properties?.administratorLoginPassword ?? 'the request'}.`;
   if (strikes('throttling')) return { reply: { status: 429, retryAfter: dice.between(1, 40) } };
   if (strikes('server error')) return { reply: { status: dice.pick([500, 502, 503, 504]), message } };
-  if (!isWrite) return undefined;
+  if (!isWrite) return strikes('failed read') ? { reply: { status: 500 } } : undefined;
   if (strikes('busy')) return { reply: { status: 409, code: 'AnotherOperationInProgress' } };
   if (strikes('failed operation')) return { failOperation: { message } };
   if (strikes('cancelled operation')) return { failOperation: { status: 'Canceled' } };
