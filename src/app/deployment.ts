@@ -38,4 +38,3 @@ export function deploymentOf(settings: Settings): Deployment {
     loaderDigest: digestOf([packageJson.version, apiVersions(), path, subscription]),
   };
 }
-

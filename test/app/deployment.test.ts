@@ -23,7 +23,12 @@ it('the owner tag names the deployment, its repository, its branch and its path'
 
 it('environments of one repository get different tags, which Azure takes however long their paths are', () => {
   const deep = 'folder/'.repeat(50);
-  const environments = [{}, { TRUEUP_BRANCH: 'dev' }, { TRUEUP_PATH: `${deep}dev` }, { TRUEUP_PATH: `${deep}prod` }];
+  const environments = [
+    {},
+    { TRUEUP_BRANCH: 'dev' },
+    { TRUEUP_PATH: `${deep}dev` },
+    { TRUEUP_PATH: `${deep}prod` },
+  ];
   const owners = environments.map((settings) => deployment(settings).owner);
   expect(new Set(owners).size).toBe(environments.length);
   expect(Math.max(...owners.map(({ length }) => length))).toBe(256);

@@ -6,7 +6,11 @@ import { worldWith } from './support.ts';
 async function storedAs({ context: { state } }, type) {
   const row = (await state.resources.list()).find(({ value }) => value.id.endsWith('/wall'));
   const { owned } = row.value;
-  const value = { ...row.value, type: { ...row.value.type, ...type }, owned: { ...owned, applied: { ...owned.applied, ...type } } };
+  const value = {
+    ...row.value,
+    type: { ...row.value.type, ...type },
+    owned: { ...owned, applied: { ...owned.applied, ...type } },
+  };
   await state.resources.put({ ...row, value });
 }
 
@@ -22,7 +26,8 @@ it('what has left Git is read and deleted at the API version that it was applied
   const world = await worldWith([nsg('wall')]);
   await storedAs(world, OLDER);
   const versions = new Set();
-  world.onRequest = ({ url }) => void (url.includes('/wall?') && versions.add(new URL(url).searchParams.get('api-version')));
+  world.onRequest = ({ url }) =>
+    void (url.includes('/wall?') && versions.add(new URL(url).searchParams.get('api-version')));
   expect((await world.converge([group()])).writes).toEqual(['DELETE networkSecurityGroups/wall']);
   expect([...versions]).toEqual([OLDER.apiVersion]);
 });

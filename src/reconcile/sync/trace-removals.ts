@@ -45,7 +45,9 @@ export async function traceRemovals(
   if (from === tip) return forAll(SETTING_CHANGED);
   if (!(await history.deepenUntil(() => history.ancestryOf(tip).has(from)))) {
     const forced = `the branch was force-pushed from ${short(from)} to ${short(tip)}`;
-    return forAll(history.isWhole() ? forced : `${forced}, or moved further than the history that could be read`);
+    return forAll(
+      history.isWhole() ? forced : `${forced}, or moved further than the history that could be read`,
+    );
   }
 
   const versionAt = versionLoader(source, options, history, from, to, removed);
@@ -157,7 +159,9 @@ function openHistory(source: Source, tip: string) {
   let history: History | undefined;
   const ancestries = new Map<string, Set<string>>();
 
-  const isWhole = () => history !== undefined && [...history.parents.values()].flat().every((commit) => history?.parents.has(commit));
+  const isWhole = () =>
+    history !== undefined &&
+    [...history.parents.values()].flat().every((commit) => history?.parents.has(commit));
 
   async function deepenUntil(isEnough: () => boolean): Promise<boolean> {
     while (!isEnough()) {
