@@ -5,7 +5,8 @@ for (const [name, queueName] of Object.entries(queues)) {
   app.storageQueue(name, {
     queueName,
     connection: 'AzureWebJobsStorage',
-    handler: async (message, invocation) =>
-      (await engine()).handle(queueMessage.parse(message), logTo(invocation)),
+    async handler(message, invocation) {
+      await (await engine()).handle(queueMessage.parse(message), logTo(invocation));
+    },
   });
 }

@@ -19,7 +19,7 @@ export function createEngine(settings: Settings, queue: Queue) {
   const [syncs, previews] = [inTurn(), inTurn()];
 
   return {
-    handle(message: Message, log: Log): Promise<void> {
+    handle(message: Message, log: Log): Promise<unknown> {
       const work = () => handle({ ...wired, log }, message);
       if (message.type === 'sync') return syncs(message, work);
       return message.type.startsWith('preview') ? previews(message, work) : work();
@@ -42,8 +42,8 @@ const render = async (page: Page) => (await import('../report/html/index.ts')).r
 /** Work that has not started yet will see all that the same work would see after it, so a burst shares one run. */
 function inTurn() {
   const oneAtATime = pLimit(1);
-  const waiting = new Map<string, Promise<void>>();
-  return (message: Message, work: () => Promise<void>): Promise<void> => {
+  const waiting = new Map<string, Promise<unknown>>();
+  return (message: Message, work: () => Promise<unknown>): Promise<unknown> => {
     const key = JSON.stringify(message);
     const run =
       waiting.get(key) ??

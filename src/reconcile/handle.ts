@@ -9,12 +9,12 @@ import { noteChange } from './sync/changed.ts';
 import { sync } from './sync/index.ts';
 
 /** Every piece of work enters here, as a message. */
-export async function handle(context: Context, message: Message): Promise<void> {
+export function handle(context: Context, message: Message): Promise<unknown> {
   switch (message.type) {
     case 'sync':
       return sync(context, message);
     case 'step':
-      return void (await step(context, message.key));
+      return step(context, message.key);
     case 'review':
       return checkProgress(context);
     case 'changed':
