@@ -77,6 +77,7 @@ test.each([
     outcome: 'deferred',
     reason: `GitHub answered ${code}: ${message}`,
     retryAfterSeconds,
+    isRateLimited: true,
   });
 });
 

@@ -148,7 +148,7 @@ describe('a resource that matches but is Failed', () => {
       times: -1,
       failOperation: { code: 'ProvisioningFailed' },
     });
-    expect(await world.ticks(40)).toEqual(Array(2).fill('PUT networkSecurityGroups/wall'));
+    expect(await world.ticks(30)).toEqual(Array(2).fill('PUT networkSecurityGroups/wall'));
     expect((await world.status()).unsynced).toEqual({ 'NetworkSecurityGroup/wall': 'failed' });
   });
 });

@@ -7,7 +7,7 @@ import { MINUTE, SECOND } from './clock.ts';
 
 export const deployment = {
   name: 'trueup',
-  owner: 'trueup@example/infra',
+  owner: 'trueup@example/infra#main:.',
   mode: 'apply',
   branch: 'main',
   path: '.',
