@@ -150,3 +150,17 @@ export function redesign(dice, design, names, { changes = 0.3, removals = 0.4 } 
   }
   return next;
 }
+
+/** Removes or replaces just more parts than `maxDeletes`, so that overlooking one would let the others through. */
+export function withoutSome(dice, design) {
+  const next = { ...design };
+  const candidates = parts.filter(({ name, stays }) => design[name] !== undefined && !stays);
+  for (let left = MAX_DELETES + 1; left > 0 && candidates.length > 0; left--) {
+    const [{ name, generationOf }] = candidates.splice(dice.between(0, candidates.length - 1), 1);
+    const successor = (design[name] + 2) % 4;
+    const isReplaced = generationOf(successor) !== generationOf(design[name]) && dice.chance(0.3);
+    next[name] = isReplaced ? successor : undefined;
+  }
+  for (const { name, needs } of parts) if (needs && next[needs] === undefined) delete next[name];
+  return next;
+}

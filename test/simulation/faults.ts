@@ -24,8 +24,8 @@ const ODDS = {
   'lost reply': 0.2,
   '404 after success': 0.2,
   'expired poll': 0.2,
-  'keeps failing': 0.06,
-  'reads Failed': 0.5,
+  'keeps failing': 0.03,
+  'reads Failed': 1,
 };
 
 /** A write that keeps failing meets these in turn. */
@@ -36,7 +36,7 @@ const MIXED_FAILURES = [
   { failOperation: { code: 'InternalServerError' } },
 ];
 /** More than any invariant allows, so a fault that lasted longer would only cost time. */
-const MOST_HITS = 60;
+const MOST_HITS = 40;
 
 export const FAULTS = Object.keys(ODDS);
 

@@ -1,7 +1,16 @@
 import { createDice } from '../support/dice.ts';
 import { idOf } from '../support/manifests.ts';
 import { SECOND } from './clock.ts';
-import { brokenFiles, filesFor, MANY_PARTS, NETWORK, parts, PASSWORD, redesign } from './designs.ts';
+import {
+  brokenFiles,
+  filesFor,
+  MANY_PARTS,
+  NETWORK,
+  parts,
+  PASSWORD,
+  redesign,
+  withoutSome,
+} from './designs.ts';
 import { someFaults } from './faults.ts';
 import { judge } from './invariants.ts';
 import { createSimulation, MAIN } from './simulation.ts';
@@ -20,11 +29,13 @@ const PART_SETS = [
   ['address', 'reader'],
 ];
 
-/** The parts of one run, and what its people do most. */
+/** The parts of one run, what its people do most, and its faults unless they are left to chance. */
 function themeOf(dice) {
-  if (dice.chance(0.1)) return { names: MANY_PARTS, usual: 'pushRemovals' };
+  if (dice.chance(0.08)) return { names: MANY_PARTS, usual: 'pushRemovals' };
   if (dice.chance(0.07))
     return { names: MANY_PARTS.filter((name) => name.startsWith('routes')), usual: 'mergePull' };
+  // A crash or a lost message would cut a loop short, so these runs have no other fault.
+  if (dice.chance(0.015)) return { names: ['address', 'reader'], usual: 'push', faults: ['reads Failed'] };
   return { names: dice.pick(PART_SETS), usual: 'push' };
 }
 
@@ -57,7 +68,13 @@ const nextDesign = ({ dice, designs }, names, odds) =>
 const ACTIONS = {
   push: (sim, names) => push(sim, nextDesign(sim, names)),
 
-  pushRemovals: (sim, names) => push(sim, nextDesign(sim, names, { changes: 0.5, removals: 0.8 })),
+  /** The timer comes by before anyone has approved, so what is held has to stay held. */
+  async pushRemovals(sim) {
+    if (sim.dice.chance(0.7)) await sim.rest();
+    await push(sim, withoutSome(sim.dice, sim.designs.at(-1).design));
+    await sim.clock.pass(sim.dice.between(0, 20 * SECOND));
+    await sim.sync('timer');
+  },
 
   forcePush(sim) {
     const { design, commit } = sim.dice.pick(sim.designs);
@@ -79,7 +96,7 @@ const ACTIONS = {
     const isCareful = sim.dice.chance(0.7);
     if (isCareful) await sim.rest();
     const isApplied = sim.workers.isIdle() && (await sim.isGreen());
-    const design = nextDesign(sim, names);
+    const design = nextDesign(sim, names, { changes: 0.6, removals: 0.2 });
     const pull = sim.host.open(filesFor(design));
     await sim.queue.send({ type: 'preview', pull });
     await (isCareful ? sim.rest() : pause(sim));
@@ -117,8 +134,8 @@ async function pause({ dice, clock, rest, approveHolds }) {
 /** Plays one seed: people act while faults strike, the faults stop, and the outcome is judged. */
 export async function play(seed, { theme, ...options } = {}) {
   const dice = createDice(-seed);
-  const { names, usual } = theme ?? themeOf(dice);
-  const sim = createSimulation({ seed, faults: someFaults(dice), workers: dice.between(1, 3), ...options });
+  const { names, usual, faults = someFaults(dice) } = theme ?? themeOf(dice);
+  const sim = createSimulation({ seed, faults, workers: dice.between(1, 3), ...options });
   await ACTIONS.push(sim, names);
   for (let left = dice.between(1, 3); left > 0; left--) {
     await pause(sim);
