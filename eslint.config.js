@@ -66,6 +66,19 @@ export default defineConfig(
     },
   },
   {
+    files: ['src/{planning,reconcile}/**'],
+    ignores: ['src/reconcile/record/transition.ts', 'src/reconcile/store/upgrade.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: "ObjectExpression > Property[key.name='is']",
+          message: 'Only `transition` builds a state.',
+        },
+      ],
+    },
+  },
+  {
     files: ['src/core/**'],
     rules: {
       'no-restricted-imports': forbidImports('^[^.]', 'The core is pure: no packages, no I/O.'),

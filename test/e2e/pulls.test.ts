@@ -53,7 +53,7 @@ test('a fork whose branch is also called main is read by its pull ref, and never
     branch: 'main',
     fork: true,
     author: 'outsider',
-    files: { 'more.yaml': filesOf([nsg('forked')])['estate.yaml'] },
+    files: { 'more.yaml': filesOf([nsg('forked')])['manifests.yaml'] },
   });
   const { head } = app.github.pull(number);
   await planOn(head, 'Valid offline');
@@ -64,7 +64,10 @@ test('a fork whose branch is also called main is read by its pull ref, and never
 });
 
 test('a force-push is followed, although the last applied commit is gone', async () => {
-  const amended = await app.push({ 'more.yaml': filesOf([nsg('amended')])['estate.yaml'] }, { amend: true });
+  const amended = await app.push(
+    { 'more.yaml': filesOf([nsg('amended')])['manifests.yaml'] },
+    { amend: true },
+  );
   expect(amended.state).toBe('success');
   expect(app.writes().azure.at(-1)).toMatch(/^PUT .*\/amended$/);
 });

@@ -36,15 +36,18 @@ afterAll(() => Promise.all([app?.close(), gitea?.close()]));
 
 test('a mistake is red at its line, its fix green in the same comment, and the merge applied', async () => {
   const files = filesOf([...base, orders, subnet('net/app', '10.9.0.0/24')]);
-  const line = files['estate.yaml'].split('\n').findIndex((text) => text.includes('10.9.0.0')) + 1;
-  const number = await gitea.openPull({ branch: 'subnet', files: { 'estate.yaml': files['estate.yaml'] } });
+  const line = files['manifests.yaml'].split('\n').findIndex((text) => text.includes('10.9.0.0')) + 1;
+  const number = await gitea.openPull({
+    branch: 'subnet',
+    files: { 'manifests.yaml': files['manifests.yaml'] },
+  });
   expect((await statusOn(await headOf(number), 'trueup/plan', 'failure')).description).toContain(
-    `estate.yaml:${line} `,
+    `manifests.yaml:${line} `,
   );
-  const { id } = await commentSaying(number, `estate.yaml#L${line})`);
+  const { id } = await commentSaying(number, `manifests.yaml#L${line})`);
 
   const fixed = await gitea.pushToPull(number, {
-    'estate.yaml': files['estate.yaml'].replace('10.9.', '10.1.'),
+    'manifests.yaml': files['manifests.yaml'].replace('10.9.', '10.1.'),
   });
   await statusOn(fixed, 'trueup/plan', 'success');
   await commentSaying(number, 'Ready to merge');
@@ -56,8 +59,8 @@ test('a mistake is red at its line, its fix green in the same comment, and the m
 });
 
 test('removing a database is held, approved by comment, and then deleted', async () => {
-  const { 'estate.yaml': text } = filesOf([...base, subnet('net/app', '10.1.0.0/24')]);
-  const number = await gitea.openPull({ branch: 'drop-orders', files: { 'estate.yaml': text } });
+  const { 'manifests.yaml': text } = filesOf([...base, subnet('net/app', '10.1.0.0/24')]);
+  const number = await gitea.openPull({ branch: 'drop-orders', files: { 'manifests.yaml': text } });
   const head = await headOf(number);
   await statusOn(head, 'trueup/plan', 'failure');
   const [command] = /\/trueup approve \w+/.exec((await commentSaying(number, 'Waiting for 1 approval')).body);

@@ -134,8 +134,8 @@ describe('the tip is the truth', () => {
   });
 });
 
-describe('an estate that matches', () => {
-  const estate = [
+describe('a set of resources that matches', () => {
+  const desired = [
     ...network,
     server('sql', {}, { connectionSecret: 'db-connection' }),
     database('sql/orders'),
@@ -144,7 +144,7 @@ describe('an estate that matches', () => {
 
   it('gets no write, no status and no fetch, and a handful of table writes a sync', async () => {
     const world = createWorld();
-    await world.converge(estate);
+    await world.converge(desired);
     const counts = () => [
       world.host.statuses.length,
       world.host.fetches,
@@ -158,7 +158,7 @@ describe('an estate that matches', () => {
 
   it('is adopted again after the state is lost, with no write and no new password', async () => {
     const world = createWorld();
-    await world.converge(estate);
+    await world.converge(desired);
     world.store.wipe();
     expect(await world.resync()).toMatchObject({ state: 'success', writes: [] });
     expect(world.azure.secrets.versions('db-password')).toHaveLength(1);
@@ -185,12 +185,12 @@ describe('a commit with errors', () => {
     await world.converge(network);
     const { writes, state, commit, diagnostics } = await world.push(broken);
     expect({ writes, state }).toEqual({ writes: [], state: 'failure' });
-    expect(diagnostics[0]).toMatchObject({ file: 'estate.yaml', code: 'unknown-field' });
+    expect(diagnostics[0]).toMatchObject({ file: 'manifests.yaml', code: 'unknown-field' });
     expect(world.statusesOf(commit)).toEqual(['pending', 'failure']);
-    expect(world.host.statuses.at(-1).description).toMatch(/estate\.yaml:\d+/);
+    expect(world.host.statuses.at(-1).description).toMatch(/manifests\.yaml:\d+/);
   });
 
-  it('leaves the last good commit in force', async () => {
+  it('leaves the last good commit active', async () => {
     const world = createWorld();
     await world.converge(network);
     await world.push(broken);

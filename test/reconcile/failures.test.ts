@@ -127,7 +127,7 @@ describe('a read that fails', () => {
   });
 });
 
-describe('lanes', () => {
+describe('write locks', () => {
   it('keep the writes of one network apart, so Azure refuses none', async () => {
     const world = createWorld();
     await world.converge([group(), vnet('net')]);
@@ -142,8 +142,8 @@ describe('lanes', () => {
 
   it('stay taken for as long as an operation runs', async () => {
     const world = createWorld({ azure: { operationMs: 10 * MINUTE } });
-    const estate = [group(), vnet('net'), subnet('net/a', '10.1.0.0/24'), subnet('net/b', '10.1.1.0/24')];
-    const { requests, state } = await world.push(estate, {}, { horizon: 40 * MINUTE });
+    const desired = [group(), vnet('net'), subnet('net/a', '10.1.0.0/24'), subnet('net/b', '10.1.1.0/24')];
+    const { requests, state } = await world.push(desired, {}, { horizon: 40 * MINUTE });
     expect(state).toBe('success');
     expect(requests.map(({ status }) => status)).toEqual([201, 201, 201, 201]);
   });
@@ -151,7 +151,7 @@ describe('lanes', () => {
 
 describe('a crash', () => {
   /** Runs until Azure has taken the request, and dies before hearing the answer. */
-  async function crashOn(world, estate, end) {
+  async function crashOn(world, desired, end) {
     const { arm } = world.context;
     const send = async (id, ...rest) => {
       const progress = await arm.send(id, ...rest);
@@ -159,7 +159,7 @@ describe('a crash', () => {
       return progress;
     };
     world.context.arm = { ...arm, send };
-    await expect(world.push(estate)).rejects.toThrow('Killed.');
+    await expect(world.push(desired)).rejects.toThrow('Killed.');
     world.context.arm = arm;
     world.messages.length = 0;
   }

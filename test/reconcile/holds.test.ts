@@ -26,9 +26,9 @@ const [SQL, ORDERS, WALL] = [
 ];
 const walls = (count) => Array.from({ length: count }, (_, n) => nsg(`n${n}`));
 
-async function worldWith(estate, settings) {
+async function worldWith(desired, settings) {
   const world = createWorld();
-  await world.converge([group(), ...estate], settings);
+  await world.converge([group(), ...desired], settings);
   return world;
 }
 
@@ -258,7 +258,7 @@ describe('an approval', () => {
 });
 
 describe('the policy', () => {
-  it('that was in force judges the commit that loosens it, and the loosening is held too', async () => {
+  it('that was active judges the commit that loosens it, and the loosening is held too', async () => {
     const world = await worldWith(walls(3), { policy: { maxDeletes: 2 } });
     const { writes, resources } = await world.push([group()], { policy: { maxDeletes: 50 } });
     const hold = resources.find(({ kind }) => kind === 'Policy');

@@ -5,7 +5,7 @@ import { createWorld, MINUTE } from '../support/world.ts';
 
 const IP = idOf('PublicIPAddress', 'front');
 const LABEL = 'PublicIPAddress/front';
-const estate = (properties, rest) => [
+const desired = (properties, rest) => [
   group(),
   publicIp('front', { idleTimeoutInMinutes: 10, ...properties }, rest),
 ];
@@ -21,7 +21,7 @@ describe('a value that Azure accepts and does not keep', () => {
       times: -1,
       keep: { path: 'properties.idleTimeoutInMinutes', value: 7 },
     });
-    return { world, stop, result: await world.push(estate({}, rest)) };
+    return { world, stop, result: await world.push(desired({}, rest)) };
   }
 
   it('is sent twice, then reported with what was sent and what was kept', async () => {
@@ -37,7 +37,7 @@ describe('a value that Azure accepts and does not keep', () => {
 
   it('leaves the other fields changeable, and is not sent along with them', async () => {
     const { world } = await ignoredWorld();
-    const { requests, of } = await world.push(estate({ dnsSettings: { domainNameLabel: 'front' } }));
+    const { requests, of } = await world.push(desired({ dnsSettings: { domainNameLabel: 'front' } }));
     expect(requests.map(({ body }) => body.properties)).toMatchObject([
       { idleTimeoutInMinutes: 7, dnsSettings: { domainNameLabel: 'front' } },
     ]);
@@ -45,7 +45,7 @@ describe('a value that Azure accepts and does not keep', () => {
   });
 
   it.each([
-    ['Git asks for another value', (world) => world.push(estate({ idleTimeoutInMinutes: 12 })), 12],
+    ['Git asks for another value', (world) => world.push(desired({ idleTimeoutInMinutes: 12 })), 12],
     ['the live value changes', (world) => (setTimeoutTo(world, 5), world.tick()), 10],
     ['a resync is forced', (world) => world.resync({ force: true, resources: [LABEL] }), 10],
   ])('is tried again when %s', async (_when, act, expected) => {
@@ -80,7 +80,7 @@ describe('a value that Azure accepts and does not keep', () => {
 describe('a change made in Azure', () => {
   it('is corrected, without turning the commit pending again', async () => {
     const world = createWorld();
-    const { commit } = await world.converge(estate());
+    const { commit } = await world.converge(desired());
     setTimeoutTo(world, 20);
     expect(await world.tick()).toMatchObject({ state: 'success', writes: ['PUT publicIPAddresses/front'] });
     expect(timeout(world)).toBe(10);
@@ -89,7 +89,7 @@ describe('a change made in Azure', () => {
 
   it('that keeps coming back is corrected a bounded number of times, then reported', async () => {
     const world = createWorld();
-    const { commit } = await world.converge(estate());
+    const { commit } = await world.converge(desired());
     expect(await world.ticks(400, () => setTimeoutTo(world, 20))).toHaveLength(MAX_CORRECTIONS);
     expect((await world.status()).of[LABEL]).toMatchObject({
       phase: 'drifted',
@@ -100,7 +100,7 @@ describe('a change made in Azure', () => {
 
   it('that comes only now and then is corrected for ever', async () => {
     const world = createWorld();
-    await world.converge(estate());
+    await world.converge(desired());
     const rarely = () => (world.wait(12 * 60 * MINUTE), setTimeoutTo(world, 20));
     expect(await world.ticks(3 * MAX_CORRECTIONS, rarely)).toHaveLength(3 * MAX_CORRECTIONS);
   });
@@ -108,14 +108,14 @@ describe('a change made in Azure', () => {
   it('survives under drift: report, also an unrelated merge, until Git changes that field', async () => {
     const world = createWorld();
     const report = { lifecycle: { drift: 'report' } };
-    const { commit } = await world.converge(estate({}, report));
+    const { commit } = await world.converge(desired({}, report));
     setTimeoutTo(world, 20);
     expect(await world.tick()).toMatchObject({ writes: [], unsynced: { [LABEL]: 'drifted' } });
     expect(world.statusesOf(commit, 'drift')).toEqual(['failure']);
 
-    await world.converge(estate({ dnsSettings: { domainNameLabel: 'front' } }, report));
+    await world.converge(desired({ dnsSettings: { domainNameLabel: 'front' } }, report));
     expect(timeout(world)).toBe(20);
-    expect((await world.converge(estate({ idleTimeoutInMinutes: 15 }, report))).unsynced).toEqual({});
+    expect((await world.converge(desired({ idleTimeoutInMinutes: 15 }, report))).unsynced).toEqual({});
     expect(timeout(world)).toBe(15);
   });
 });

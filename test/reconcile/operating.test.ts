@@ -23,7 +23,7 @@ const [FRONT, NET, APP] = [
   idOf('VirtualNetwork', 'net'),
   idOf('Subnet', 'net/app'),
 ];
-const estate = (rest) => [
+const desired = (rest) => [
   group(),
   publicIp('front', { idleTimeoutInMinutes: 10 }, rest),
   vnet('net'),
@@ -54,7 +54,7 @@ describe('a pause', () => {
   });
 
   it('of one resource leaves it and its children alone, says why, and lets the rest go on', async () => {
-    const world = await worldWith(estate());
+    const world = await worldWith(desired());
     await pause(world.context, { resources: ['VirtualNetwork/net'], reason: 'Incident 7' });
     expect((await world.tick()).state).toBe('success');
     meddle(world);
@@ -71,7 +71,7 @@ describe('a pause', () => {
   });
 
   it('of everything works while Git and its host are down, and ends when it expires', async () => {
-    const world = await worldWith(estate());
+    const world = await worldWith(desired());
     Object.assign(world.host, { gitError: 'down', isApiDown: true });
     meddle(world);
     await pause(world.context, { reason: 'Incident 7', until: world.context.now() + HOUR });
@@ -82,7 +82,7 @@ describe('a pause', () => {
   it('stops steps that are already queued', async () => {
     const world = await worldWith([group()]);
     await world.push(
-      estate(),
+      desired(),
       {},
       { isEnough: () => world.messages.some(({ message }) => message.type === 'step') },
     );
@@ -96,7 +96,7 @@ describe('a pause', () => {
     ['for as long as it is there', 'Incident 7', 0],
     ['until the time that it names', 'Incident 7 until 2027-01-01T00:30Z', 2],
   ])('by a tag on the group holds %s', async (_how, value, writesLater) => {
-    const world = await worldWith(estate());
+    const world = await worldWith(desired());
     world.azure.tamper(idOf('ResourceGroup', 'rg'), ({ tags }) => (tags['Trueup-Pause'] = value));
     meddle(world);
     expect(await world.ticks(2)).toEqual([]);
@@ -104,7 +104,7 @@ describe('a pause', () => {
   });
 
   it('of something unknown is refused', async () => {
-    const world = await worldWith(estate());
+    const world = await worldWith(desired());
     expect(await pause(world.context, { resources: ['Subnet/typo'], reason: 'x' })).toEqual({
       error: expect.stringContaining('Subnet/typo'),
     });
@@ -179,7 +179,7 @@ describe('an event from Azure', () => {
   }
 
   it('has drift corrected at once, and history names who caused it', async () => {
-    const world = await worldWith(estate());
+    const world = await worldWith(desired());
     meddle(world);
     await hear(world, eventFor(FRONT.toUpperCase(), person));
     expect(world.azure.get(FRONT).properties.idleTimeoutInMinutes).toBe(10);
@@ -192,7 +192,7 @@ describe('an event from Azure', () => {
   });
 
   it('names who caused drift that stands', async () => {
-    const world = await worldWith(estate({ lifecycle: { drift: 'report' } }));
+    const world = await worldWith(desired({ lifecycle: { drift: 'report' } }));
     meddle(world);
     await hear(world, eventFor(FRONT, person));
     expect(world.host.statuses.at(-1)).toMatchObject({
@@ -203,7 +203,7 @@ describe('an event from Azure', () => {
   });
 
   it('about something that is not ours costs no request', async () => {
-    const world = await worldWith(estate());
+    const world = await worldWith(desired());
     world.azure.requests.length = 0;
     await hear(world, eventFor(idOf('PublicIPAddress', 'theirs'), person));
     expect(world.azure.requests).toEqual([]);
@@ -273,7 +273,7 @@ describe('history', () => {
   });
 
   it('is dropped after its retention limit, and not before', async () => {
-    const world = await worldWith(estate());
+    const world = await worldWith(desired());
     const countAfter = async (days) => (
       world.wait(days * 24 * HOUR),
       await world.tick(),

@@ -17,9 +17,9 @@ import { createWorld } from '../support/world.ts';
 const location = 'uksouth';
 const NET = idOf('VirtualNetwork', 'net');
 
-async function worldWith(estate) {
+async function worldWith(desired) {
   const world = createWorld();
-  await world.converge([group(), ...estate]);
+  await world.converge([group(), ...desired]);
   return world;
 }
 
@@ -74,10 +74,10 @@ describe('a plan is blocked before any write by', () => {
     ],
   ])('%s', async (_what, existing, edit, reason) => {
     const world = await worldWith(existing);
-    const estate = [group(), ...existing.filter(({ kind }) => kind !== edit.kind), edit];
-    const blocked = Object.values(await world.plan(estate)).filter(({ action }) => action === 'blocked');
+    const desired = [group(), ...existing.filter(({ kind }) => kind !== edit.kind), edit];
+    const blocked = Object.values(await world.plan(desired)).filter(({ action }) => action === 'blocked');
     expect(blocked).toMatchObject([{ kind: edit.kind, reason: expect.stringMatching(reason) }]);
-    expect(await world.push(estate)).toMatchObject({ state: 'failure', writes: [] });
+    expect(await world.push(desired)).toMatchObject({ state: 'failure', writes: [] });
   });
 
   it('a subnet or a rule that collides with one outside Git', async () => {
@@ -108,14 +108,14 @@ describe('a plan is blocked before any write by', () => {
       sku: { name: 'GP_Gen5_2' },
       properties: { createMode: 'Default', version: '11', ...login },
     });
-    const estate = [server('sql'), single, publicIp('front', { dnsSettings: { domainNameLabel: 'front' } })];
-    for (const each of estate)
+    const desired = [server('sql'), single, publicIp('front', { dnsSettings: { domainNameLabel: 'front' } })];
+    for (const each of desired)
       elsewhere(
         world,
         each,
         each.kind === 'PublicIPAddress' ? {} : { administratorLoginPassword: 'Their-own-1' },
       );
-    const plan = await world.plan(estate);
+    const plan = await world.plan(desired);
     expect(Object.values(plan).map(({ action, reason }) => [action, /is taken/.test(reason)])).toEqual(
       Array(3).fill(['blocked', true]),
     );

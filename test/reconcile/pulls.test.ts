@@ -14,7 +14,7 @@ describe('a pull request', () => {
     const pull = await open([...network, subnet('net/new', '10.9.0.0/24')]);
     expect(pull.states()).toEqual(['pending', 'failure']);
     expect(pull.status().details.annotations).toMatchObject([
-      { file: 'estate.yaml', path: 'spec.properties.addressPrefix' },
+      { file: 'manifests.yaml', path: 'spec.properties.addressPrefix' },
     ]);
 
     await pull.push([...network, subnet('net/new', '10.1.1.0/24')]);
@@ -147,7 +147,7 @@ describe('when the base moves', () => {
     await world.converge(asFiles([subnet('net/newer', '10.1.5.0/24'), ...network]));
     const [{ line }] = pull.status().details.annotations;
     expect(pull.states()).toEqual(['pending', 'success', 'failure']);
-    expect(host.filesAt(`refs/pull/${pull.number}/head`)['estate.yaml'].split('\n')[line - 1]).toContain(
+    expect(host.filesAt(`refs/pull/${pull.number}/head`)['manifests.yaml'].split('\n')[line - 1]).toContain(
       '10.1.5.0/24',
     );
   });
@@ -209,9 +209,9 @@ describe('a fork', () => {
     ['makes something exclusive', [server('sql', {}, { lifecycle: { exclusive: true } })]],
     ['makes a forbidden edit', [server('sql', { storage: { storageSizeGB: 32 } })]],
     ['has a mistake', [manifest('Subnett', 'net/app')]],
-  ])('is never green when it %s', async (_what, estate) => {
+  ])('is never green when it %s', async (_what, desired) => {
     const { open } = await pullWorld([server('sql')]);
-    expect((await open(estate, fork)).states()).toEqual(['pending', 'failure']);
+    expect((await open(desired, fork)).states()).toEqual(['pending', 'failure']);
   });
 });
 

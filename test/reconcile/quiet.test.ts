@@ -23,9 +23,9 @@ const WORK = idOf('AgentPool', 'aks/work');
 const APP = idOf('Subnet', 'net/app');
 
 /** Converges, lets Azure do something of its own, and expects that to cause no write. */
-async function afterAzure(estate, act = () => {}, options = {}) {
+async function afterAzure(desired, act = () => {}, options = {}) {
   const world = createWorld(options);
-  await world.converge([group(), ...estate]);
+  await world.converge([group(), ...desired]);
   act(world.azure);
   expect(await world.tick()).toMatchObject({ state: 'success', writes: [] });
   return world;
@@ -35,7 +35,7 @@ const changed = (plan) =>
   Object.entries(plan)
     .filter(([, { action }]) => action !== 'none')
     .map(([label, { action }]) => `${action} ${label}`);
-const verdictOn = async (world, estate) => changed(await world.plan([group(), ...estate]));
+const verdictOn = async (world, desired) => changed(await world.plan([group(), ...desired]));
 
 describe('another spelling is no difference', () => {
   it('of an id, but another id is', async () => {
@@ -71,14 +71,14 @@ describe('another spelling is no difference', () => {
   });
 
   it('of an enum, but a description and a tag value are exact', async () => {
-    const estate = (description, team) => [
+    const desired = (description, team) => [
       nsg('wall', { tags: { team } }),
       rule('wall/web', 100, { description }),
     ];
-    const world = await afterAzure(estate('web', 'shop'), (azure) =>
+    const world = await afterAzure(desired('web', 'shop'), (azure) =>
       azure.tamper(idOf('SecurityRule', 'wall/web'), ({ properties }) => (properties.protocol = 'TCP')),
     );
-    expect(await verdictOn(world, estate('Web', 'Shop'))).toEqual([
+    expect(await verdictOn(world, desired('Web', 'Shop'))).toEqual([
       'update NetworkSecurityGroup/wall',
       'update SecurityRule/wall/web',
     ]);
@@ -122,15 +122,15 @@ describe('another spelling is no difference', () => {
   });
 
   it('of false as absent, unless absent means true', async () => {
-    const estate = (more) => [
+    const desired = (more) => [
       vnet('net', { enableVmProtection: false }),
       subnet('net/app', '10.1.0.0/24', more),
     ];
-    const world = await afterAzure(estate(), (azure) =>
+    const world = await afterAzure(desired(), (azure) =>
       azure.tamper(APP, ({ properties }) => delete properties.defaultOutboundAccess),
     );
-    expect(await verdictOn(world, estate({ defaultOutboundAccess: true }))).toEqual([]);
-    expect(await verdictOn(world, estate({ defaultOutboundAccess: false }))).toEqual([
+    expect(await verdictOn(world, desired({ defaultOutboundAccess: true }))).toEqual([]);
+    expect(await verdictOn(world, desired({ defaultOutboundAccess: false }))).toEqual([
       'update Subnet/net/app',
     ]);
   });
@@ -172,7 +172,7 @@ describe('what Azure adds is no drift, and survives our writes', () => {
   });
 
   it('the storage endpoint of a delegated subnet, but no other endpoint', async () => {
-    const estate = (more) => [
+    const desired = (more) => [
       vnet('net'),
       subnet('net/app', '10.1.0.0/24', {
         serviceEndpoints: [{ service: 'Microsoft.KeyVault' }],
@@ -194,11 +194,11 @@ describe('what Azure adds is no drift, and survives our writes', () => {
         .get(APP)
         .properties.serviceEndpoints.map(({ service }) => service)
         .sort();
-    const world = await afterAzure(estate());
+    const world = await afterAzure(desired());
     world.azure.tamper(APP, ({ properties }) =>
       properties.serviceEndpoints.push({ service: 'Microsoft.Sql' }),
     );
-    await world.converge([group(), ...estate({ privateEndpointNetworkPolicies: 'Enabled' })]);
+    await world.converge([group(), ...desired({ privateEndpointNetworkPolicies: 'Enabled' })]);
     expect(services(world)).toEqual(['Microsoft.KeyVault', 'Microsoft.Storage']);
   });
 

@@ -26,9 +26,9 @@ function intercept(port, method, instead, isIt = () => true) {
   };
 }
 
-async function worldWith(estate, options) {
+async function worldWith(desired, options) {
   const world = createWorld(options);
-  await world.converge([group(), ...estate]);
+  await world.converge([group(), ...desired]);
   return world;
 }
 
@@ -52,7 +52,7 @@ describe('a child', () => {
   });
 });
 
-describe('a worker that stalls past its lease', () => {
+describe('a worker that stalls past its write lock', () => {
   /** The first write reaches Azure only after other workers have applied `next`. */
   async function overtaken(world, first, next) {
     intercept(world.context.arm, 'send', async (send) => {

@@ -23,9 +23,9 @@ const DELETE = { lifecycle: { deletion: 'delete' } };
 const SQL = 'PostgreSQLFlexibleServer/sql';
 const anchor = manifest('ResourceGroup', 'other');
 
-async function worldWith(estate, settings) {
+async function worldWith(desired, settings) {
   const world = createWorld();
-  await world.converge(estate, settings);
+  await world.converge(desired, settings);
   return world;
 }
 
@@ -143,7 +143,7 @@ describe('what leaves Git', () => {
 
   it('is not deleted because its file moved', async () => {
     const world = await worldWith([group(), nsg('wall')]);
-    const { 'estate.yaml': text, ...rest } = filesOf([group(), nsg('wall')]);
+    const { 'manifests.yaml': text, ...rest } = filesOf([group(), nsg('wall')]);
     expect((await world.converge({ ...rest, 'network/renamed.yml': text })).writes).toEqual([]);
   });
 });
@@ -159,7 +159,7 @@ describe('a source that is broken or empty', () => {
         world.push([])
       ),
     ],
-    ['a file that will not parse', (world) => world.push({ ...filesOf([]), 'estate.yaml': '{{{ : [' })],
+    ['a file that will not parse', (world) => world.push({ ...filesOf([]), 'manifests.yaml': '{{{ : [' })],
     ['a path with no manifests', (world) => world.push({ 'README.md': 'Moved.' })],
   ])('deletes nothing and fails: %s', async (_what, act) => {
     const world = await worldWith(twenty);
@@ -178,7 +178,7 @@ describe('a source that is broken or empty', () => {
   });
 });
 
-describe('a delete never takes a stranger along', () => {
+describe('a delete never takes what is not ours along', () => {
   const ACCOUNT = `${idOf('ResourceGroup', 'rg')}/providers/Microsoft.Storage/storageAccounts/theirs`;
 
   it('in a group, and names it', async () => {

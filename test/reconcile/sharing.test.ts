@@ -28,9 +28,9 @@ const namesIn = (world, id, list) =>
 const dns = { dhcpOptions: { dnsServers: ['10.1.9.4'] } };
 const location = 'uksouth';
 
-async function worldWith(estate) {
+async function worldWith(desired) {
   const world = createWorld();
-  await world.converge([group(), ...estate]);
+  await world.converge([group(), ...desired]);
   return world;
 }
 
@@ -90,17 +90,17 @@ describe("a write leaves other people's work alone", () => {
 
   it('rules of a security group, also one that appears between our read and our write', async () => {
     const WALL = idOf('NetworkSecurityGroup', 'wall');
-    const estate = (priority, more) => [
+    const desired = (priority, more) => [
       group(),
       nsg('wall', { securityRules: [{ name: 'a', properties: ruleProperties(priority) }], ...more }),
     ];
-    const world = await worldWith(estate(100).slice(1));
+    const world = await worldWith(desired(100).slice(1));
     world.azure.put(`${WALL}/securityRules/b`, { properties: ruleProperties(200) });
     world.onRequest = ({ method }) => {
       if (method === 'PUT' && !world.azure.get(`${WALL}/securityRules/c`))
         world.azure.put(`${WALL}/securityRules/c`, { properties: ruleProperties(300) });
     };
-    const { requests } = await world.converge(estate(110, { flushConnection: true }));
+    const { requests } = await world.converge(desired(110, { flushConnection: true }));
     expect(requests.map(({ status }) => status)).toEqual([412, 200, 200]);
     expect(namesIn(world, WALL, 'securityRules')).toEqual(['a', 'b', 'c']);
   });
@@ -285,8 +285,8 @@ describe('a load balancer and its members', () => {
 
   it('never creates a NIC, or an IP configuration, for an association', async () => {
     const world = await worldWith([...base, balancer()]);
-    const estate = [group(), ...base, balancer(), member('a')];
-    expect(await world.push(estate)).toMatchObject({
+    const desired = [group(), ...base, balancer(), member('a')];
+    expect(await world.push(desired)).toMatchObject({
       writes: [],
       unsynced: { 'NetworkInterface/card': 'blocked' },
     });
@@ -337,13 +337,13 @@ describe('lifecycle', () => {
 
   it('observe compares and can be referred to, but never writes, creates or deletes', async () => {
     const world = await worldWith([]);
-    const estate = [
+    const desired = [
       group(),
       nsg('theirs', { tags: { a: 'b' } }, { lifecycle: { observe: true } }),
       vnet('net'),
       subnet('net/app', '10.1.0.0/24', { networkSecurityGroup: ref('NetworkSecurityGroup/theirs') }),
     ];
-    expect((await world.push(estate)).unsynced).toEqual({
+    expect((await world.push(desired)).unsynced).toEqual({
       'NetworkSecurityGroup/theirs': 'blocked',
       'Subnet/net/app': 'blocked',
     });

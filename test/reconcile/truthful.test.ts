@@ -18,13 +18,13 @@ import { createWorld } from '../support/world.ts';
 
 const SQL = idOf('PostgreSQLFlexibleServer', 'sql');
 
-async function worldWith(...estate) {
+async function worldWith(...desired) {
   const world = createWorld();
-  await world.converge([group(), ...estate]);
+  await world.converge([group(), ...desired]);
   return world;
 }
 
-const pushed = (world, ...estate) => world.push([group(), ...estate]);
+const pushed = (world, ...desired) => world.push([group(), ...desired]);
 const space = (...addressPrefixes) => ({ addressSpace: { addressPrefixes } });
 
 describe('an edit in Git is never passed off as Azure moving on', () => {
@@ -56,11 +56,14 @@ describe('an edit in Git is never passed off as Azure moving on', () => {
   });
 
   it('a region taken off a service endpoint', async () => {
-    const estate = (...locations) => [
+    const desired = (...locations) => [
       vnet('net'),
       subnet('net/app', '10.1.0.0/24', { serviceEndpoints: [{ service: 'Microsoft.Sql', locations }] }),
     ];
-    const { requests } = await pushed(await worldWith(...estate('uksouth', 'eastus')), ...estate('uksouth'));
+    const { requests } = await pushed(
+      await worldWith(...desired('uksouth', 'eastus')),
+      ...desired('uksouth'),
+    );
     expect(requests.map(({ body }) => body.properties.serviceEndpoints[0].locations)).toEqual([['uksouth']]);
   });
 

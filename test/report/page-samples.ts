@@ -63,7 +63,7 @@ export async function brokenShop() {
   await world.converge(shop());
   const status = await world.push({
     ...filesOf(shop()),
-    'broken.yaml': filesOf([vnet('other', { adressSpace: 1 })])['estate.yaml'],
+    'broken.yaml': filesOf([vnet('other', { adressSpace: 1 })])['manifests.yaml'],
   });
   return { world, status };
 }

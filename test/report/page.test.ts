@@ -178,7 +178,7 @@ describe("a commit's page", () => {
 
   it("shows an invalid tip's errors, and not what an earlier commit left unsettled", async () => {
     const { world } = await troubledShop();
-    const { commit } = await world.push({ 'estate.yaml': 'apiVersion: trueup/v1\nkind: Nothing\n' });
+    const { commit } = await world.push({ 'manifests.yaml': 'apiVersion: trueup/v1\nkind: Nothing\n' });
     const page = await commitPageOf(world, commit);
 
     expect(sectionsOf(page)).toEqual(['errors', 'history']);

@@ -19,7 +19,7 @@ export function idOf(kind, name, resourceGroup = 'rg') {
 export function filesOf(manifests, settings = {}) {
   return {
     'trueup.yaml': stringify({ defaults: { resourceGroup: 'rg', location: 'uksouth' }, ...settings }),
-    'estate.yaml': manifests
+    'manifests.yaml': manifests
       .map((document) => stringify(document, { aliasDuplicateObjects: false }))
       .join('---\n'),
   };

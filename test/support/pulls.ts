@@ -2,12 +2,12 @@ import { filesOf, group } from './manifests.ts';
 import { createWorld } from './world.ts';
 
 /** A converged world, and the ways in which people deal with its pull requests. Each waits for the engine to rest. */
-export async function pullWorld(estate, settings) {
+export async function pullWorld(desired, settings) {
   const world = createWorld();
   const { host } = world;
   const asFiles = (manifests, more = settings) =>
     Array.isArray(manifests) ? filesOf([group(), ...manifests], more) : manifests;
-  await world.converge(asFiles(estate));
+  await world.converge(asFiles(desired));
 
   async function heard(number) {
     await world.context.queue.send({ type: 'preview', pull: number });

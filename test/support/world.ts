@@ -138,10 +138,10 @@ export function createWorld({ azure: azureOptions, mode = 'apply', scopes, owner
     },
     /** What `trueup plan` would say, by label. */
     async plan(manifests, settings) {
-      const estate = await loadDesiredState(treeOf(asFiles(manifests, settings)), { path: '.' });
-      const errors = estate.diagnostics.filter(({ severity }) => severity === 'error');
+      const desired = await loadDesiredState(treeOf(asFiles(manifests, settings)), { path: '.' });
+      const errors = desired.diagnostics.filter(({ severity }) => severity === 'error');
       if (errors.length > 0) throw new Error(errors.map(({ message }) => message).join('\n'));
-      const { changes: planned } = await planAll(context, { ...estate, lastApplied: new Map() });
+      const { changes: planned } = await planAll(context, { ...desired, lastApplied: new Map() });
       return Object.fromEntries(
         planned.map(({ change, findings = [] }) => [labelOf(change), { ...change, findings }]),
       );

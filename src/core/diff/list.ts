@@ -67,7 +67,7 @@ function mergeEntry(list: ListSite, entry: Site, key: string, merge: Merge): Jso
     return merge({ ...entry, desired: withoutKey(desired), applied: withoutKey(applied) });
   }
 
-  // A child is removed by its own delete, which passes the gates that an update does not.
+  // A child is removed by its own delete, which passes the checks that an update does not.
   if (list.shape.children !== undefined) return live;
   if (isAzures(list, live, applied !== undefined)) {
     return applied === undefined ? live : keep(entry, 'has left Git and stays: Azure needs it');
