@@ -155,7 +155,7 @@ it('gives every change its risk', async () => {
 describe('reading', () => {
   const groups = (count) => Array.from({ length: count }, (_, n) => `g${n}`);
   const inGroup = (resourceGroup, each) => ({ ...each, metadata: { ...each.metadata, resourceGroup } });
-  const estateOf = (names) =>
+  const manifestsIn = (names) =>
     names.flatMap((name) => [
       manifest('ResourceGroup', name),
       ...[vnet('net'), subnet('net/app', '10.1.0.0/24')].map((each) => inGroup(name, each)),
@@ -163,7 +163,7 @@ describe('reading', () => {
 
   it('takes one list a type, with children from their parents', async () => {
     const world = createWorld();
-    await world.converge(estateOf(groups(30)));
+    await world.converge(manifestsIn(groups(30)));
     world.azure.requests.length = 0;
     await world.tick();
     expect(world.azure.requests).toHaveLength(2);
@@ -171,7 +171,7 @@ describe('reading', () => {
 
   it('goes by group where the wide list is forbidden', async () => {
     const world = createWorld();
-    await world.converge(estateOf(groups(12)));
+    await world.converge(manifestsIn(groups(12)));
     world.azure.inject({
       pathEnds: '0000/providers/Microsoft.Network/virtualNetworks',
       times: -1,
@@ -182,7 +182,7 @@ describe('reading', () => {
 
   it('does not list a large subscription for a few resources', async () => {
     const world = createWorld();
-    await world.converge(estateOf(groups(3)));
+    await world.converge(manifestsIn(groups(3)));
     world.azure.requests.length = 0;
     await world.tick();
     expect(world.azure.requests.filter(({ path }) => !/resourceGroups\/g\d/.test(path))).toEqual([]);
