@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Installs the programs that `npm run test:peers` runs, most from conda-forge into .tools/. Safe to run again.
+# Installs what `npm run test:peers` needs, most of it from conda-forge into .tools/. Safe to run again.
 set -euo pipefail
 
-tools="$(cd "$(dirname "$0")/.." && pwd)/.tools"
+cd "$(dirname "$0")/.."
+tools="$PWD/.tools"
 
 # install NAME PACKAGE...: one environment a peer, made again only when its packages change.
 install() {
@@ -24,6 +25,9 @@ install opentofu opentofu=1.11 terraform-provider-azurerm=4.74 openssl
 install bicep bicep=0.29
 install node22 nodejs=22
 install gitea gitea=1.25
+
+npm ci --prefix test/peers
+npm ci --prefix scripts/generator
 
 # Chromium comes from the system, which keeps it patched.
 if [[ -z "${CHROMIUM:-}" ]] && ! command -v chromium >/dev/null; then

@@ -31,10 +31,14 @@ export function openSdk(name: string): Sdk {
   return { model: readModels(read('models/models.d.ts')), ...wire };
 }
 
+/** An SDK is in this folder's package.json, unless the product imports it too. */
 function modulesOf(name: string): string {
   const found = (createRequire(import.meta.url).resolve.paths(name) ?? [])
     .flatMap((modules) => MODULE_FOLDERS.map((folder) => join(modules, name, folder)))
     .find((folder) => existsSync(join(folder, 'models')));
-  if (!found) throw new Error(`${name} is not installed, or has no models. Run "npm install ${name}".`);
+  if (!found) {
+    const install = `npm install --save-exact --prefix scripts/generator ${name}`;
+    throw new Error(`${name} is not installed, or has no models. Run "${install}".`);
+  }
   return found;
 }

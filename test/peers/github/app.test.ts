@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { connectForge } from '../../src/forge/index.ts';
-import { app, checkedGitHub, newKeyPair } from '../sandbox/github/checked.ts';
-import { token } from '../sandbox/github/support.ts';
+import { connectForge } from '../../../src/forge/index.ts';
+import { app, checkedGitHub, newKeyPair } from './checked.ts';
+import { token } from '../../sandbox/github/support.ts';
 
-const manifest = JSON.parse(readFileSync(new URL('../../examples/github-app.json', import.meta.url), 'utf8'));
+const manifest = JSON.parse(
+  readFileSync(new URL('../../../examples/github-app.json', import.meta.url), 'utf8'),
+);
 const status = { context: 'trueup/plan', state: 'failure', description: '1 error' };
 const error = { severity: 'error', code: 'unknown-field', message: 'No such field', file: 'a.yaml', line: 7 };
 const withDetails = (annotations, summary = 'Summary') => ({ ...status, details: { summary, annotations } });

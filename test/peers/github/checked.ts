@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { expect, onTestFinished } from 'vitest';
 import { violations } from './openapi.ts';
-import { privateGitHub } from './support.ts';
+import { privateGitHub } from '../../sandbox/github/support.ts';
 
 /** PKCS #1, as GitHub hands it out. */
 export const newKeyPair = () =>

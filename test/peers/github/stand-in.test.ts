@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { checkedGitHub } from './checked.ts';
-import { git, scratchDirectory, serve, token } from './support.ts';
+import { git, scratchDirectory, serve, token } from '../../sandbox/github/support.ts';
 
 const topic = { branch: 'topic', files: { b: 'b' } };
 const revision = (github, name) => git(github.gitDirectory, 'rev-parse', name);

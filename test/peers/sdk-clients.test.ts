@@ -1,14 +1,17 @@
+import { createRequire } from 'node:module';
 import { ContainerServiceClient } from '@azure/arm-containerservice';
 import { NetworkManagementClient } from '@azure/arm-network';
 import { PostgreSQLManagementClient } from '@azure/arm-postgresql';
 import { PostgreSQLManagementFlexibleServerClient } from '@azure/arm-postgresql-flexible';
-import { PrivateDnsManagementClient } from '@azure/arm-privatedns';
-import { ResourceManagementClient } from '@azure/arm-resources';
 import { SecretClient } from '@azure/keyvault-secrets';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { startAzure } from '../../../src/sandbox/azure/index.ts';
-import { GROUP, location, networkId, postgresId, SUBSCRIPTION, vnet } from './support.ts';
+import { startAzure } from '../../src/sandbox/azure/index.ts';
+import { GROUP, location, networkId, postgresId, SUBSCRIPTION, vnet } from '../sandbox/azure/support.ts';
+
+const fromGenerator = createRequire(new URL('../../scripts/generator/', import.meta.url));
+const { PrivateDnsManagementClient } = fromGenerator('@azure/arm-privatedns');
+const { ResourceManagementClient } = fromGenerator('@azure/arm-resources');
 
 const noCredential = { getToken: () => Promise.reject(new Error('The emulator needs no token.')) };
 const quickly = { updateIntervalInMs: 1 };

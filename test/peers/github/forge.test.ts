@@ -1,7 +1,7 @@
 import { describe } from 'vitest';
-import { app, checkedGitHub } from '../sandbox/github/checked.ts';
-import { token } from '../sandbox/github/support.ts';
-import { forgeContract } from './contract.ts';
+import { app, checkedGitHub } from './checked.ts';
+import { token } from '../../sandbox/github/support.ts';
+import { forgeContract } from '../../forge/contract.ts';
 
 describe.each([
   ['with a token', { token }],
