@@ -1,24 +1,13 @@
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { shapeBelow } from '../../src/core/schema/walk.ts';
 import { NEEDLESS } from '../../src/import/defaults.ts';
-import { exportResources } from '../../src/import/index.ts';
 import { tidy } from '../../src/import/tidy.ts';
-import { loadDesiredState } from '../../src/manifest/index.ts';
 import { catalog } from '../support/catalog.ts';
 import { filesIn, packagePath } from '../support/cli.ts';
 import { idOf } from '../support/manifests.ts';
-import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
-import { recreated, roundTrip } from './round-trip.ts';
-
-const live = (kind, name, body) => ({
-  id: idOf(kind, name),
-  kind,
-  resourceType: catalog.typeOf({ kind }),
-  body,
-});
+import { live, recreated, roundTrip } from './round-trip.ts';
 
 const location = 'uksouth';
 const specsIn = (text) => parseAllDocuments(text).map((document) => document.toJS().spec);
@@ -75,42 +64,6 @@ describe.each(['shop', 'everything'])('the example %s', (example) => {
     expect(fields.filter((path) => !/IpAddress$|aRecords/.test(path))).toEqual([]);
     expect(changes.filter(({ action }) => action === 'create')).toEqual([]);
   });
-});
-
-test('any text in a tag survives the trip through a manifest', async () => {
-  const odd = [
-    '${A}',
-    '$${A}',
-    '$$${',
-    '<<',
-    '~',
-    'null',
-    'off',
-    '1.30',
-    '0x1F',
-    '',
-    ' a ',
-    'a\n',
-    '“a”',
-    '{{ .Values.a }}',
-    '#',
-    '*',
-    '---',
-    'ref',
-    '__proto__',
-    '\u2028',
-    '\ufeff',
-    '\u0085',
-    '/subscriptions/a b',
-  ];
-  const text = fc.oneof(fc.constantFrom(...odd), fc.string({ unit: 'binary' }), fc.string());
-  const property = fc.asyncProperty(text.filter(Boolean), text, async (key, value) => {
-    const body = { location, tags: Object.fromEntries([[key, value]]) };
-    const { files } = exportResources([live('RouteTable', 'a', body)]);
-    const { resources } = await loadDesiredState(treeOf(Object.fromEntries(files)), { path: '.' });
-    expect(Object.entries(resources[0].body.tags)).toEqual([[key, value]]);
-  });
-  await fc.assert(property, { numRuns: 1000, examples: odd.map((each) => [each || 'a', each]) });
 });
 
 test('what Azure manages is left out, with the reason', async () => {

@@ -3,6 +3,7 @@ import { loadDesiredState, ZERO_SUBSCRIPTION } from '../../src/manifest/index.ts
 import { discover } from '../../src/import/discover.ts';
 import { planAll } from '../../src/planning/index.ts';
 import { catalog } from '../support/catalog.ts';
+import { idOf } from '../support/manifests.ts';
 import { treeOf } from '../support/tree.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -39,3 +40,11 @@ export async function recreated({ files, secrets }) {
   await world.converge(files);
   return { world, ...(await roundTrip(world.context)) };
 }
+
+/** A resource as an import reads it. */
+export const live = (kind, name, body) => ({
+  id: idOf(kind, name),
+  kind,
+  resourceType: catalog.typeOf({ kind }),
+  body,
+});

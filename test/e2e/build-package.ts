@@ -4,8 +4,14 @@ import { buildCli, buildFunctions } from '../../scripts/build.ts';
 
 const repository = resolve(import.meta.dirname, '../..');
 
-/** Vitest's global setup. Each run gets a fresh package of its own, which no other build can replace under it. */
+/**
+ * Vitest's global setup. Each run gets a fresh package of its own, which no other build can replace under it,
+ * unless TRUEUP_PACKAGE names the folder of one that is built already.
+ */
 export default async function buildPackage(project) {
+  if (process.env.TRUEUP_PACKAGE)
+    return project.provide('package', { root: resolve(process.env.TRUEUP_PACKAGE) });
+
   // Below node_modules, so that the package finds Azurite as an installed one would.
   const cache = join(repository, 'node_modules/.cache');
   await mkdir(cache, { recursive: true });

@@ -164,7 +164,8 @@ async function startServer() {
   const user = process.getuid() === 0 ? { uid: idOfNobody('-u'), gid: idOfNobody('-g') } : undefined;
   if (user) for (const path of [home, config]) await chown(path, user.uid, user.gid);
 
-  const env = { PATH: process.env.PATH, HOME: home, GITEA_WORK_DIR: home };
+  // Each push starts Gitea again for every hook, and much of a start is garbage collection.
+  const env = { PATH: process.env.PATH, HOME: home, GITEA_WORK_DIR: home, GOGC: '800' };
   const options = { cwd: home, env, ...user };
   const run = async (...args) =>
     (await promisify(execFile)(program, [...args, '--config', config], options)).stdout;

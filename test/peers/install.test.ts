@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 
-let folder, clone;
+let folder, clone, project;
 
 const run = async (cwd, signal, program, ...args) =>
   (await promisify(execFile)(program, args, { cwd, signal, maxBuffer: Infinity })).stdout;
@@ -17,10 +17,12 @@ const run = async (cwd, signal, program, ...args) =>
 beforeAll(async () => {
   folder = mkdtempSync(join(tmpdir(), 'trueup-install-'));
   clone = join(folder, 'clone');
+  project = join(folder, 'project');
+  mkdirSync(project);
   await run(folder, undefined, 'git', 'clone', '--quiet', root, clone);
   symlinkSync(join(root, 'node_modules'), join(clone, 'node_modules'));
 });
-afterAll(() => rmSync(folder, { recursive: true, force: true }));
+afterAll(() => run(tmpdir(), undefined, 'rm', '-rf', folder));
 
 const sources = {
   async tarball(signal) {
@@ -30,17 +32,30 @@ const sources = {
   git: () => `git+${pathToFileURL(clone)}`,
 };
 
+// Both sources bring the same dependencies, so they share a folder and those are downloaded once.
 it.for(Object.keys(sources))(
-  'converges in an empty folder, installed from %s',
+  'converges outside the repository, installed from %s',
   { timeout: 900_000 },
   async (source, { signal }) => {
-    const empty = join(folder, source);
-    mkdirSync(empty);
-    const flags = ['--prefix', empty, '--prefer-offline', '--no-audit', '--no-fund', '--no-update-notifier'];
-    await run(empty, signal, 'npm', 'install', ...flags, await sources[source](signal));
+    for (const path of [
+      'package.json',
+      'package-lock.json',
+      'node_modules/trueup',
+      'node_modules/.bin/trueup',
+    ])
+      rmSync(join(project, path), { recursive: true, force: true });
+    const flags = [
+      '--prefix',
+      project,
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
+      '--no-update-notifier',
+    ];
+    await run(project, signal, 'npm', 'install', ...flags, await sources[source](signal));
 
-    const trueup = join(empty, 'node_modules/.bin/trueup');
-    const status = JSON.parse(await run(empty, signal, trueup, 'sandbox', '--once', '--json'));
+    const trueup = join(project, 'node_modules/.bin/trueup');
+    const status = JSON.parse(await run(project, signal, trueup, 'sandbox', '--once', '--json'));
 
     expect(status.state).toBe('success');
     expect(new Set(status.resources.map(({ phase }) => phase))).toEqual(new Set(['synced']));

@@ -4,10 +4,9 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { startAzure } from '../../src/sandbox/azure/index.ts';
 import { readTarget } from '../live/target.ts';
-import { eventually, SUBSCRIPTION } from '../support/cli.ts';
+import { eventually, packagePath, SUBSCRIPTION } from '../support/cli.ts';
 
 const ALLOWED = { AZURE_SUBSCRIPTION_ID: SUBSCRIPTION, TRUEUP_LIVE_TEST: 'create-and-delete' };
-/** Each run builds the package anew. */
 const SLOW = { timeout: 300_000 };
 
 let azure;
@@ -23,6 +22,7 @@ function startLiveTest(env) {
       PATH: process.env.PATH,
       NO_COLOR: '1',
       npm_config_update_notifier: 'false',
+      TRUEUP_PACKAGE: packagePath(),
       ...env,
       TRUEUP_ARM_ENDPOINT: azure.url,
     },
