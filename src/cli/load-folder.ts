@@ -1,4 +1,4 @@
-import { existsSync, type Stats } from 'node:fs';
+import { existsSync, readdirSync, type Stats } from 'node:fs';
 import { lstat, readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
@@ -27,36 +27,73 @@ function unlessAbsent(error: NodeJS.ErrnoException): undefined {
   throw error;
 }
 
+interface Checkout {
+  readonly root: string;
+  /** Also one that is not checked out, and so only an empty folder. */
+  readonly isSubmodule: (path: string) => boolean;
+}
+
+async function checkoutAt(root: string): Promise<Checkout> {
+  const modules = (await readFile(join(root, '.gitmodules'), 'utf8').catch(unlessAbsent)) ?? '';
+  const listed = new Set(Array.from(modules.matchAll(/^\s*path *= *(.*\S)/gm), ([, path]) => path));
+  const isEmpty = (path: string) => readdirSync(join(root, path)).length === 0;
+  return {
+    root,
+    isSubmodule: (path) =>
+      path !== '.' && (isRepository(join(root, path)) || (listed.has(path) && isEmpty(path))),
+  };
+}
+
+/** No manifest is read from a dot folder, but one may have been moved there. Tools keep much else in them. */
+async function hiddenManifests(root: string, path: string): Promise<TreeEntry[]> {
+  if (['.git', 'node_modules'].includes(posix.basename(path))) return [];
+  // A folder that may not be read is in no commit either.
+  const names = await readdir(join(root, path), { withFileTypes: true }).catch(() => []);
+  const below = names.map(async (each): Promise<TreeEntry[]> => {
+    const inner = posix.join(path, each.name);
+    if (each.isDirectory()) return hiddenManifests(root, inner);
+    const info =
+      each.isFile() && isManifestFile(inner) && (await lstat(join(root, inner)).catch(() => undefined));
+    return info ? [{ path: inner, type: 'file', size: info.size }] : [];
+  });
+  return (await Promise.all(below)).flat();
+}
+
 /** What a commit would list at and below `path`, as far as it can bear on manifests. */
-async function walk(root: string, path: string, info: Stats, isTop = false): Promise<TreeEntry[]> {
-  const location = join(root, path);
+async function walk(checkout: Checkout, path: string, info: Stats, isTop = false): Promise<TreeEntry[]> {
+  const location = join(checkout.root, path);
   if (info.isFile()) return [{ path, type: 'file', size: info.size }];
   if (info.isSymbolicLink()) {
-    const isHarmless = !isManifestFile(path) && (await stat(location).catch(unlessAbsent))?.isFile();
+    const isHarmless =
+      !isTop && !isManifestFile(path) && (await stat(location).catch(unlessAbsent))?.isFile();
     return isHarmless ? [] : [{ path, type: 'symlink' }];
   }
-  if (!info.isDirectory() || (!isTop && isIgnoredFolder(posix.basename(path)))) return [];
-  if (!isTop && isRepository(location)) return [{ path, type: 'submodule' }];
+  if (!info.isDirectory()) return [];
+  if (!isTop && isIgnoredFolder(posix.basename(path))) return hiddenManifests(checkout.root, path);
+  if (!isTop && checkout.isSubmodule(path)) return [{ path, type: 'submodule' }];
   const below = (await readdir(location)).map(async (name) =>
-    walk(root, posix.join(path, name), await lstat(join(location, name))),
+    walk(checkout, posix.join(path, name), await lstat(join(location, name))),
   );
   return (await Promise.all(below)).flat();
 }
 
-/** Goes down one name at a time, so that no link on the way is followed. */
-async function entriesAt(root: string, path: string): Promise<TreeEntry[]> {
+/** Goes down one name at a time, so that no link or submodule on the way is entered. */
+async function entriesAt(checkout: Checkout, path: string): Promise<TreeEntry[]> {
   let reached = '.';
   for (const name of path.split('/')) {
     reached = posix.join(reached, name);
-    const info = await lstat(join(root, reached)).catch(unlessAbsent);
+    const info = await lstat(join(checkout.root, reached)).catch(unlessAbsent);
     if (!info) break;
-    if (reached === path || info.isSymbolicLink()) return walk(root, reached, info, true);
+    if (info.isDirectory() && isRepository(checkout.root) && checkout.isSubmodule(reached))
+      return [{ path: reached, type: 'submodule' }];
+    if (reached === path || info.isSymbolicLink()) return walk(checkout, reached, info, true);
   }
   return [];
 }
 
 async function treeOnDisk(root: string, paths: readonly string[]): Promise<FileTree> {
-  const found = await Promise.all(paths.map((path) => entriesAt(root, path)));
+  const checkout = await checkoutAt(root);
+  const found = await Promise.all([...new Set(paths)].map((path) => entriesAt(checkout, path)));
   const limit = pLimit(OPEN_FILES);
   const contentOf = ({ path, type }: TreeEntry) =>
     type === 'symlink' ? readlink(join(root, path), 'buffer') : readFile(join(root, path));

@@ -11,6 +11,9 @@ export interface TreeEntry {
 /** A commit or a folder on disk. */
 export interface FileTree {
   readonly entries: readonly TreeEntry[];
-  /** Contents in the order asked for. A symlink's content is its target. */
-  read(entries: readonly TreeEntry[]): Promise<Uint8Array[]>;
+  /**
+   * Contents in the order asked for. A symlink's content is its target. A tree that gives no sizes stops
+   * with the entry that takes it past `enoughBytes`, so the caller has to ask again for the rest.
+   */
+  read(entries: readonly TreeEntry[], enoughBytes?: number): Promise<Uint8Array[]>;
 }

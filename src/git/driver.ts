@@ -25,7 +25,8 @@ export interface GitDriver {
   commitReader(gitDirectory: string): (commits: readonly string[]) => Promise<(string | undefined)[]>;
   /** Every entry but folders. A tree that can be read only in part throws. */
   listTree(gitDirectory: string, commit: string): Promise<TreeEntry[]>;
-  readBlobs(gitDirectory: string, ids: readonly string[]): Promise<Uint8Array[]>;
+  /** A driver whose `listTree` gives no sizes stops with the blob that takes it past `enoughBytes`. */
+  readBlobs(gitDirectory: string, ids: readonly string[], enoughBytes?: number): Promise<Uint8Array[]>;
   /** The HTTP status behind an error of this driver's, if there was one. */
   httpStatusOf(error: unknown): number | undefined;
   /** Whether an error of this driver's says that the repository lacks an object. */

@@ -67,9 +67,17 @@ export const driver: GitDriver = {
     return list((await git.readCommit({ ...repository, oid: commit })).commit.tree, '');
   },
 
-  readBlobs(gitdir, ids) {
+  async readBlobs(gitdir, ids, enoughBytes = Infinity) {
     const repository = { fs, gitdir, cache: {} };
-    return pLimit(openFilesAtOnce).map(ids, async (oid) => (await git.readBlob({ ...repository, oid })).blob);
+    const blobs: Uint8Array[] = [];
+    let bytes = 0;
+    // One at a time, as any of them may be huge.
+    for (const oid of ids) {
+      const { blob } = await git.readBlob({ ...repository, oid });
+      blobs.push(blob);
+      if ((bytes += blob.length) > enoughBytes) break;
+    }
+    return blobs;
   },
 
   httpStatusOf: (error) => (error instanceof git.Errors.HttpError ? error.data.statusCode : undefined),

@@ -37,13 +37,18 @@ export function sourceOver(loadDriver: () => Promise<GitDriver>, options: Source
     return commit;
   }
 
-  async function read(range: CommitRange, entries: readonly TreeEntry[]): Promise<Uint8Array[]> {
+  async function read(range: CommitRange, entries: readonly TreeEntry[], enoughBytes?: number) {
     const { driver, store } = await opened();
     const ids = [...new Set(entries.filter(({ type }) => type !== 'submodule').map(objectIdOf))];
-    const blobs = ids.length > 0 ? await store.withCommits(range, (at) => driver.readBlobs(at, ids)) : [];
+    const blobs =
+      ids.length > 0 ? await store.withCommits(range, (at) => driver.readBlobs(at, ids, enoughBytes)) : [];
     const contents = new Map(ids.map((id, index) => [id, blobs[index]]));
+    const unread = ids[blobs.length];
+    const end = entries.findIndex((entry) => objectIdOf(entry) === unread);
     // A submodule's content is in another repository.
-    return entries.map((entry) => contents.get(objectIdOf(entry)) ?? new Uint8Array());
+    return entries
+      .slice(0, end < 0 ? undefined : end)
+      .map((entry) => contents.get(objectIdOf(entry)) ?? new Uint8Array());
   }
 
   async function revision(range: CommitRange, commit: string): Promise<Revision> {
@@ -51,7 +56,7 @@ export function sourceOver(loadDriver: () => Promise<GitDriver>, options: Source
     const entries = await store.withCommits(range, (at) => driver.listTree(at, commit));
     // The drivers order a tree differently, and what is built from it must not depend on which ran.
     entries.sort((a, b) => (a.path < b.path ? -1 : 1));
-    return { commit, entries, read: (wanted) => read(range, wanted) };
+    return { commit, entries, read: (wanted, enoughBytes) => read(range, wanted, enoughBytes) };
   }
 
   return {

@@ -1,27 +1,21 @@
-import { checkResources } from '../catalog/checks/index.ts';
 import { loadCatalog, type LoadedCatalog } from '../catalog/index.ts';
 import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
-import type { FileTree } from '../core/file-tree.ts';
-import type { JsonObject } from '../core/json/value.ts';
+import type { FileTree, TreeEntry } from '../core/file-tree.ts';
 import type { Path } from '../core/json/path.ts';
-import type { Policy } from '../core/policy.ts';
-import type { Resource } from '../core/resource.ts';
-import { companionFinder } from './assemble/companions.ts';
-import { Doubt } from './assemble/doubt.ts';
-import { assemble } from './assemble/index.ts';
-import { tracerOf } from './assemble/trace.ts';
+import type { JsonObject } from '../core/json/value.ts';
 import { inOrder, presenter } from './diagnostics/present.ts';
-import { Report, type Problem } from './diagnostics/report.ts';
+import { Report } from './diagnostics/report.ts';
 import type { Dialect } from './dialects/dialect.ts';
 import { dialectsOf } from './dialects/registry.ts';
-import { collect, type Skipped } from './discover/collect.ts';
-import { loadSettings, readFiles, selectFiles } from './discover/files.ts';
-import { refusePatches } from './discover/kustomize.ts';
+import { loadSettings } from './discover/files.ts';
 import { joinPaths } from './discover/paths.ts';
-import { omissionsOf, rootsOf, scopeOf, type Folder } from './discover/scope.ts';
 import { indexDialects } from './discover/recognise.ts';
-import { SETTINGS_SHAPE, type Settings } from './settings.ts';
-import { locationOf, SourceFile, startOf, type Place } from './source/place.ts';
+import { relevanceOf } from './discover/relevance.ts';
+import { placeOf, rootsOf, type Folder } from './discover/scope.ts';
+import { load, type Loaded } from './load.ts';
+import { NO_SETTINGS, SETTINGS_SHAPE } from './settings.ts';
+import { Budget, OverBudget } from './source/budget.ts';
+import { locationOf } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
 
 export { isIgnoredFolder, isManifestFile } from './discover/paths.ts';
@@ -34,30 +28,20 @@ export interface LoadOptions {
   readonly path: string;
   /** For manifests that name none. The zero id, unless given. */
   readonly subscription?: string;
-  /** `files` of the last good commit. One of them that still exists but holds no manifest is an error. */
+  /** `files` of the last good load. One of them that can no longer be read is an error, not a removal. */
   readonly previousFiles?: readonly string[];
-  /** `previousValues` of the desired state that this one replaces. An edit that they forbid is an error. */
+  /** `previousValues` of that load. */
   readonly previousValues?: JsonObject;
-  /** What diagnostics call the file at a path of the tree. That path, unless given. */
+  /** What the result calls the file at a path of the tree. That path, unless given. */
   readonly nameOf?: (path: string) => string;
 }
 
-export interface DesiredState {
+export interface DesiredState extends Omit<Loaded, 'placeOf'> {
   /** Holds the type of every resource. */
   readonly catalog: LoadedCatalog;
-  /** In dependency order. Meaningless while there are errors. */
-  readonly resources: Resource[];
-  readonly policy: Policy;
   readonly diagnostics: Diagnostic[];
-  /** Those that hold resources. */
-  readonly files: string[];
-  readonly skipped: Skipped[];
-  /** What a dialect's rules on update need to know of this desired state when they judge the next. */
-  readonly previousValues: JsonObject;
   /** Where the value at a path of a body was written, or else the nearest one above it. `[]` is the resource's name. */
   readonly locate: (id: string, path: Path) => Location;
-  /** For a file that is still there but that the settings leave out, completes "It needs approval because …". */
-  readonly whyNotRead: (file: string) => string | undefined;
   readonly explain: (finding: Finding) => Diagnostic;
 }
 
@@ -70,70 +54,62 @@ function folderOf(tree: FileTree, { path, nameOf = (name) => name }: LoadOptions
   return { tree, path: joinPaths('.', path), nameOf };
 }
 
-function withSubscription(settings: Settings, text: string, place: Place): Settings {
-  const { subscription = { text, place } } = settings.defaults;
-  return { ...settings, defaults: { ...settings.defaults, subscription } };
-}
+const nothing = (): Loaded => ({
+  resources: [],
+  policy: NO_SETTINGS.policy,
+  files: [],
+  skipped: [],
+  previousValues: {},
+  whyNotRead: () => undefined,
+  placeOf: () => undefined,
+});
 
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
 export async function loadDesiredState(tree: FileTree, options: LoadOptions): Promise<DesiredState> {
+  const { subscription = ZERO_SUBSCRIPTION, previousFiles = [], previousValues = {} } = options;
   const catalog = await loadCatalog();
   const ours = indexDialects(dialectsOf(catalog));
-  const report = new Report();
   const folder = folderOf(tree, options);
-  const top = startOf(new SourceFile(folder.nameOf(folder.path)));
-  const doubt = new Doubt();
+  const report = new Report();
+  // These have no code frame: making one would go through the very file that is too much.
+  const refusals: Diagnostic[] = [];
 
-  const settings = withSubscription(
-    await loadSettings(folder, report),
-    options.subscription ?? ZERO_SUBSCRIPTION,
-    top,
-  );
-  const errorsInSettings = report.errorCount;
-  const scope = scopeOf(folder, settings, report);
-  const parsed = await readFiles(folder, await selectFiles(folder, scope, report), report);
-  if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
-
-  const collection = collect(ours, parsed, options.previousFiles ?? [], report);
-  for (const text of collection.unread) doubt.addText(text);
-  const manifests = refusePatches(ours, collection, report);
-  if (manifests.length === 0 && report.errorCount === 0)
-    report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
-
-  const surroundings = {
-    catalog,
-    previousValues: options.previousValues ?? {},
-    companion: companionFinder(collection.foreign, settings.variables),
-  };
-  const { resources, sources, previousValues } = assemble(manifests, settings, surroundings, doubt, report);
-  const tracer = tracerOf(sources, doubt.exists);
-  const placeOf = (id: string, path: Path) => tracer.placeOf(id, path) ?? top;
-  const trace = ({ id, path, severity, code, message }: Finding): Problem => ({
-    severity,
-    code,
-    message,
-    place: placeOf(id, path),
+  const { placeOf: placeOfValue, ...loaded } = await load(
+    { catalog, ours, folder, subscription, previousFiles, previousValues },
+    report,
+  ).catch((error: unknown) => {
+    if (!(error instanceof OverBudget)) throw error;
+    refusals.push({ severity: 'error', code: 'limit', message: error.message, ...locationOf(error.place) });
+    return nothing();
   });
-  for (const finding of checkResources(catalog, resources))
-    if (!tracer.mayBeEcho(finding)) report.add(trace(finding));
 
-  const present = presenter(catalog, report.problems, harmlessFieldsOf(ours.dialects));
+  const top = placeOf(folder, folder.path);
+  const present = presenter(catalog, report.filesWithErrors, harmlessFieldsOf(ours.dialects));
   return {
+    ...loaded,
     catalog,
-    resources,
-    policy: settings.policy,
-    diagnostics: inOrder(report.problems.map(present)),
-    files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
-    skipped: collection.skipped,
-    previousValues,
-    locate: (id, path) => locationOf(placeOf(id, path)),
-    whyNotRead: omissionsOf(folder, scope),
-    explain: (finding) => present(trace(finding)),
+    diagnostics: inOrder([...refusals, ...report.problems.map(present)]),
+    locate: (id, path) => locationOf(placeOfValue(id, path) ?? top),
+    explain: ({ id, path, severity, code, message }) =>
+      present({ severity, code, message, place: placeOfValue(id, path) ?? top }),
   };
 }
 
 /** The folders that `loadDesiredState` would read. The tree need hold no more than trueup.yaml. */
 export async function foldersToRead(tree: FileTree, options: LoadOptions): Promise<string[]> {
   const [folder, report] = [folderOf(tree, options), new Report()];
-  return rootsOf(folder, await loadSettings(folder, report), report).map(({ text }) => text);
+  const settings = await loadSettings(folder, new Budget(), report).catch((error: unknown) => {
+    if (!(error instanceof OverBudget)) throw error;
+    return NO_SETTINGS;
+  });
+  return rootsOf(folder, settings, report).map(({ text }) => text);
+}
+
+/** Whether an entry in which these trees differ may change what `loadDesiredState` makes of their merge. */
+export async function mayAffectLoad(
+  trees: FileTree[],
+  options: LoadOptions,
+): Promise<(entry: TreeEntry) => boolean> {
+  const folders = trees.map((tree) => folderOf(tree, options));
+  return relevanceOf(indexDialects(dialectsOf(await loadCatalog())), folders);
 }

@@ -1,17 +1,35 @@
 const MIB = 1024 * 1024;
 
-/** Far above real use: they only keep one bad commit from exhausting the host. */
+/**
+ * Each is for a whole load unless it says otherwise. Together they let one load run, and the results of two
+ * more be kept, in the 1 GiB heap of a deployed instance.
+ */
 export const LIMITS = {
   files: 50_000,
+  /** Of one file. */
   fileBytes: 16 * MIB,
   totalBytes: 64 * MIB,
+  /** Keys, values, punctuation and spaces that are parsed. They cost time. */
+  tokens: 4_000_000,
+  /** The parser holds all tokens of a document at once. */
+  documentTokens: 1_500_000,
+  /** With aliases, dialects and defaults expanded. They cost memory. */
+  values: 750_000,
+  /** In keys and values, likewise, and with variables replaced. */
+  characters: 24_000_000,
+  /** Of one key or name, which all that is below it repeats. */
+  nameLength: 1024,
   nesting: 64,
   /** Values that aliases may add to a file, beyond one for each of its characters. */
   aliasedValues: 10_000,
   /** Characters that variables may add to one value. */
   expandedText: 65_536,
-  /** For `exclude`, over the whole tree. */
-  matchingSeconds: 10,
+  /** Errors that are listed, and as many warnings. */
+  diagnostics: 1000,
+  /** For matching `exclude`, and for merging the files of a pull request. */
+  seconds: 10,
 } as const;
 
 export const inMebibytes = (bytes: number): string => `${bytes / MIB} MiB`;
+
+export const inFigures = (count: number): string => count.toLocaleString('en-US');

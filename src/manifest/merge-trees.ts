@@ -1,5 +1,7 @@
 import { diff3Merge } from 'node-diff3';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
+import { LIMITS } from './limits.ts';
+import { withinTime } from './within-time.ts';
 
 export interface MergedTree extends FileTree {
   /** Paths that the head changed, among those that matter. */
@@ -15,17 +17,11 @@ interface Sides<T> {
   readonly head: T;
 }
 
-/** Merging is quadratic at worst. Beyond this, the author is asked to merge the base in. */
-const MOST_LINES = 50_000;
+/** Of one file. */
+const MOST_LINES = 250_000;
 
 const isSame = (a: TreeEntry | undefined, b: TreeEntry | undefined) =>
   a?.digest === b?.digest && a?.type === b?.type;
-
-// Latin-1 maps each byte to one character and back, so any encoding passes through unharmed.
-const linesOf = (bytes: Uint8Array | undefined) =>
-  Buffer.from(bytes ?? [])
-    .toString('latin1')
-    .split('\n');
 
 /** Merges file by file, as Git would, without Git. Files for which `matters` is false are the base's. */
 export async function mergeTrees(
@@ -41,6 +37,7 @@ export async function mergeTrees(
     .filter((entry) => matters(entry) && !isSame(ancestor.get(entry.path), head.get(entry.path)))
     .map(({ path }) => path);
   const conflicts: string[] = [];
+  const mergeText = textMerger(trees);
   const lineMaps = new Map<string, (line: number) => number>();
 
   for (const path of changed) {
@@ -51,7 +48,7 @@ export async function mergeTrees(
       else merged.delete(path);
       continue;
     }
-    const text = await mergeText(trees, sides);
+    const text = await mergeText(sides);
     if (!text) {
       conflicts.push(path);
       continue;
@@ -65,38 +62,69 @@ export async function mergeTrees(
     conflicts,
     entries: [...merged.values()].map(({ entry }) => entry),
     lineInHead: (path, line) => (head.has(path) ? (lineMaps.get(path)?.(line) ?? line) : undefined),
-    async read(entries) {
+    async read(entries, enoughBytes) {
       const contents = new Map<string, Uint8Array | undefined>();
       for (const tree of [trees.base, trees.head]) {
         const wanted = entries.filter(({ path }) => merged.get(path)?.from === tree);
-        const read = wanted.length > 0 ? await tree.read(wanted) : [];
+        const read = wanted.length > 0 ? await tree.read(wanted, enoughBytes) : [];
         wanted.forEach(({ path }, position) => contents.set(path, read[position]));
       }
-      return entries.map(({ path }) => {
+      const inOrder: Uint8Array[] = [];
+      for (const { path } of entries) {
         const from = merged.get(path)?.from;
-        return from instanceof Uint8Array ? from : (contents.get(path) ?? new Uint8Array());
-      });
+        const content = from instanceof Uint8Array ? from : contents.get(path);
+        if (!content) break;
+        inOrder.push(content);
+      }
+      return inOrder;
     },
   };
 }
 
-/** For a file that both sides changed. Nothing if they changed the same lines, or one of them removed it. */
-async function mergeText(trees: Sides<FileTree>, { ancestor, base, head }: Sides<TreeEntry | undefined>) {
-  if (ancestor?.type !== 'file' || base?.type !== 'file' || head?.type !== 'file') return undefined;
-  const read = async (tree: FileTree, entry: TreeEntry) => linesOf((await tree.read([entry]))[0]);
-  const [original, theirs, ours] = await Promise.all([
-    read(trees.ancestor, ancestor),
-    read(trees.base, base),
-    read(trees.head, head),
-  ]);
-  if ([original, theirs, ours].some(({ length }) => length > MOST_LINES)) return undefined;
+/**
+ * For files that both sides changed. Nothing if they changed the same lines, or one of them removed it.
+ * Nothing either once the merge has used up its bytes or its time: the author is then asked to merge the base in.
+ */
+function textMerger(trees: Sides<FileTree>) {
+  // The lines of merged files are kept, at many times their size.
+  const left = { bytes: LIMITS.totalBytes, lines: 10 * MOST_LINES, milliseconds: LIMITS.seconds * 1000 };
 
-  const regions = diff3Merge(ours, original, theirs, { excludeFalseConflicts: true });
-  if (regions.some(({ conflict }) => conflict)) return undefined;
-  const lines = regions.flatMap(({ ok = [] }) => ok);
-  const nearestAlike = (line: number) =>
-    ours
-      .flatMap((text, position) => (text === lines[line - 1] ? [position + 1] : []))
-      .sort((a, b) => Math.abs(a - line) - Math.abs(b - line))[0] ?? Math.min(line, ours.length);
-  return { bytes: Buffer.from(lines.join('\n'), 'latin1'), lineInHead: nearestAlike };
+  async function linesOf(tree: FileTree, entry: TreeEntry | undefined): Promise<string[] | undefined> {
+    const isSpent = Object.values(left).some((amount) => amount <= 0);
+    if (isSpent || entry?.type !== 'file' || (entry.size ?? 0) > LIMITS.fileBytes) return undefined;
+    const [bytes] = await tree.read([entry]);
+    left.bytes -= bytes?.length ?? 0;
+    if (!bytes || bytes.length > LIMITS.fileBytes) return undefined;
+    // Latin-1 maps each byte to one character and back, so any encoding passes through unharmed.
+    const lines = Buffer.from(bytes)
+      .toString('latin1')
+      .split('\n', MOST_LINES + 1);
+    left.lines -= lines.length;
+    return lines.length > MOST_LINES ? undefined : lines;
+  }
+
+  return async ({ ancestor, base, head }: Sides<TreeEntry | undefined>) => {
+    const ours = await linesOf(trees.head, head);
+    const theirs = ours && (await linesOf(trees.base, base));
+    const original = theirs && (await linesOf(trees.ancestor, ancestor));
+    if (!ours || !theirs || !original) return undefined;
+
+    const start = performance.now();
+    // Quadratic at worst.
+    const regions = withinTime(left.milliseconds, () =>
+      diff3Merge(ours, original, theirs, { excludeFalseConflicts: true }),
+    );
+    left.milliseconds = regions ? left.milliseconds - (performance.now() - start) : 0;
+    if (!regions || regions.some(({ conflict }) => conflict)) return undefined;
+    const lines = regions.flatMap(({ ok = [] }) => ok);
+    return { bytes: Buffer.from(lines.join('\n'), 'latin1'), lineInHead: nearestAlike(lines, ours) };
+  };
 }
+
+/** From a line of one text to the nearest equal line of another, both counted from 1. */
+const nearestAlike = (lines: readonly string[], others: readonly string[]) => (line: number) => {
+  const text = lines[line - 1] ?? '';
+  const found = [others.lastIndexOf(text, line - 1), others.indexOf(text, line - 1)].filter((at) => at >= 0);
+  const [nearest] = found.map((at) => at + 1).sort((a, b) => Math.abs(a - line) - Math.abs(b - line));
+  return nearest ?? Math.min(line, others.length);
+};

@@ -41,6 +41,16 @@ describe.each(drivers)('%s', (_, create) => {
     expect(await revision.read([])).toEqual([]);
   });
 
+  test('a tree either gives sizes, or stops reading once it has enough', async () => {
+    const { github, source } = await setUp(create);
+    await github.commit({ a: 'aaaa', b: 'bbbb', c: 'aaaa', d: 'dddd' });
+
+    const { entries, read } = await source.fetch(main);
+    const texts = (await read(entries, 5)).map((content) => Buffer.from(content).toString());
+
+    expect(texts.join(' ')).toBe(entries[0].size === 4 ? 'aaaa bbbb aaaa dddd' : 'aaaa bbbb aaaa');
+  });
+
   test('odd file names arrive as they are', async () => {
     const { github, source } = await setUp(create);
     const names = [

@@ -2,6 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { ASSOCIATION } from '../../src/manifest/dialects/association.ts';
 import { mergeValues } from '../../src/manifest/assemble/merge.ts';
 import { Report } from '../../src/manifest/diagnostics/report.ts';
+import { Budget } from '../../src/manifest/source/budget.ts';
+import { decode } from '../../src/manifest/source/decode.ts';
 import { parseFile } from '../../src/manifest/source/parse.ts';
 import { readFields } from '../../src/manifest/values/read.ts';
 import { catalog } from '../support/catalog.ts';
@@ -156,7 +158,9 @@ it('two parts that contradict each other are an error that names both', () => {
   const [{ shape }, report] = [catalog.typeOf({ kind: 'LoadBalancer' }), new Report()];
   const part = (file, port) => {
     const text = `properties: { probes: [{ name: http, properties: { port: ${port} } }] }`;
-    return readFields(parseFile(file, Buffer.from(text)).documents[0].root, shape, { report });
+    return readFields(parseFile(decode(file, Buffer.from(text)), new Budget()).documents[0].root, shape, {
+      report,
+    });
   };
   mergeValues(shape, [part('a.yaml', 80), part('b.yaml', 80), part('c.yaml', 81)], report);
   expect(report.problems).toMatchObject([

@@ -89,3 +89,32 @@ it('tells a dropped include from a deleted file', async () => {
     undefined,
   ]);
 });
+
+it.each([
+  ['infra/.net/b.yaml', table('b'), 'unreadable .net/b.yaml'],
+  ['infra/net/b.yam', table('b'), 'unreadable net/b.yam'],
+  ['infra/net/.git', 'gitdir: elsewhere', 'unreadable net'],
+  ['infra/net', { symlink: 'nowhere' }, 'symlink net'],
+])('does not take a file for removed when %s has come', async (path, content, expected) => {
+  const files = { '.git/HEAD': '', 'infra/trueup.yaml': SETTINGS, 'infra/a.yaml': table('a') };
+  const base = await loadFolder(join(onDisk({ ...files, 'infra/net/b.yaml': table('b') }), 'infra'));
+  const previous = { previousFiles: base.files, previousValues: base.previousValues };
+  const { diagnostics } = await loadFolder(join(onDisk({ ...files, [path]: content }), 'infra'), previous);
+  expect(diagnostics.map(({ code, file }) => `${code} ${file}`)).toEqual([expected]);
+});
+
+it('reads no included submodule, as a deployment would not, whether it is checked out or not', async () => {
+  const root = onDisk({
+    '.git/HEAD': '',
+    '.gitmodules': '[submodule "empty"]\n\tpath = empty\n',
+    'infra/trueup.yaml': including('../base/net, ../empty'),
+    'base/.git': 'gitdir: elsewhere',
+    'base/net/a.yaml': table('a'),
+  });
+  mkdirSync(join(root, 'empty'));
+  const { diagnostics } = await loadFolder(join(root, 'infra'));
+  expect(diagnostics.map(({ severity, code, file }) => `${severity} ${code} ${file}`)).toEqual([
+    'error submodule ../base',
+    'error submodule ../empty',
+  ]);
+});

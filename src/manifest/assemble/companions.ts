@@ -4,18 +4,19 @@ import { child, textIn, type Mapping, type Node } from '../source/node.ts';
 import { substituter, type Variables } from '../source/variables.ts';
 
 /** Looks among the documents that are not ours. What is wrong in them is not ours to report either. */
-export function companionFinder(foreign: readonly Mapping[], variables: Variables): Context['companion'] {
+export function companionFinder(
+  foreignOfKind: (kind: string) => readonly Mapping[],
+  variables: Variables,
+): Context['companion'] {
   const substitute = substituter(variables, new Report());
   const indexes = new Map<string, ReadonlyMap<string, Node>>();
 
   function indexOf(group: string, kind: string, nameAt: string): Map<string, Node> {
-    const isWanted = (root: Mapping) =>
-      textIn(child(root, 'kind')) === kind &&
-      textIn(child(root, 'apiVersion')).replace(/\/?[^/]*$/, '') === group;
+    const isWanted = (root: Mapping) => textIn(child(root, 'apiVersion')).replace(/\/?[^/]*$/, '') === group;
     const keyOf = (root: Node) =>
       `${textIn(child(root, 'metadata', 'namespace')) || 'default'}/${textIn(child(root, ...nameAt.split('.')))}`;
     return new Map(
-      foreign
+      foreignOfKind(kind)
         .filter(isWanted)
         .map(substitute)
         .map((root) => [keyOf(root), root]),

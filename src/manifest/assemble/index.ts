@@ -12,6 +12,7 @@ import type { Doubt } from './doubt.ts';
 import { link } from './link.ts';
 import { mergeById, type Merged } from './merge.ts';
 import { checkSecrets } from './secrets.ts';
+import { sizeGuard } from './size.ts';
 import { translateAll, type Surroundings } from './translate.ts';
 
 export interface Assembly {
@@ -30,7 +31,8 @@ export function assemble(
   report: Report,
 ): Assembly {
   const { catalog } = surroundings;
-  const split = (draft: Draft) => splitChildren(catalog, draft, doubt, report);
+  const counted = sizeGuard(settings.defaults);
+  const split = (draft: Draft) => splitChildren(catalog, draft, doubt, report).map(counted);
   const { drafts, late } = translateAll(manifests, settings, surroundings, doubt, report);
   const early = withoutBorrowed(drafts.flatMap(split), report);
   const directory = directoryOf(catalog, early, doubt, report);

@@ -4,6 +4,7 @@ import type { Settings } from '../settings.ts';
 import { child, entriesOf, textIn } from '../source/node.ts';
 import { substituter } from '../source/variables.ts';
 import type { Doubt } from './doubt.ts';
+import { sizeGuard } from './size.ts';
 
 /** What a dialect may consult besides the manifests. */
 export type Surroundings = Pick<Context, 'catalog' | 'previousValues' | 'companion'>;
@@ -75,6 +76,7 @@ export function translateAll(
     return manifest;
   });
 
+  const counted = sizeGuard(defaults);
   const results = new Map<Manifest, readonly Translation[] | 'begun'>();
   const context: Context = {
     report,
@@ -100,6 +102,7 @@ export function translateAll(
     results.set(manifest, 'begun');
     const errorsBefore = report.errorCount;
     const plain = manifest.reader.translate(manifest, context);
+    plain.filter(isDraft).forEach(counted);
     const isFlawed = flawed.has(manifest) || report.errorCount > errorsBefore;
     const translations = plain.map((each) => (isFlawed && isDraft(each) ? { ...each, isFlawed } : each));
     if (translations.some((each) => isDraft(each) && each.id === undefined)) doubt.addManifest(manifest);

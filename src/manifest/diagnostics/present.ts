@@ -1,4 +1,4 @@
-import { isError, type Diagnostic } from '../../core/diagnostic.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { Catalog } from '../../core/resource-type.ts';
 import { locationOf, type SourceFile } from '../source/place.ts';
 import type { Problem } from './report.ts';
@@ -11,13 +11,12 @@ const WIDEST_LINE = 240;
 const printable = (line: string) =>
   (line.length > WIDEST_LINE ? `${line.slice(0, WIDEST_LINE)}…` : line).replace(/[^\P{Cc}\t]/gu, '\uFFFD');
 
-/** Turns problems into diagnostics. `all` tells which files have errors, and so need more care with secrets. */
+/** Turns problems into diagnostics. Files with errors need more care with secrets. */
 export function presenter(
   catalog: Catalog,
-  all: readonly Problem[],
+  withErrors: ReadonlySet<SourceFile>,
   dialectFields: readonly string[],
 ): (problem: Problem) => Diagnostic {
-  const withErrors = new Set(all.filter(isError).map(({ place }) => place.file));
   const mask = lineMasker(catalog, dialectFields);
   const masked = new Map<SourceFile, string[]>();
 
@@ -36,12 +35,9 @@ export function presenter(
   };
 }
 
-/** In reading order. A default or an anchor that many resources share is reported once. */
+/** In reading order. */
 export function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const distinct = new Map(
-    diagnostics.map((each) => [[each.file, each.line, each.column, each.message].join('\n'), each]),
-  );
-  return [...distinct.values()].sort(
+  return diagnostics.toSorted(
     (a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line || a.column - b.column,
   );
 }

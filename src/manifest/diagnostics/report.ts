@@ -1,4 +1,5 @@
-import type { Place } from '../source/place.ts';
+import { inFigures, LIMITS } from '../limits.ts';
+import type { Place, SourceFile } from '../source/place.ts';
 
 /** Each has a row in docs/diagnostics.md. */
 export const CODES = [
@@ -40,6 +41,7 @@ export const CODES = [
   'unknown-field',
   'unknown-kind',
   'unknown-value',
+  'unreadable',
   'unresolved-reference',
   'unset-variable',
   'unsupported-field',
@@ -61,10 +63,13 @@ export interface Problem extends Omit<Fault, 'code'> {
   readonly code: string;
 }
 
-/** Collects problems from every stage, so that one run shows them all. */
+/** Collects problems from every stage, so that one run shows them all, up to a limit. */
 export class Report {
   readonly problems: Problem[] = [];
+  /** These two also cover errors that are not listed. */
+  readonly filesWithErrors = new Set<SourceFile>();
   errorCount = 0;
+  readonly #seen = { error: new Set<string>(), warning: new Set<string>() };
 
   error(code: Code, place: Place, message: string): void {
     this.add({ severity: 'error', code, place, message });
@@ -74,8 +79,21 @@ export class Report {
     this.add({ severity: 'warning', code, place, message });
   }
 
+  /** A default or an anchor that many resources share is reported once. */
   add(problem: Problem): void {
-    this.problems.push(problem);
-    if (problem.severity === 'error') this.errorCount++;
+    const { severity, place, message } = problem;
+    if (severity === 'error') {
+      this.errorCount++;
+      this.filesWithErrors.add(place.file);
+    }
+    const seen = this.#seen[severity];
+    if (seen.size > LIMITS.diagnostics) return;
+    const key = [place.file.name, place.offset, message].join('\n');
+    if (seen.has(key)) return;
+    seen.add(key);
+    const enough = `Only the first ${inFigures(LIMITS.diagnostics)} ${severity}s are listed. Mend them to see the rest.`;
+    this.problems.push(
+      seen.size > LIMITS.diagnostics ? { ...problem, code: 'limit', message: enough } : problem,
+    );
   }
 }

@@ -1,9 +1,14 @@
+import type { TreeEntry } from '../../core/file-tree.ts';
 import type { Fault, Report } from '../diagnostics/report.ts';
 import type { Manifest } from '../dialects/dialect.ts';
+import { Budget, OverBudget } from '../source/budget.ts';
+import type { Decoded } from '../source/decode.ts';
 import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.ts';
-import type { Document, ParsedFile } from '../source/parse.ts';
+import { parseFile, type Document, type ParsedFile } from '../source/parse.ts';
 import { startOf, type SourceFile } from '../source/place.ts';
+import { opacityOf } from './opaque.ts';
 import { recognise, showsSignOfOurs, type DialectIndex, type Verdict } from './recognise.ts';
+import { mayHoldKind, mayHoldKustomization, mayHoldManifest } from './skim.ts';
 
 export interface Skipped {
   readonly file: string;
@@ -17,6 +22,10 @@ export interface Collection {
   /** Those among them that describe Azure machines. */
   readonly machines: Mapping[];
   readonly skipped: Skipped[];
+  /** Files that were not parsed, or not in full, but may hold a Kubernetes document that a dialect asks for. */
+  readonly unparsed: Decoded[];
+  /** Files whose content does not show whether they hold manifests, with what they are. */
+  readonly opaque: Map<TreeEntry, string>;
   /** The text of documents that were meant for us and could not be read. */
   readonly unread: Set<string>;
 }
@@ -24,6 +33,8 @@ export interface Collection {
 type Outcome = (Verdict & { readonly root?: Mapping }) | { readonly is: 'unparsable'; readonly fault: Fault };
 
 const UNPARSABLE = 'does not parse';
+const NO_MANIFEST = 'not a manifest';
+const RESTORE = 'Restore it, or delete the file if they are meant to go.';
 const TEMPLATE = /^[^#\n]*?(?<!\$)\{\{-?\s*(\.|\$|\/\*|[a-z]\w*[\s}])/m;
 /** The braces in what boots a machine are for cloud-init. */
 const BOOTS_MACHINES = /^apiVersion: *["']?(bootstrap|controlplane)\.cluster\.x-k8s\.io\//m;
@@ -47,19 +58,89 @@ function membersOf(root: Node): readonly Node[] {
   return items?.type === 'list' && textIn(child(root, 'kind')).endsWith('List') ? itemsOf(items) : [root];
 }
 
+const SMALL_FILE = 64 * 1024;
+const SPARE_SHARE = 0.05;
+
+/** Others' files are parsed only to describe them, and so only small ones, while a small budget lasts. */
+function spareParser(): (source: Decoded) => ParsedFile | undefined {
+  let budget: Budget | undefined = new Budget(SPARE_SHARE);
+  return (source) => {
+    try {
+      return budget && source.file.text.length <= SMALL_FILE ? parseFile(source, budget) : undefined;
+    } catch (error) {
+      if (!(error instanceof OverBudget)) throw error;
+      return (budget = undefined);
+    }
+  };
+}
+
 /** Sorts every document into ours, plainly not ours, and meant for us but unreadable. */
-export function collect(
+export async function collect(
   ours: DialectIndex,
-  files: readonly ParsedFile[],
+  sources: AsyncIterable<Decoded & { readonly entry: TreeEntry }>,
   previousFiles: readonly string[],
+  budget: Budget,
   report: Report,
-): Collection {
-  const collection: Collection = { manifests: [], foreign: [], machines: [], skipped: [], unread: new Set() };
-  const heldResources = new Set(previousFiles);
-  for (const parsed of files)
-    collectFile(ours, parsed, heldResources.has(parsed.file.name), collection, report);
+): Promise<Collection> {
+  const collection: Collection = {
+    manifests: [],
+    foreign: [],
+    machines: [],
+    skipped: [],
+    unparsed: [],
+    opaque: new Map(),
+    unread: new Set(),
+  };
+  const previous = new Set(previousFiles);
+  const parseSpare = spareParser();
+
+  for await (const source of sources) {
+    const { name, text } = source.file;
+    const heldResources = previous.has(name);
+    const isNeeded =
+      mayHoldManifest(ours, text) ||
+      mayHoldKustomization(source.file) ||
+      (text.length <= SMALL_FILE && showsSignOfOurs(ours, text));
+    const opacity = isNeeded ? undefined : opacityOf(source);
+    if (opacity && heldResources) {
+      report.error(
+        'lost-file',
+        startOf(source.file),
+        `This file held resources and now ${opacity}. ${RESTORE}`,
+      );
+      continue;
+    }
+    if (opacity) collection.opaque.set(source.entry, opacity);
+
+    const parsed = isNeeded || heldResources ? parseFile(source, budget) : parseSpare(source);
+    if (parsed) collectFile(ours, parsed, heldResources, collection, report);
+    else collection.skipped.push({ file: name, reason: NO_MANIFEST });
+    const isUnparsed = !parsed || parsed.documents.some((document) => 'fault' in document);
+    if (!isNeeded && isUnparsed && text.includes('apiVersion')) collection.unparsed.push(source);
+  }
   reportMachines(collection.machines, report);
   return collection;
+}
+
+/** The documents of one kind that are not ours. Files are parsed for them only when a dialect asks. */
+export function foreignOfKind(
+  { foreign, unparsed }: Collection,
+  kind: string,
+  budget: Budget,
+  report: Report,
+): Mapping[] {
+  const roots = [...foreign];
+  for (const source of unparsed.filter(({ file }) => mayHoldKind(file.text, kind))) {
+    for (const document of parseFile(source, budget).documents) {
+      if ('root' in document) {
+        for (const member of membersOf(document.root)) if (member.type === 'mapping') roots.push(member);
+      } else if (mayHoldKind(document.text, kind) && !templateIn(source.file, document)) {
+        const message = `A ${kind} may bear on manifests, so it has to be readable. ${document.fault.message}`;
+        report.add({ severity: 'error', ...document.fault, message });
+      }
+    }
+  }
+  return roots.filter((root) => textIn(child(root, 'kind')) === kind);
 }
 
 function reportMachines(machines: readonly Mapping[], report: Report): void {
@@ -82,15 +163,16 @@ function judge(
   if (template && showsSignOfOurs(ours, document.text)) return [{ is: 'faulty', fault: template }];
   if ('fault' in document) return [{ is: isMeantForUs() ? 'faulty' : 'unparsable', fault: document.fault }];
   const { root } = document;
-  if (showsSignOfOurs(ours, textIn(root))) {
+  if (root.type === 'scalar' && showsSignOfOurs(ours, root.text)) {
     const message = 'This reads as one long text. Put a space after each colon.';
     return [{ is: 'faulty', fault: { code: 'syntax', place: root.place, message } }];
   }
   return membersOf(root)
     .filter(({ type }) => type !== 'null')
     .map((member) => {
-      if (member.type !== 'mapping') return { is: 'foreign', reason: 'not a manifest' };
+      if (member.type !== 'mapping') return { is: 'foreign', reason: NO_MANIFEST };
       const verdict = recognise(ours, member);
+      if (verdict.is === 'ours' && child(member, 'sops')) return { is: 'faulty', fault: encrypted(member) };
       if (verdict.is !== 'foreign') return verdict;
       return isStrayTail(member) && isMeantForUs()
         ? { is: 'faulty', fault: strayTail(member) }
@@ -138,12 +220,21 @@ function collectFile(
 
   if (isFruitless && reasons.size === 0) reasons.add('empty');
   for (const reason of reasons) collection.skipped.push({ file: file.name, reason });
-  if (isFruitless && heldResources) {
-    const message =
-      'This file held resources and now holds no manifest. Restore it, or delete the file if they are meant to go.';
-    report.error('lost-file', startOf(file), message);
-  }
+  if (isFruitless && heldResources)
+    report.error(
+      'lost-file',
+      startOf(file),
+      `This file held resources and now holds no manifest. ${RESTORE}`,
+    );
 }
+
+/** Where only some fields are encrypted, the rest still reads as a manifest. */
+const encrypted = (root: Mapping): Fault => ({
+  code: 'unreadable',
+  place: (child(root, 'sops') ?? root).place,
+  message:
+    'This manifest is encrypted with SOPS. Commit it decrypted, with { secret: name } for each secret.',
+});
 
 /** The lower half of a manifest, cut off by a separator in the wrong place. */
 const isStrayTail = (root: Mapping) =>

@@ -4,16 +4,16 @@ import type { Manifest } from '../dialects/dialect.ts';
 import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.ts';
 import { fieldAt } from '../source/place.ts';
 import type { Collection } from './collect.ts';
-import { isOurKind, showsSignOfOurs, type DialectIndex } from './recognise.ts';
 import { joinPaths, pathAndFolders } from './paths.ts';
+import { isOurKind, showsSignOfOurs, type DialectIndex } from './recognise.ts';
+import { isKustomizationFile, KUSTOMIZE_GROUP } from './skim.ts';
 
 const PATCH_LISTS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];
 /** These act on everything that a kustomization lists. */
 const SWEEPING = ['namePrefix', 'nameSuffix', 'transformers'];
 
 const isKustomization = (root: Mapping) =>
-  textIn(child(root, 'apiVersion')).startsWith('kustomize.config.k8s.io/') ||
-  /^kustomization\.ya?ml$/i.test(posix.basename(root.place.file.name));
+  textIn(child(root, 'apiVersion')).startsWith(KUSTOMIZE_GROUP) || isKustomizationFile(root.place.file.name);
 
 const folderOf = (root: Mapping) => posix.dirname(root.place.file.name);
 const fileOf = ({ root }: Manifest) => root.place.file.name;

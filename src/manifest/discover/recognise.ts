@@ -31,6 +31,9 @@ export function indexDialects(dialects: readonly Dialect[]): DialectIndex {
 }
 
 const SLIPS = 2;
+/** More is no version and no kind, and would be slow to match. */
+const LONGEST_WORD = 320;
+const SHORTEST_VERSION = 'trueup'.length;
 
 export const isOurKind = ({ kinds }: DialectIndex, kind: string): boolean => kinds.has(kind.toLowerCase());
 
@@ -76,10 +79,21 @@ export function showsSignOfOurs(ours: DialectIndex, text: string): boolean {
   return kinds.some((kind) => isOurKind(ours, kind)) && !versions.some((version) => version.includes('/'));
 }
 
+const resembles = (key: string, wanted: string) => closest(key, [wanted]) !== undefined;
+
+/** Every document that `recognise` does not call foreign has an entry that passes this. */
+export function suggestsOurs(ours: DialectIndex, key: string, value: string): boolean {
+  if (isOurKind(ours, value)) return resembles(key, 'kind');
+  if (value.length < SHORTEST_VERSION || /^\d+\W/.test(value)) return false;
+  if (value.includes('/') && ours.versions.includes(value)) return true;
+  return key.length >= SHORTEST_VERSION && resembles(key, 'apiVersion') && isOurVersion(ours, value, 'Azure');
+}
+
 const faulty = (fault: Fault): Verdict => ({ is: 'faulty', fault });
 
 export function recognise(ours: DialectIndex, root: Mapping): Verdict {
-  const [apiVersion, kind] = [textIn(child(root, 'apiVersion')), textIn(child(root, 'kind'))];
+  const wordAt = (key: string) => textIn(child(root, key)).slice(0, LONGEST_WORD);
+  const [apiVersion, kind] = [wordAt('apiVersion'), wordAt('kind')];
   const dialect = ownerOf(ours, apiVersion, kind);
   if (dialect) return recogniseKind(root, dialect, apiVersion, kind);
   const fault = nearMiss(ours, root, apiVersion);

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
-import { runInNewContext } from 'node:vm';
 import picomatch from 'picomatch';
 import type { FileTree, TreeEntry } from '../../core/file-tree.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { LIMITS } from '../limits.ts';
 import { SETTINGS_FILE, type Settings } from '../settings.ts';
+import { OverBudget } from '../source/budget.ts';
 import type { Text } from '../source/node.ts';
 import { SourceFile, startOf, type Place } from '../source/place.ts';
+import { withinTime } from '../within-time.ts';
 import { isIgnoredFolder, isManifestFile, joinPaths, leavesTree, pathAndFolders } from './paths.ts';
 
 /** The folder of a tree that is being loaded. */
@@ -58,7 +59,16 @@ function excluderOf(patterns: readonly Text[], report: Report): (paths: string[]
   const matchers = patterns.flatMap(({ text, place }) => {
     const glob = joinPaths(text).replace(/^\//, '');
     try {
-      return [{ text, matches: picomatch([glob, `${glob}/**`], { dot: true, nonegate: true }) }];
+      return [
+        {
+          text,
+          matches: picomatch([glob, `${glob}/**`], {
+            dot: true,
+            nonegate: true,
+            maxLength: LIMITS.nameLength,
+          }),
+        },
+      ];
     } catch {
       report.error('bad-value', place, 'This is no glob pattern. Write one such as "**/fixtures/**".');
       return [];
@@ -119,15 +129,11 @@ export function scopeOf(folder: Folder, selection: Selection, report: Report): S
   const sort = () => sortEntries(folder, roots, selection.exclude, report);
   const [pattern] = selection.exclude;
   if (!pattern) return sort();
-  try {
-    // A glob becomes a regular expression, which can backtrack for years. Nothing else interrupts one.
-    return runInNewContext('sort()', { sort }, { timeout: LIMITS.matchingSeconds * 1000 }) as Scope;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    const message = `Matching these patterns takes more than ${LIMITS.matchingSeconds} seconds. Use fewer patterns, and fewer wildcards in each.`;
-    report.error('limit', pattern.place, message);
-    return { covered: [], hidden: [], excluded: new Map(), required: new Set() };
-  }
+  // A glob becomes a regular expression, which can backtrack for years.
+  const scope = withinTime(LIMITS.seconds * 1000, sort);
+  if (scope) return scope;
+  const message = `Matching these patterns takes more than ${LIMITS.seconds} seconds. Use fewer patterns, and fewer wildcards in each.`;
+  throw new OverBudget(pattern.place, message);
 }
 
 /** For each entry that could hold manifests and that the settings leave out, by its name: why they do. */

@@ -1,6 +1,8 @@
+import { SourceFile } from './place.ts';
+
 export interface Decoded {
-  /** With `\n` line ends. A best effort where there is a fault. */
-  readonly text: string;
+  /** Its text has `\n` line ends, and is a best effort where there is a fault. */
+  readonly file: SourceFile;
   /** The offset of the first character that is not text. */
   readonly faultAt?: number;
 }
@@ -12,12 +14,13 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8';
 }
 
-export function decode(bytes: Uint8Array): Decoded {
+export function decode(name: string, bytes: Uint8Array): Decoded {
   const text = new TextDecoder(encodingOf(bytes))
     .decode(bytes)
     .replace(/\r\r?\n|\r/g, '\n')
     // Files that were joined end to end bring their marks along.
     .replace(/^\uFEFF+/gm, '');
   const faultAt = text.search(/[\0\uFFFD]/);
-  return faultAt < 0 ? { text } : { text: text.replaceAll('\0', ''), faultAt };
+  if (faultAt < 0) return { file: new SourceFile(name, text) };
+  return { file: new SourceFile(name, text.replace(/\0+/g, '')), faultAt };
 }

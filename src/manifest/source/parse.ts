@@ -2,10 +2,11 @@ import { Composer, isAlias, isMap, isScalar, Lexer, Parser } from 'yaml';
 import type { CST, Document as YamlDocument, ParsedNode, Scalar as YamlScalar, YAMLMap } from 'yaml';
 import type { Segment } from '../../core/json/path.ts';
 import type { Code, Fault } from '../diagnostics/report.ts';
-import { LIMITS } from '../limits.ts';
-import { decode } from './decode.ts';
+import { inFigures, LIMITS } from '../limits.ts';
+import { OverBudget, type Budget } from './budget.ts';
+import type { Decoded } from './decode.ts';
 import { entriesOf, mapping, textIn, type Node } from './node.ts';
-import { describePlace, SourceFile, startOf, type Place } from './place.ts';
+import { describePlace, startOf, type Place, type SourceFile } from './place.ts';
 import { explainSyntax } from './syntax.ts';
 
 /** One document of a file: its value, or the first reason why it has none. */
@@ -37,42 +38,80 @@ function faultOf(error: unknown): Fault {
 const tooDeep = (place: Place) =>
   new Unreadable('limit', place, `Values are nested more than ${LIMITS.nesting} deep. Flatten them.`);
 
-export function parseFile(name: string, bytes: Uint8Array): ParsedFile {
-  const { text, faultAt } = decode(bytes);
-  const file = new SourceFile(name, text);
+const tooLarge = (place: Place) =>
+  new OverBudget(
+    place,
+    `This document has more than ${inFigures(LIMITS.documentTokens)} tokens, and may hold a manifest. Split it, or list the file under exclude in trueup.yaml.`,
+  );
+
+export function parseFile({ file, faultAt }: Decoded, budget: Budget): ParsedFile {
+  // The library makes an Error of every mistake, and a million stack traces take seconds and gigabytes.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
     if (faultAt !== undefined) {
       const message = 'This file is not valid UTF-8 or UTF-16. Save it with the UTF-8 encoding.';
       throw new Unreadable('encoding', { file, offset: faultAt }, message);
     }
-    return { file, documents: documentsOf(file) };
+    return { file, documents: documentsOf(file, budget) };
   } catch (error) {
-    return { file, documents: [{ text, offset: 0, fault: faultOf(error) }] };
+    const fault = faultOf(error);
+    // What was not parsed is still searched for names, and shown in a code frame.
+    budget.spend('tokens', weightOf(file.text), fault.place);
+    return { file, documents: [{ text: file.text, offset: 0, fault }] };
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 
-function documentsOf(file: SourceFile): Document[] {
+function documentsOf(file: SourceFile, budget: Budget): Document[] {
   // The failsafe schema leaves every scalar as text. The library's own search for repeated keys is quadratic.
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, merge: false });
-  const budget = { aliasedValues: LIMITS.aliasedValues + file.text.length };
-  return Array.from(composer.compose(tokensOf(file), true, file.text.length), (document) => {
+  const aliases = { left: LIMITS.aliasedValues + file.text.length };
+  return Array.from(composer.compose(tokensOf(file, budget), true, file.text.length), (document) => {
     const [offset, , end] = document.range;
     const text = file.text.slice(offset, end);
     try {
-      return { text, offset, root: convert(document, file, budget) };
+      return { text, offset, root: convert(document, file, budget, aliases) };
     } catch (error) {
       return { text, offset, fault: faultOf(error) };
     }
   });
 }
 
-/** Stops at the first token that is too deep, long before the composer's recursion would overflow. */
-function* tokensOf(file: SourceFile): Generator<CST.Token> {
+const SHORT_TEXT = 64;
+
+/** In tokens. The library builds a scalar a character or a line at a time, and several objects for a bracket. */
+function weightOf(text: string): number {
+  if (text.length <= SHORT_TEXT) return text === '{' || text === '[' ? 4 : 1;
+  let lines = 1;
+  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) lines++;
+  return lines + (text.length - SHORT_TEXT) / 4;
+}
+
+/** The library's objects for a document, or for a stray token between two, cost this many more. */
+const DOCUMENT_WEIGHT = 8;
+
+/** Stops at the first token that is too deep or too many, long before the composer would overflow. */
+function* tokensOf(file: SourceFile, budget: Budget): Generator<CST.Token> {
   const parser = new Parser();
+  const here = () => ({ file, offset: parser.offset });
+  let held = 0;
   for (const lexeme of new Lexer().lex(file.text)) {
-    yield* parser.next(lexeme);
-    if (parser.stack.length > 2 * LIMITS.nesting) throw tooDeep({ file, offset: parser.offset });
+    held += weightOf(lexeme);
+    if (held > LIMITS.documentTokens) throw tooLarge(here());
+    for (const token of parser.next(lexeme)) {
+      budget.spend(
+        'tokens',
+        held + (token.type === 'document' || token.type === 'error' ? DOCUMENT_WEIGHT : 0),
+        here(),
+      );
+      held = 0;
+      yield token;
+    }
+    if (parser.stack.length > 2 * LIMITS.nesting) throw tooDeep(here());
   }
+  budget.spend('tokens', held + DOCUMENT_WEIGHT, here());
   yield* parser.end();
 }
 
@@ -81,13 +120,19 @@ const STANDARD_TAG = 'tag:yaml.org,2002:';
 
 function scalarNode({ source, type, tag }: YamlScalar.Parsed, place: Place): Node {
   const isPlain = type === 'PLAIN' && tag !== `${STANDARD_TAG}str`;
-  if (isPlain && NULL.test(source)) return { type: 'null', place };
+  // The test also joins the pieces of a quoted scalar, which take many times its size.
+  if (NULL.test(source) && isPlain) return { type: 'null', place };
   const style = isPlain ? 'plain' : type?.startsWith('BLOCK') ? 'block' : 'quoted';
   return { type: 'scalar', style, text: source, place };
 }
 
 /** Resolves aliases and merge keys, so that nothing later has to know of them. */
-function convert(document: YamlDocument.Parsed, file: SourceFile, budget: { aliasedValues: number }): Node {
+function convert(
+  document: YamlDocument.Parsed,
+  file: SourceFile,
+  budget: Budget,
+  aliases: { left: number },
+): Node {
   const [error] = document.errors;
   if (error) {
     const [offset] = error.pos;
@@ -100,10 +145,17 @@ function convert(document: YamlDocument.Parsed, file: SourceFile, budget: { alia
     within: { parent, segment },
   });
 
+  const count = (place: Place, text = '') => {
+    const key = place.within?.segment;
+    budget.spend('values', 1, place);
+    budget.spend('characters', text.length + (typeof key === 'string' ? key.length : 0), place);
+  };
+
   /** A copy keeps the anchor's lines, and takes the path of where it is used. */
   const copy = (node: Node, place: Place, depth: number): Node => {
     if (depth > LIMITS.nesting) throw tooDeep(place);
-    if (budget.aliasedValues-- <= 0)
+    count(place, node.type === 'scalar' ? node.text : '');
+    if (aliases.left-- <= 0)
       throw new Unreadable(
         'limit',
         place,
@@ -127,6 +179,12 @@ function convert(document: YamlDocument.Parsed, file: SourceFile, budget: { alia
       const name = isScalar(key) ? key.source : textIn(visit(key, keyPlace, depth + 1));
       if (name === '')
         throw new Unreadable('syntax', keyPlace, 'A key must be text. Put the value in quotes.');
+      if (name.length > LIMITS.nameLength)
+        throw new Unreadable(
+          'limit',
+          keyPlace,
+          `This key is longer than ${inFigures(LIMITS.nameLength)} characters. Shorten it.`,
+        );
       if (name === '<<' && isScalar(key) && key.type === 'PLAIN') {
         const source = visit(value, place, depth + 1);
         const sources = source.type === 'list' ? source.items : [source];
@@ -144,6 +202,7 @@ function convert(document: YamlDocument.Parsed, file: SourceFile, budget: { alia
   };
 
   const visit = (node: ParsedNode | null, place: Place, depth: number): Node => {
+    count(place, isScalar(node) ? node.source : '');
     if (node === null) return { type: 'null', place, isBare: true };
     if (depth > LIMITS.nesting) throw tooDeep(place);
     if (isAlias(node)) {

@@ -2,7 +2,7 @@ import type { Location } from '../../core/diagnostic.ts';
 import { formatPath, type Path, type Segment } from '../../core/json/path.ts';
 
 export class SourceFile {
-  #lineStarts: number[] | undefined;
+  readonly #lineStarts = [0];
 
   constructor(
     /** As diagnostics name it. */
@@ -10,12 +10,11 @@ export class SourceFile {
     readonly text = '',
   ) {}
 
-  /** Lines are only counted in the few files that someone asks about. */
+  /** Lines are only counted as far as someone asks. */
   positionOf(offset: number): { line: number; column: number } {
-    const starts = (this.#lineStarts ??= [
-      0,
-      ...Array.from(this.text.matchAll(/\n/g), (end) => end.index + 1),
-    ]);
+    const starts = this.#lineStarts;
+    for (let start = starts.at(-1) ?? 0; start <= offset; starts.push(start))
+      start = this.text.indexOf('\n', start) + 1 || Infinity;
     let [low, high] = [0, starts.length - 1];
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);

@@ -2,6 +2,7 @@ import type { Report } from '../diagnostics/report.ts';
 import { looksSecret } from '../diagnostics/secrecy.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { LIMITS } from '../limits.ts';
+import { Budget } from './budget.ts';
 import { broken, mapping, type Node } from './node.ts';
 import { fieldAt, type Place } from './place.ts';
 
@@ -21,6 +22,8 @@ class BadVariable extends Error {
 }
 
 const EXPRESSION = /^([^:]*)(?::[=-](.*))?$/s;
+/** A suggestion searches every name, so only the first few mistakes get one. */
+const SUGGESTIONS = 50;
 const ESCAPE = 'Write $${ for a literal ${.';
 
 function closingBrace(text: string, from: number): number {
@@ -32,8 +35,11 @@ function closingBrace(text: string, from: number): number {
 }
 
 /** Each variable is expanded once, however often and however deep it is used. */
-function expanderOf(values: Variables['values']): (text: string) => string {
+function expanderOf(values: Variables['values']): (text: string, place: Place) => string {
   const expanded = new Map<string, string>();
+  const budget = new Budget();
+  let where: Place;
+  let suggestionsLeft = SUGGESTIONS;
 
   const evaluate = (expression: string, depth: number): string => {
     const [, rawName = '', fallback] = EXPRESSION.exec(expression) ?? [];
@@ -43,19 +49,19 @@ function expanderOf(values: Variables['values']): (text: string) => string {
     const declared = values.get(name);
     if (declared === undefined && fallback === undefined) {
       const wayOut = `Set it under variables in trueup.yaml, or write \${${name}:=default}.`;
-      throw new BadVariable(
-        `The variable ${name} is not set.${didYouMean(name, values.keys())} ${wayOut}`,
-        name,
-      );
+      const hint = suggestionsLeft-- > 0 ? didYouMean(name, values.keys()) : '';
+      throw new BadVariable(`The variable ${name} is not set.${hint} ${wayOut}`, name);
     }
     const value = expanded.get(name) ?? expand(declared ?? '', depth);
     expanded.set(name, value);
+    budget.spend('characters', value.length, where);
     return value === '' && fallback !== undefined ? expand(fallback, depth) : value;
   };
 
   const expand = (text: string, depth: number): string => {
     if (depth > LIMITS.nesting)
       throw new BadVariable('Variables refer to one another without end. Give one of them a plain value.');
+    if (depth > 0) budget.spend('characters', text.length, where);
     let [result, done] = ['', 0];
     for (let at = text.indexOf('${'); at >= 0; at = text.indexOf('${', done)) {
       const isEscaped = at > done && text[at - 1] === '$';
@@ -70,7 +76,18 @@ function expanderOf(values: Variables['values']): (text: string) => string {
     return result + text.slice(done);
   };
 
-  return (text) => expand(text, 0);
+  return (text, place) => {
+    where = place;
+    return expand(text, 0);
+  };
+}
+
+function usesVariables(node: Node): boolean {
+  if (node.type === 'scalar') return node.text.includes('${');
+  if (node.type === 'list') return node.items.some(usesVariables);
+  if (node.type !== 'mapping') return false;
+  for (const [key, value] of node.entries) if (key.includes('${') || usesVariables(value)) return true;
+  return false;
 }
 
 /** Replaces variables in parsed scalars and keys, so that a value can never change a document's structure. */
@@ -79,7 +96,7 @@ export function substituter({ values, incomplete }: Variables, report: Report): 
 
   const attempt = (text: string, place: Place): string | undefined => {
     try {
-      return expand(text);
+      return expand(text, place);
     } catch (error) {
       if (!(error instanceof BadVariable)) throw error;
       if (error.unset === undefined) report.error('bad-variable', place, error.message);
@@ -112,5 +129,5 @@ export function substituter({ values, incomplete }: Variables, report: Report): 
     }
     return mapping(node.place, entries);
   };
-  return substitute;
+  return (root) => (usesVariables(root) ? substitute(root) : root);
 }

@@ -1,4 +1,5 @@
 import type { Report } from '../diagnostics/report.ts';
+import { LIMITS } from '../limits.ts';
 import type { Text } from '../source/node.ts';
 import { fieldAt } from '../source/place.ts';
 
@@ -6,9 +7,13 @@ import { fieldAt } from '../source/place.ts';
 const UNSAFE = /[/\\?#%\s\p{C}]|\.\.|^\.?$/u;
 const FORBIDDEN = '\\, ?, #, %, "..", spaces or invisible characters';
 
-export const isSafeName = (name: string): boolean => !UNSAFE.test(name);
+export const isSafeName = (name: string): boolean => name.length <= LIMITS.nameLength && !UNSAFE.test(name);
 
 export function checkName({ text, place }: Text, report: Report): boolean {
+  if (text.length > LIMITS.nameLength) {
+    report.error('bad-name', place, `${fieldAt(place)} is longer than any name in Azure. Shorten it.`);
+    return false;
+  }
   if (isSafeName(text)) return true;
   const message = `${fieldAt(place)} becomes part of an Azure id, and cannot hold /, ${FORBIDDEN}. Give the plain name.`;
   report.error('bad-name', place, message);

@@ -1,18 +1,11 @@
 import { isError, type Diagnostic } from '../../core/diagnostic.ts';
 import { forbiddenEdits } from '../../core/plan/edits.ts';
-import type { TreeEntry } from '../../core/file-tree.ts';
 import { indexById } from '../../core/plan/order.ts';
 import { idKey, labelOf } from '../../core/id.ts';
 import { sameJson } from '../../core/json/value.ts';
 import { parsePath } from '../../core/json/path.ts';
 import { loosenings, type Policy } from '../../core/policy.ts';
-import {
-  foldersToRead,
-  isManifestFile,
-  loadDesiredState,
-  SETTINGS_FILE,
-  type DesiredState,
-} from '../../manifest/index.ts';
+import { loadDesiredState, mayAffectLoad, SETTINGS_FILE, type DesiredState } from '../../manifest/index.ts';
 import type { Preview, Problem } from '../../report/preview.ts';
 import type { PullPorts } from '../context.ts';
 import { withPush } from '../sync/pushes.ts';
@@ -42,7 +35,8 @@ export async function planPullRequest(
   proposal: Proposal,
 ): Promise<{ preview: Preview; policy?: Policy }> {
   const { path, subscription } = ports.deployment;
-  const merged = await mergeTrees(proposal, await relevance(ports, proposal));
+  const matters = await mayAffectLoad([proposal.ancestor, proposal.base, proposal.head], { path });
+  const merged = await mergeTrees(proposal, matters);
   if (merged.changed.length === 0) return { preview: { type: 'untouched' } };
   if (merged.conflicts.length > 0) return { preview: { type: 'conflict', files: merged.conflicts } };
 
@@ -120,23 +114,6 @@ async function traceBothWays(
       return [idKey(id), isSure ? removal : { deletion: 'delete', approvalNeeded }];
     }),
   );
-}
-
-/** Whether a file could be one of this deployment's manifests, on either side. */
-async function relevance(
-  { deployment }: PullPorts,
-  { base, head }: Proposal,
-): Promise<(entry: TreeEntry) => boolean> {
-  const folders = [
-    deployment.path,
-    ...(await foldersToRead(base, deployment)),
-    ...(await foldersToRead(head, deployment)),
-  ];
-  const isInside = (file: string) =>
-    folders.some(
-      (folder) => folder === '.' || `${file}/`.startsWith(`${folder}/`) || folder.startsWith(`${file}/`),
-    );
-  return ({ path, type }) => isInside(path) && (type !== 'file' || isManifestFile(path));
 }
 
 /** The base as the engine has it, or would. While the base has errors, the last good commit stands for it. */

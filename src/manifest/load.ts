@@ -1,0 +1,115 @@
+import { checkResources } from '../catalog/checks/index.ts';
+import type { LoadedCatalog } from '../catalog/index.ts';
+import type { Path } from '../core/json/path.ts';
+import { asObject, type JsonObject } from '../core/json/value.ts';
+import type { Policy } from '../core/policy.ts';
+import type { Resource } from '../core/resource.ts';
+import { companionFinder } from './assemble/companions.ts';
+import { Doubt } from './assemble/doubt.ts';
+import { assemble } from './assemble/index.ts';
+import { tracerOf, type Tracer } from './assemble/trace.ts';
+import type { Report } from './diagnostics/report.ts';
+import type { Manifest } from './dialects/dialect.ts';
+import { collect, foreignOfKind, type Skipped } from './discover/collect.ts';
+import { loadSettings, readRequired, selectFiles } from './discover/files.ts';
+import { refusePatches } from './discover/kustomize.ts';
+import type { DialectIndex } from './discover/recognise.ts';
+import { omissionsOf, placeOf, scopeOf, type Folder } from './discover/scope.ts';
+import { refuseUnreadable } from './discover/unreadable.ts';
+import { Budget } from './source/budget.ts';
+import { child, textIn } from './source/node.ts';
+import type { Place } from './source/place.ts';
+
+export interface LoadInputs {
+  readonly catalog: LoadedCatalog;
+  readonly ours: DialectIndex;
+  readonly folder: Folder;
+  readonly subscription: string;
+  readonly previousFiles: readonly string[];
+  readonly previousValues: JsonObject;
+}
+
+export interface Loaded {
+  /** In dependency order. Meaningless while there are errors. */
+  readonly resources: Resource[];
+  readonly policy: Policy;
+  /** Those that hold resources. */
+  readonly files: string[];
+  readonly skipped: Skipped[];
+  /** What the next load needs to know of this one, to tell a forbidden edit or a file that went out of sight. */
+  readonly previousValues: JsonObject;
+  /** For a file that is still there but that the settings leave out, completes "It needs approval because …". */
+  readonly whyNotRead: (file: string) => string | undefined;
+  readonly placeOf: (id: string, path: Path) => Place | undefined;
+}
+
+/** Its key in `previousValues`, where a dialect's keys begin with a kind. */
+const INVENTORY = 'inventory';
+
+/** A manifest that is only a part of a resource has no id of its own. */
+const labelOf = ({ root }: Manifest) =>
+  `${textIn(child(root, 'kind'))}/${textIn(child(root, 'metadata', 'name'))}`;
+
+/** From a tree to resources. Problems go to the report, but going over budget throws. */
+export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> {
+  const { catalog, ours, folder, previousFiles, previousValues } = inputs;
+  const top = placeOf(folder, folder.path);
+  const budget = new Budget();
+  const doubt = new Doubt();
+
+  const written = await loadSettings(folder, budget, report);
+  const { subscription = { text: inputs.subscription, place: top } } = written.defaults;
+  const settings = { ...written, defaults: { ...written.defaults, subscription } };
+
+  const errorsInSettings = report.errorCount;
+  const scope = scopeOf(folder, settings, report);
+  const sources = readRequired(folder, await selectFiles(folder, scope, report), report);
+  if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
+
+  const collection = await collect(ours, sources, previousFiles, budget, report);
+  if (report.problems.some(({ code, severity }) => code === 'limit' && severity === 'error')) doubt.addAll();
+  for (const text of collection.unread) doubt.addText(text);
+  const manifests = refusePatches(ours, collection, report);
+
+  const companion = companionFinder(
+    (kind) => foreignOfKind(collection, kind, budget, report),
+    settings.variables,
+  );
+  const assembly = assemble(manifests, settings, { catalog, previousValues, companion }, doubt, report);
+  const { resources } = assembly;
+  const tracer = tracerOf(assembly.sources, doubt.exists);
+  check(catalog, resources, tracer, top, report);
+
+  const declared = [...manifests.map(labelOf), ...resources.map(({ id }) => id.toLowerCase())];
+  const inventory = await refuseUnreadable(
+    { ours, folder, scope, opaque: collection.opaque, declared },
+    { files: previousFiles, inventory: asObject(previousValues[INVENTORY]) },
+    report,
+  );
+  if (manifests.length === 0 && report.errorCount === 0)
+    report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
+
+  return {
+    resources,
+    policy: settings.policy,
+    files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
+    skipped: collection.skipped,
+    previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
+    whyNotRead: omissionsOf(folder, scope),
+    placeOf: tracer.placeOf,
+  };
+}
+
+function check(
+  catalog: LoadedCatalog,
+  resources: readonly Resource[],
+  tracer: Tracer,
+  top: Place,
+  report: Report,
+): void {
+  for (const finding of checkResources(catalog, resources)) {
+    const { id, path, severity, code, message } = finding;
+    if (!tracer.mayBeEcho(finding))
+      report.add({ severity, code, message, place: tracer.placeOf(id, path) ?? top });
+  }
+}
