@@ -3,7 +3,7 @@ import type { FileTree, TreeEntry } from '../core/file-tree.ts';
 import type { DesiredState } from './index.ts';
 
 /** Every dialect's way to say what becomes of a removed resource has one of these in it, even with a typo. */
-const DELETION_WORDS = /orphan|deletion|lifecycle|managementPolicies|reconcile-policy|detach/i;
+const DELETION_WORDS = /orphan|deletion|lifecycle|managementPolicies|reconcile-policy|detach|observe/i;
 
 /** Whether a tree that does not load may say something about deletion that an earlier, sound one did not. */
 export async function mayChangeDeletion(

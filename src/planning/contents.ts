@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
-import { idKey, labelOf, nameOf, parentsOf, parseId } from '../core/id.ts';
+import { idKey, labelOf, nameOf, parentOf, parentsOf, parseId } from '../core/id.ts';
 import { asText, sameText, textAt, valueAt, type JsonObject } from '../core/json/value.ts';
-import { bodyOf, type ReadFailure } from '../core/live-result.ts';
+import { bodyOf, type LiveResult, type ReadFailure } from '../core/live-result.ts';
+import { REAPPEARED } from '../core/plan/change.ts';
 import { groupByIds } from '../core/plan/order.ts';
 import { plan } from '../core/plan/plan.ts';
 import type { Catalog, ResourceType } from '../core/resource-type.ts';
@@ -21,6 +22,8 @@ import { planRemoved } from './resource.ts';
 type Reader = Pick<Planning, 'arm' | 'catalog'>;
 /** Case-folded ids. */
 type Expected = ReadonlySet<string>;
+
+type Known = ReadonlyMap<string, Planned>;
 
 export interface Child {
   readonly id: string;
@@ -82,38 +85,84 @@ export const findUndeclaredChildren: Stage = async (changes, planning) => {
     const { resource } = planned;
     const live = bodyOf(planned.live);
     if (!live || resource.partial || planned.isRemoved) return [planned];
-    const isExclusive = resource.lifecycle.exclusive === true && !resource.lifecycle.observe;
-    const children = isExclusive
+    const children = isExclusive(resource)
       ? await childrenOf(planning, resource, live)
       : inlineChildrenOf(catalog, resource, live);
     if ('status' in children) return [unlisted(planned, children)];
     const others = children.filter(({ id }) => !known.has(idKey(id)));
     if (others.length === 0) return [planned];
-    if (isExclusive) return [planned, ...others.map((child) => planUndeclared(child, planning, known))];
+    if (isExclusive(resource))
+      return [
+        planned,
+        ...others.map((child) =>
+          planUndeclared(child, { status: 'found', body: child.body }, planning, known),
+        ),
+      ];
     const names = others.map(({ id, kind }) => `${kind} ${nameOf(id)}`);
     return [noted(planned, `not in Git, and left alone: ${names.join(', ')}`)];
   });
-  return [...found.flatMap((each) => each.slice(0, 1)), ...found.flatMap((each) => each.slice(1))];
+  const own = found.flatMap((each) => each.slice(0, 1));
+  return [
+    ...own,
+    ...despiteUnread(
+      found.flatMap((each) => each.slice(1)),
+      own,
+      planning,
+      known,
+    ),
+  ];
 };
 
+const isExclusive = ({ lifecycle }: Resource) => lifecycle.exclusive === true && !lifecycle.observe;
+
 function planUndeclared(
-  { id, kind, body }: Child,
+  { id, kind }: Omit<Child, 'body'>,
+  live: LiveResult,
   planning: Planning,
-  known: ReadonlyMap<string, Planned>,
+  known: Known,
 ): Planned {
   const { type, apiVersion } = planning.catalog.typeOf({ kind });
   const lifecycle = { deletion: 'delete', drift: 'correct' } as const;
-  planning.live.set(idKey(id), { status: 'found', body });
-  const planned = planRemoved(
-    { id, kind, type, apiVersion, body: {}, dependsOn: [], lifecycle },
-    planning,
-    known,
+  planning.live.set(idKey(id), live);
+  const resource = { id, kind, type, apiVersion, body: {}, dependsOn: [], lifecycle };
+  const planned = { ...planRemoved(resource, planning, known), origin: 'undeclared' as const };
+  if (planned.change.action !== 'delete') return planned;
+  if (planning.lastApplied.get(idKey(id))?.loopGuard?.(REAPPEARED))
+    return blocked(
+      planned,
+      'Something keeps making it again, so it is no longer deleted. Stop that and force a resync, or declare it.',
+    );
+  return {
+    ...planned,
+    change: { ...planned.change, reason: 'It is not in Git, and its parent is exclusive.' },
+  };
+}
+
+/** An exclusive parent that cannot be read keeps the children that it was known to have, and hides how many more. */
+function despiteUnread(
+  undeclared: Planned[],
+  changes: readonly Planned[],
+  planning: Planning,
+  known: Known,
+): Planned[] {
+  const unread = new Map(
+    changes.flatMap(({ resource, live, isRemoved }) =>
+      isExclusive(resource) && !isRemoved && live.status === 'unknown'
+        ? [[idKey(resource.id), live] as const]
+        : [],
+    ),
   );
-  const reason =
-    planned.change.action === 'delete'
-      ? 'It is not in Git, and its parent is exclusive.'
-      : planned.change.reason;
-  return { ...planned, origin: 'undeclared', change: { ...planned.change, reason } };
+  if (unread.size === 0) return undeclared;
+  const remembered = [...planning.lastApplied].flatMap(([key, { origin, applied }]) => {
+    const live = origin === 'undeclared' && !known.has(key) ? unread.get(parentOf(key) ?? '') : undefined;
+    return live && applied ? planUndeclared(applied, live, planning, known) : [];
+  });
+  const passing = [...unread.values()].find(({ transient }) => transient);
+  const uncounted = 'Deletes cannot be counted while another exclusive parent is unreadable';
+  return [
+    ...remembered,
+    ...undeclared.map((each) => (passing ? unreadable(each, uncounted, passing) : each)),
+  ];
 }
 
 /** Case-folded ids of all that is in Git, and of what is on its way out. */
@@ -127,6 +176,9 @@ export const accountedFor = (changes: readonly Planned[]): Set<string> =>
 /** Blocks each delete and replacement that would take along, or pull away, something that Git does not mention. */
 export const checkContents: Stage = (changes, planning) => {
   const expected = accountedFor(changes);
+  const blockedIds = new Set(
+    changes.flatMap(({ change }) => (change.action === 'blocked' ? idKey(change.id) : [])),
+  );
   const recreated = planning.resources.filter(({ lifecycle, partial }) => !lifecycle.observe && !partial);
   const childrenByParent = groupByIds(recreated, ({ id }) => parentsOf(id).slice(0, 1));
   return pLimit(CONCURRENT_CALLS).map(changes, (planned) => {
@@ -134,6 +186,12 @@ export const checkContents: Stage = (changes, planning) => {
     if (action === 'delete' && !planned.goesWithParent) return checkDelete(planning, planned, expected);
     if (action !== 'replace') return planned;
     const children = childrenByParent.get(idKey(id)) ?? [];
+    const impossible = children.find((child) => blockedIds.has(idKey(child.id)));
+    if (impossible)
+      return blocked(
+        planned,
+        `Replacing it would delete ${labelOf(impossible)}, which is blocked. Mend that first.`,
+      );
     const note = `deleted with it, and created again without their contents: ${children.map(labelOf).join(', ')}`;
     const taking = {
       ...(children.length > 0 ? noted(planned, note) : planned),

@@ -49,12 +49,22 @@ function limitReached(
   batch: readonly Planned[],
   { lastApplied, commit, deployment, pushes = [] }: Planning,
 ): ApprovalNeeded | undefined {
-  const fresh = fingerprintOfBatch(batch);
-  const earlier = batch.map((each) => lastApplied.get(keyOf(each))?.heldInBatch);
-  // It stays held, under the same fingerprint, whatever becomes of some of its members in Azure.
-  const kept = earlier.find((held) => held && (held.commit === commit || held.fingerprint === fresh));
-  const isWhole = earlier.every((held) => held?.fingerprint === kept?.fingerprint);
-  const fingerprint = kept && isWhole ? kept.fingerprint : fresh;
+  const most = deployment?.policy.maxDeletes ?? 0;
+  const heldAs = (each: Planned) => lastApplied.get(keyOf(each))?.heldInBatch;
+  // It stays held whatever becomes of its members in Azure, until a commit takes one of them out.
+  const spared = changes.filter(
+    (each) => !each.destroys && each.live.status !== 'absent' && heldAs(each)?.commit !== commit,
+  );
+  const broken = new Set(spared.map((each) => heldAs(each)?.fingerprint));
+  const earlier = batch.map(heldAs).find((held) => held && !broken.has(held.fingerprint));
+  const isSameBatch = batch.every(
+    (each) =>
+      heldAs(each)?.fingerprint === earlier?.fingerprint &&
+      (each.destroys !== 'replace' || heldAs(each)?.commit === commit),
+  );
+  // Another batch is judged by the limit that a person has raised since.
+  const kept = isSameBatch || most <= (earlier?.limit ?? most) ? earlier : undefined;
+  const fingerprint = kept && isSameBatch ? kept.fingerprint : fingerprintOfBatch(batch);
 
   const count = unapproved.filter(({ destroys }) => destroys).length;
   const added = new Set(pushes.flatMap((push) => push.added));
@@ -63,7 +73,6 @@ function limitReached(
     return last?.applied !== undefined && !last.isOrphaned && !added.has(keyOf(each));
   });
   const going = managed.filter(({ isRemoved, destroys }) => isRemoved ?? destroys).length;
-  const most = deployment?.policy.maxDeletes ?? Infinity;
   const reasons = {
     'the source declares no resource at all': changes.every(({ isRemoved }) => isRemoved),
     [`it is one of more deletes than policy.maxDeletes (${most})`]: count > most,
@@ -71,7 +80,9 @@ function limitReached(
     'it is one of a batch of deletes that was held': kept !== undefined,
   };
   const reason = Object.keys(reasons).find((each) => own(reasons, each));
-  return reason === undefined ? undefined : { fingerprint, reason, batch: fingerprint };
+  return reason === undefined
+    ? undefined
+    : { fingerprint, reason, batch: { fingerprint, limit: kept?.limit ?? most } };
 }
 
 /** A yes to the delete, given when its successor was expected, is no yes to this. So it has a fingerprint of its own. */

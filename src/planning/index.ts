@@ -7,10 +7,11 @@ import { readAncestors, requireApprovals } from './approval-rules.ts';
 import { runChecks } from './checks/index.ts';
 import { checkContents, findUndeclaredChildren } from './contents.ts';
 import { holdDeletions } from './deletion-limits.ts';
-import { awaitCreates, decideDeletions } from './deletions.ts';
+import { decideDeletions } from './deletions.ts';
 import type { Plan, PlanInputs, Planned, Planning, ReadOnlyAzure, Stage } from './plan.ts';
 import { readLive } from './read-live.ts';
 import { planEach, targetsFor } from './resource.ts';
+import { awaitCreates } from './successors.ts';
 
 const FOR_ALL: readonly Stage[] = [
   findUndeclaredChildren,

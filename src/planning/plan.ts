@@ -19,6 +19,8 @@ export interface LastApplied {
   readonly origin?: Origin;
   /** Azure said yes to our create, so what is found there is ours even without a tag. */
   readonly wasAccepted?: boolean;
+  /** It has been missing, so what is found there now may be anybody's. */
+  readonly wasAbsent?: boolean;
   readonly isWriting?: boolean;
   readonly isOrphaned?: boolean;
   readonly loopGuard?: PlanContext['loopGuard'];
@@ -31,7 +33,10 @@ export interface LastApplied {
 
 export interface HeldBatch {
   readonly fingerprint: string;
+  /** The last one at which it was held. */
   readonly commit: string;
+  /** `policy.maxDeletes` when it was first held. */
+  readonly limit?: number;
 }
 
 export interface Removal {
@@ -68,8 +73,8 @@ export interface ApprovalNeeded {
   readonly fingerprint: string;
   /** Completes "It needs approval because…". */
   readonly reason: string;
-  /** If it is one of too many: the fingerprint that they share. */
-  readonly batch?: string;
+  /** It is one of too many. */
+  readonly batch?: Omit<HeldBatch, 'commit'>;
   /** The question is whether to delete although a create fails, which no earlier approval has answered. */
   readonly despiteCreates?: boolean;
 }

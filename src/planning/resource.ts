@@ -51,7 +51,7 @@ function ownership(resource: Resource, planning: Planning, earlier: Earlier, isH
   const live = liveAt(planning, resource.id);
   const type = catalog.typeOf(resource);
   const origin = originOf(bodyOf(live), { ...last, parent, isHandedOver }, deployment);
-  const isDisowned = last?.origin === 'undeclared' || (last?.origin === 'creating' && origin === undefined);
+  const isDisowned = last?.origin === 'undeclared' || (last?.origin !== undefined && origin === undefined);
 
   const parentType = type.child?.readsParent ? catalog.find(type.child.parent) : undefined;
   const parentBody = bodyOf(liveAt(planning, parentKey));
@@ -71,8 +71,9 @@ export function planRemoved(last: Resource, planning: Planning, earlier: Earlier
   const resource = { ...last, lifecycle: { ...last.lifecycle, deletion } };
   const { live, origin, context } = ownership(resource, planning, earlier);
   const remembered = planning.lastApplied.get(key)?.origin;
-  // Our create never showed, and what is there instead is someone else's.
-  const ours = remembered === 'creating' && origin === undefined ? ABSENT : live;
+  // Ours never showed or has gone, and what is there instead is someone else's.
+  const ours =
+    remembered !== undefined && remembered !== 'undeclared' && origin === undefined ? ABSENT : live;
   return {
     change: ours.status === 'absent' ? outcome(resource, 'none') : planRemoval(resource, ours, context),
     resource,
@@ -118,7 +119,14 @@ function planOwned(nothing: Planned, context: PlanContext, planning: Planning, e
   // A create that never showed has applied nothing.
   const remembered = own.status === 'absent' && origin === 'creating' ? undefined : nothing.applied;
   const applied = remembered && resolve(remembered);
-  const pinned = pinSecrets(type, resolve(declared), bodyOf(own) && applied, planning.secrets);
+  const pin = (fallback: Resource | undefined) =>
+    pinSecrets(type, resolve(declared), fallback, planning.secrets);
+  const kept = pin(bodyOf(own) && applied);
+  // A replacement starts anew, so a missing secret is not stood in for by the one that was applied.
+  const pinned =
+    kept.missing.length > 0 && plan(kept.resource, applied, own, context).action === 'replace'
+      ? pin(undefined)
+      : kept;
   const { resource, missing } = pinned;
 
   const [unreadSource] = lookups.flatMap(({ ref }) => {

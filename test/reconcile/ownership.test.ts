@@ -237,3 +237,21 @@ describe('a create whose answer was lost', () => {
     expect(deletesIn((await world.converge([group(), nsg('wall')])).writes)).toHaveLength(1);
   });
 });
+
+it.each([
+  ['overwritten', [nsg('wall', { tags: { team: 'red' } })]],
+  ['deleted', []],
+])(
+  'what someone else makes where our create had failed and left nothing is not %s',
+  async (_what, manifests) => {
+    const world = await worldWith([]);
+    const id = idOf('NetworkSecurityGroup', 'wall');
+    world.azure.inject({ method: 'PUT', pathEnds: '/wall', failOperation: { code: 'QuotaExceeded' } });
+    await world.push([group(), nsg('wall', { tags: { team: 'red' } })]);
+    world.azure.remove(id);
+    await world.tick();
+    world.azure.put(id, { location: 'uksouth', tags: { team: 'theirs' } });
+    world.commit([group(), ...manifests]);
+    expect((await world.resync({ force: true })).writes).toEqual([]);
+  },
+);

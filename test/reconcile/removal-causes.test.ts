@@ -183,3 +183,9 @@ describe('a force-push', () => {
     expect((await world.converge([group()])).writes).toEqual(DELETED);
   });
 });
+
+it('a manifest that only observes in its last version is let go of, also within one push', async () => {
+  const world = await worldWith([nsg('wall')]);
+  world.commit([group(), nsg('wall', {}, { lifecycle: { observe: true } })]);
+  expect(await world.push([group()])).toMatchObject({ state: 'success', writes: [] });
+});

@@ -1,5 +1,16 @@
 import { describe, expect, it } from 'vitest';
-import { group, idOf, nsg, publicIp, ref, rule, server, subnet, vnet } from '../support/manifests.ts';
+import {
+  group,
+  idOf,
+  manifest,
+  nsg,
+  publicIp,
+  ref,
+  rule,
+  server,
+  subnet,
+  vnet,
+} from '../support/manifests.ts';
 import { createWorld, MINUTE } from '../support/world.ts';
 import { deletesIn, gateway, pass, REPLACEABLE, worldWith } from './support.ts';
 
@@ -141,6 +152,112 @@ describe("a delete that is in a create's way goes on", () => {
     const { commit, writes } = await world.converge([group(), ...parents, ...after]);
     expect(deletesIn(writes)).toHaveLength(before.length);
     expect(world.statusesOf(commit)).toEqual(['pending', 'success']);
+  });
+});
+
+describe('a delete that holds a value which its successor needs goes on', () => {
+  const withProperties = (kind, name, properties, more) => manifest(kind, name, { ...more, properties });
+  const standard = { sku: { name: 'Standard' } };
+  const address = ref('PublicIPAddress/front');
+  const network = [vnet('net'), subnet('net/app', '10.1.0.0/24'), publicIp('front')];
+  const nic = (name, more) =>
+    withProperties('NetworkInterface', name, {
+      ipConfigurations: [{ name: 'main', properties: { subnet: ref('Subnet/net/app'), ...more } }],
+    });
+  const fixed = { privateIPAllocationMethod: 'Static', privateIPAddress: '10.1.0.10' };
+  const balancer = (name) =>
+    withProperties(
+      'LoadBalancer',
+      name,
+      { frontendIPConfigurations: [{ name: 'front', properties: { publicIPAddress: address } }] },
+      standard,
+    );
+  const nat = (name) => withProperties('NatGateway', name, { publicIpAddresses: [address] }, standard);
+  const route = (name, addressPrefix = '0.0.0.0/0') =>
+    withProperties('Route', `table/${name}`, { addressPrefix, nextHopType: 'None' });
+  const link = (name) =>
+    withProperties(
+      'PrivateDnsZoneLink',
+      `a.example.com/${name}`,
+      { virtualNetwork: ref('VirtualNetwork/net') },
+      { location: 'global' },
+    );
+  const moved = manifest('NetworkSecurityGroup', 'wall', { location: 'ukwest' }, REPLACEABLE);
+
+  it.each([
+    ['a static address', network, [nic('old', fixed)], [nic('new', fixed)]],
+    ['a public address', network, [balancer('old')], [balancer('new')]],
+    ['a public address, for another kind', network, [balancer('old')], [nat('new')]],
+    ["a NIC's public address", network, [nic('old', { publicIPAddress: address })], [balancer('new')]],
+    ["a route's prefix", [manifest('RouteTable', 'table')], [route('old')], [route('new')]],
+    [
+      "a link's network",
+      [vnet('net'), manifest('PrivateDnsZone', 'a.example.com', { location: 'global' })],
+      [link('old')],
+      [link('new')],
+    ],
+    [
+      'a priority that a sibling is to move to',
+      [nsg('wall')],
+      [rule('wall/a', 100), rule('wall/b', 110)],
+      [rule('wall/b', 100), rule('wall/c', 110)],
+    ],
+    [
+      'a range that its network is to give up',
+      [],
+      [vnet('net'), subnet('net/old', '10.1.0.0/24')],
+      [vnet('net', { addressSpace: { addressPrefixes: ['10.2.0.0/16'] } }), subnet('net/new', '10.2.0.0/24')],
+    ],
+    [
+      'its place in a parent that is replaced',
+      [],
+      [nsg('wall', {}, REPLACEABLE), rule('wall/old', 100)],
+      [moved, rule('wall/new', 100)],
+    ],
+  ])('%s', async (_what, kept, before, after) => {
+    const world = await worldWith([...kept, ...before]);
+    const { commit } = await world.converge([group(), ...kept, ...after]);
+    expect(world.statusesOf(commit)).toEqual(['pending', 'success']);
+  });
+
+  it.each([
+    ['a policy refuses its successor', route('new'), POLICY],
+    [
+      'its successor needs another value',
+      route('new', '10.0.0.0/8'),
+      { reply: { status: 400, code: 'RouteConflict' } },
+    ],
+  ])('but not if %s', async (_when, successor, fault) => {
+    const world = await worldWith([manifest('RouteTable', 'table'), route('old')]);
+    failCreate(world, 'new', fault);
+    const { writes, unsynced } = await world.push([group(), manifest('RouteTable', 'table'), successor]);
+    expect([deletesIn(writes), unsynced['Route/table/old']]).toEqual([[], 'held']);
+  });
+});
+
+it("a delete waits while its successor is someone else's, and goes on once that is taken over", async () => {
+  const world = await worldWith([vnet('old')]);
+  world.azure.put(idOf('VirtualNetwork', 'new'), {
+    location,
+    properties: { addressSpace: { addressPrefixes: ['10.9.0.0/16'] } },
+  });
+  const { writes, unsynced, of } = await world.push([group(), vnet('new')]);
+  expect([writes, unsynced]).toEqual([[], { 'VirtualNetwork/new': 'held', 'VirtualNetwork/old': 'blocked' }]);
+  expect((await world.approve(of['VirtualNetwork/new'].fingerprint)).writes).toEqual([
+    'PUT virtualNetworks/new',
+    'DELETE virtualNetworks/old',
+  ]);
+});
+
+it('a replacement deletes nothing while a child that it takes along is blocked', async () => {
+  const world = await worldWith([vnet('net', {}, REPLACEABLE), subnet('net/app', '10.1.0.0/24')]);
+  const moved = manifest('VirtualNetwork', 'net', { ...vnet('net').spec, location: 'ukwest' }, REPLACEABLE);
+  const mistyped = subnet('net/app', '10.1.0.0/24', {
+    networkSecurityGroup: { id: idOf('NetworkSecurityGroup', 'typo') },
+  });
+  expect(await world.push([group(), moved, mistyped])).toMatchObject({
+    writes: [],
+    unsynced: { 'VirtualNetwork/net': 'blocked' },
   });
 });
 

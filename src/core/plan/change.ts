@@ -30,6 +30,9 @@ export interface Unapplied extends Difference {
   readonly why: 'ignored' | 'contested' | 'reported';
 }
 
+/** The difference that a child makes by being there although Git does not declare it. */
+export const REAPPEARED: Difference = { path: '', from: '(exists)', risk: 'destructive', drift: true };
+
 export interface Request {
   readonly method: 'PUT' | 'PATCH' | 'DELETE';
   /** Holds references in place of secrets. */

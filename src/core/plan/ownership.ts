@@ -44,6 +44,8 @@ interface Provenance {
   readonly origin?: Origin;
   /** Azure said yes to our create. */
   readonly wasAccepted?: boolean;
+  /** It has been missing since. */
+  readonly wasAbsent?: boolean;
   readonly parent: Origin | undefined;
   readonly isHandedOver: boolean;
 }
@@ -51,11 +53,12 @@ interface Provenance {
 /** Whose a live resource is. Nothing, if it is not ours. Children belong to whoever owns their parent. */
 export function originOf(
   live: JsonObject | undefined,
-  { origin, wasAccepted, parent, isHandedOver }: Provenance,
+  { origin, wasAccepted, wasAbsent, parent, isHandedOver }: Provenance,
   deployer: Deployer | undefined,
 ): Origin | undefined {
   const remembered = origin === 'undeclared' ? undefined : origin;
-  if (!live || !deployer || remembered === 'created' || remembered === 'adopted') return remembered;
+  if (!live || !deployer || (remembered !== undefined && remembered !== 'creating' && !wasAbsent))
+    return remembered;
   if (ownerOf(live) !== undefined)
     return otherOwnerOf(live, remembered, deployer) === undefined ? 'created' : undefined;
   if (wasAccepted === true || parent === 'created') return 'created';

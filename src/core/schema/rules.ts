@@ -83,6 +83,8 @@ export interface FieldRule {
   readonly sentWhole?: boolean;
   /** A write also occupies the resource that this reference points at. */
   readonly locksTarget?: boolean;
+  /** One resource at a time can have this value: among the children of one parent, or anywhere. */
+  readonly unique?: 'inParent' | 'anywhere';
 
   /** On a list of resources: they live inside this body, rather than being references. */
   readonly embedded?: boolean;

@@ -110,6 +110,9 @@ export const lockedIdsIn = (shape: Shape, body: JsonObject): string[] =>
     .map((reference) => textAt(reference, 'id'))
     .filter(looksLikeId);
 
+export const uniqueValuesIn = (shape: Shape, body: JsonObject): Found<Json>[] =>
+  find(shape, body, (_value, at): _value is Json => at.unique !== undefined);
+
 /** Lays `top` over `base`: objects merge by field, keyed lists by entry, and anything else is replaced. */
 export function overlay(shape: Shape, base: JsonObject, top: JsonObject): JsonObject {
   const merged = Object.entries(top).map(([key, value]): [string, Json] => [

@@ -47,11 +47,21 @@ export async function compareWithBase(
 
   const due = indexById(before.changes.map(({ change }) => change));
   const [inBase, inMerge] = [indexById(base.resources), indexById(merged.resources)];
-  const isCaused = ({ change }: Planned) => {
+  const heldBefore = new Map(
+    before.changes.map(({ change, approvalNeeded }) => [idKey(change.id), approvalNeeded?.fingerprint]),
+  );
+  const isCaused = ({ change, approvalNeeded }: Planned) => {
     const key = idKey(change.id);
     const already = due.get(key);
     const isUndecided = change.action === 'unknown' || change.action === 'blocked';
     const isEdited = () => !sameJson(inBase.get(key)?.body, inMerge.get(key)?.body);
+    // To lift a hold, or to join it so that one approval covers both, is to cause what was held.
+    if (
+      isWrite(change) &&
+      heldBefore.get(key) !== undefined &&
+      heldBefore.get(key) !== approvalNeeded?.fingerprint
+    )
+      return true;
     return !already || essenceOf(already) !== essenceOf(change) || (isUndecided && isEdited());
   };
   const nextWindow = nextWindowOf(policy, ports.now());

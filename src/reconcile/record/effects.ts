@@ -1,3 +1,4 @@
+import { sameJson } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { HistoryEvent, Recheck } from '../store/rows.ts';
 import type { Event } from './events.ts';
@@ -36,7 +37,7 @@ export function effectsOf(before: ResourceRecord, event: Event, next: ResourceRe
   return {
     history: [
       ...(isReadBack ? historyOfWrite(before, open) : []),
-      ...(next ? historyOfChange(before, next) : []),
+      ...(next ? historyOfChange(before, event, next) : []),
     ],
     recheck: hasFailed || madeRoom ? { madeRoom } : undefined,
     carried: isClosed && event.type !== 'failed' ? (open.carries ?? []) : [],
@@ -69,7 +70,7 @@ function historyOfWrite({ id, type, approval, changedBy }: ResourceRecord, write
   ];
 }
 
-function historyOfChange(before: ResourceRecord, next: ResourceRecord): Effects['history'] {
+function historyOfChange(before: ResourceRecord, event: Event, next: ResourceRecord): Effects['history'] {
   const { id, type, state, approval, failures } = next;
   const about = { id, kind: type.kind, fields: workOf(state)?.fields };
   const heldAs = before.state.is === 'awaitingApproval' ? before.state.fingerprint : undefined;
@@ -78,9 +79,10 @@ function historyOfChange(before: ResourceRecord, next: ResourceRecord): Effects[
   if (state.is === 'awaitingApproval' && state.fingerprint !== heldAs)
     events.push({ ...about, event: 'hold', detail: state.reason });
   if (
+    event.type === 'planned' &&
+    event.approvedBy !== undefined &&
     approval &&
-    (approval.fingerprint !== before.approval?.fingerprint ||
-      approval.despiteCreates !== before.approval.despiteCreates)
+    !sameJson(approval, before.approval)
   )
     events.push({ ...about, event: 'approval', by: approval.by });
   if (last?.isLasting && !(earlier?.isLasting && earlier.message === last.message))

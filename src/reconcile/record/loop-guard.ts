@@ -1,4 +1,4 @@
-import type { Change, Difference, Unapplied } from '../../core/plan/change.ts';
+import { REAPPEARED, type Change, type Difference, type Unapplied } from '../../core/plan/change.ts';
 import { isWithin, parsePath } from '../../core/json/path.ts';
 import { sameJson } from '../../core/json/value.ts';
 import { DAY } from '../time.ts';
@@ -47,18 +47,33 @@ export function learnFrom(
     .filter((each) => each.why === 'ignored' || (each.why === 'reported' && wasSent(each)))
     .map((each) => remember(each, MAX_SENDS));
 
-  const corrected = write.fields
-    .filter(({ drift }) => drift)
-    .map(({ path, to }) => ({
-      path,
-      to,
-      times: [...(corrections.find(sameWish({ path, to }))?.times ?? []), now],
-    }));
+  return withCorrections(
+    { unkept: [...notKept, ...givenUp], corrections },
+    write.fields.filter(({ drift }) => drift),
+    now,
+  );
+}
+
+export function withCorrections(
+  guard: LoopGuard | undefined,
+  wishes: readonly Wish[],
+  now: number,
+): LoopGuard {
+  const { unkept = [], corrections = [] } = guard ?? {};
+  const corrected = wishes.map(({ path, to }) => ({
+    path,
+    to,
+    times: [...(corrections.find(sameWish({ path, to }))?.times ?? []), now],
+  }));
   return {
-    unkept: [...notKept, ...givenUp],
+    unkept,
     corrections: [...corrections.filter((old) => !corrected.some(sameWish(old))), ...corrected],
   };
 }
+
+/** All that is worth keeping of a resource that is gone: how often it has lately had to be deleted. */
+export const recentDeletions = (guard: LoopGuard | undefined, now: number): LoopGuard | undefined =>
+  guard && forgetCured({ unkept: [], corrections: guard.corrections.filter(sameWish(REAPPEARED)) }, [], now);
 
 /** Forgets what no longer explains an unapplied difference, and corrections of long ago. */
 export function forgetCured(

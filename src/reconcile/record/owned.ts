@@ -36,6 +36,7 @@ const creatingBy = ({ applies, wasAccepted }: Write): Owned => ({
   applied: applies,
   origin: 'creating',
   wasAccepted,
+  wasAbsent: undefined,
 });
 
 /** Azure has what Git declares. */
@@ -48,14 +49,21 @@ export const afterMatch = (
     : { connection: owned?.connection, applied: asApplied(resource), origin };
 
 /** How it is to leave is Git's latest word even while its body differs. What was ignored never becomes ours. */
-export function afterPlan(
-  owned: Owned | undefined,
-  { resource, applied, origin, isRemoved }: Planned,
-): Owned {
+export function afterPlan(owned: Owned | undefined, planned: Planned): Owned {
+  const { resource, applied, origin, live, isRemoved } = planned;
   const ignore = [...new Set([...(applied?.lifecycle.ignore ?? []), ...(resource.lifecycle.ignore ?? [])])];
   const lifecycle = { ...resource.lifecycle, ignore: ignore.length > 0 ? ignore : undefined };
   const isKept = applied !== undefined && !resource.lifecycle.observe;
-  return { ...owned, origin, applied: isRemoved ? resource : isKept ? { ...applied, lifecycle } : undefined };
+  const wasAbsent =
+    live.status === 'unknown' ? owned?.wasAbsent : (origin && live.status === 'absent') || undefined;
+  const wasAccepted = wasAbsent ? undefined : owned?.wasAccepted;
+  return {
+    ...owned,
+    origin,
+    wasAbsent,
+    wasAccepted,
+    applied: isRemoved ? resource : isKept ? { ...applied, lifecycle } : undefined,
+  };
 }
 
 /** A create that got no answer claims nothing yet: the next plan tells whose resource is there. */

@@ -88,6 +88,8 @@ export interface Owned {
   readonly origin?: Origin;
   /** While it is `creating`: Azure said yes to the request. */
   readonly wasAccepted?: boolean;
+  /** It was missing when it was last read, so what appears there may be anybody's. */
+  readonly wasAbsent?: boolean;
   readonly connection?: Published;
   /** We have written it, so a restart that it waits for is ours to make. */
   readonly restartDue?: boolean;

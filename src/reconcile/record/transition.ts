@@ -1,4 +1,4 @@
-import { restartsSomething } from '../../core/plan/change.ts';
+import { REAPPEARED, restartsSomething } from '../../core/plan/change.ts';
 import type { TypeRef } from '../../core/resource.ts';
 import { describeApproval } from '../../planning/approval-rules.ts';
 import { fingerprintOfAsked } from '../../planning/digest.ts';
@@ -7,12 +7,12 @@ import { describeWindow } from '../controls/windows.ts';
 import { SECOND } from '../time.ts';
 import { effectsOf, NO_EFFECTS, together, type Effects } from './effects.ts';
 import type { Event, PlannedEvent } from './events.ts';
-import { forgetCured, learnFrom } from './loop-guard.ts';
+import { forgetCured, learnFrom, recentDeletions, withCorrections } from './loop-guard.ts';
 import { afterAttempt, afterMatch, afterPlan, afterWrite } from './owned.ts';
 import { deletesOnTheWay, isSlow, workOf } from './phase.ts';
 import { withFailure, withoutWait } from './retry.ts';
 import type { ResourceRecord, State, Work, Write, Writing } from './state.ts';
-import { covers, shown, writeFor } from './work.ts';
+import { covers, fillsIn, shown, writeFor } from './work.ts';
 
 /** When to come and look if the sender is never heard of again. */
 export const FIRST_CHECK = 10 * SECOND;
@@ -142,6 +142,8 @@ function whileWriting(record: ResourceRecord, state: Writing, event: Event, now:
         approval: work ? undefined : record.approval,
         failures: event.failure ? withFailure(record, event.failure, now) : withoutWait(failures),
         changedBy: undefined,
+        ...(owned?.origin === 'undeclared' &&
+          write.intent === 'remove' && { loopGuard: withCorrections(record.loopGuard, [REAPPEARED], now) }),
       });
     default:
       return record;
@@ -165,18 +167,22 @@ function answeredLate(record: ResourceRecord, write: Write, now: number): Resour
   };
 }
 
-/** The row stays for as long as a delete may yet arrive, in case Git declares the resource again. */
-function gone({ id, type, ...record }: ResourceRecord, now: number): ResourceRecord | undefined {
-  const unansweredDeletes = deletesOnTheWay(record, now);
-  return (
-    unansweredDeletes && {
-      id,
-      type,
-      manifestDigest: '',
-      state: { is: 'settled', unapplied: [] },
-      unansweredDeletes,
-    }
-  );
+/** The row stays while a delete may yet arrive, or while its deletes are counted, in case the resource comes back. */
+function gone(record: ResourceRecord, now: number): ResourceRecord | undefined {
+  const [unansweredDeletes, loopGuard] = [
+    deletesOnTheWay(record, now),
+    recentDeletions(record.loopGuard, now),
+  ];
+  if (!unansweredDeletes && !loopGuard) return undefined;
+  const { id, type } = record;
+  return {
+    id,
+    type,
+    manifestDigest: '',
+    state: { is: 'settled', unapplied: [] },
+    unansweredDeletes,
+    loopGuard,
+  };
 }
 
 function planned(before: ResourceRecord, event: PlannedEvent, now: number): ResourceRecord | undefined {
@@ -191,7 +197,7 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
   const restartDue =
     before.owned?.restartDue === true && (event.awaitsRestart === true || live.status === 'unknown');
   const write = writeFor(event.planned);
-  const approval = approvalOf(before, event) ?? (isUndecided ? before.approval : undefined);
+  const approval = approvalOf(before, event, earlier) ?? (isUndecided ? before.approval : undefined);
   const isApproved =
     approval !== undefined && (approval.despiteCreates === true || !approvalNeeded?.despiteCreates);
   const needed = isApproved ? undefined : approvalNeeded;
@@ -201,11 +207,7 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
     manifestDigest,
     owned: { ...afterPlan(before.owned, event.planned), restartDue: restartDue || undefined },
     approval,
-    heldInBatch: needed?.batch
-      ? { fingerprint: needed.batch, commit }
-      : isUndecided
-        ? before.heldInBatch
-        : undefined,
+    heldInBatch: needed?.batch ? { ...needed.batch, commit } : isUndecided ? before.heldInBatch : undefined,
     failures: isSameManifest ? before.failures : undefined,
     unansweredDeletes: deletesOnTheWay(before, now),
   };
@@ -250,15 +252,19 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
   return settled({ ...record, owned: matched }, event, now);
 }
 
-/** An approval is bound to one exact change. */
-function approvalOf({ approval }: ResourceRecord, { planned, approvedBy }: PlannedEvent) {
+/** An approval is bound to one exact change, in which a value that was not known yet may have become so. */
+function approvalOf(
+  { approval }: ResourceRecord,
+  { planned, approvedBy }: PlannedEvent,
+  earlier: Work | undefined,
+) {
+  const { despiteCreates } = planned.approvalNeeded ?? {};
   if (approvedBy !== undefined)
-    return {
-      fingerprint: fingerprintOfAsked(planned),
-      by: approvedBy,
-      despiteCreates: planned.approvalNeeded?.despiteCreates,
-    };
-  return approval && approval.fingerprint === fingerprintOfAsked(planned) ? approval : undefined;
+    return { fingerprint: fingerprintOfAsked(planned), by: approvedBy, despiteCreates };
+  if (!approval) return undefined;
+  const fingerprint = fingerprintOfAsked(planned);
+  const isSame = approval.fingerprint === fingerprint || (earlier !== undefined && fillsIn(earlier, planned));
+  return isSame ? { ...approval, fingerprint } : undefined;
 }
 
 /** Work that may be done: when its pause ends, its window opens or its turn comes, or else now. */

@@ -28,6 +28,12 @@ export function covers(work: Work, { change, origin }: Planned): boolean {
   return action === work.do || (action === 'create' && work.do === 'replace');
 }
 
+/** Whether a plan is that same work, with values that were not known then. */
+export const fillsIn = (work: Work, { change: { action, fields } }: Planned): boolean =>
+  work.do === action &&
+  work.fields.some(({ to }) => isOpen(to)) &&
+  fields.every((field) => work.fields.some(shows(field)));
+
 const isOpen = (value: Json | undefined): boolean =>
   value === KNOWN_AFTER_APPLY ||
   isLookup(value) ||

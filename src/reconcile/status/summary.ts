@@ -70,10 +70,10 @@ function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row
   const slowWriteBy = slowWrites(rows, now);
   const entries = new Map<string, Entry>();
 
-  const firstStuck = (ids: readonly string[]) =>
+  const firstStuck = (ids: readonly string[], isNoObstacle: (record: ResourceRecord) => boolean) =>
     ids
       .flatMap((id) => rowsById.get(idKey(id))?.value ?? [])
-      .filter((other) => !snapshot.find(other.id) || !snapshot.isUsable(other))
+      .filter((other) => !isNoObstacle(other))
       .map(({ id, type }) => entryFor({ id, kind: type.kind }))
       .find(({ outlook }) => outlook === 'stuck' || outlook === 'waits');
 
@@ -94,7 +94,9 @@ function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row
 
     const work = row && workOf(row.value.state);
     const obstacle =
-      firstStuck(declared?.dependsOn ?? work?.after ?? []) ??
+      (declared
+        ? firstStuck(declared.dependsOn, snapshot.isUsable)
+        : firstStuck(work?.after ?? [], () => false)) ??
       (work?.awaitsCreates ? stuckCreates.get(idKey(id)) : undefined);
     const slow = slowWriteBy.size > 0 ? slowWriteBy.get(keyOf(topLevelOf(id))) : undefined;
     const entry: Entry = obstacle
@@ -112,7 +114,11 @@ function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row
   const stuckCreates = new Map<string, Entry | undefined>();
   const all = new Set(snapshot.resources.map(entryFor));
   for (const { removed, added } of snapshot.pushes) {
-    const stuck = firstStuck(added);
+    // One that exists, but is not ours yet, has not come.
+    const stuck = firstStuck(
+      added,
+      (record) => snapshot.isUsable(record) && record.state.is !== 'awaitingApproval',
+    );
     for (const key of Object.keys(removed)) stuckCreates.set(key, stuck);
   }
   for (const { value } of rows) all.add(entryFor({ id: value.id, kind: value.type.kind }));

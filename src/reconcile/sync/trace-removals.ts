@@ -1,7 +1,7 @@
 import { isError } from '../../core/diagnostic.ts';
 import { idKey } from '../../core/id.ts';
 import { memoize } from '../../core/memoize.ts';
-import { groupByIds } from '../../core/plan/order.ts';
+import { groupByIds, indexById } from '../../core/plan/order.ts';
 import type { Resource } from '../../core/resource.ts';
 import {
   foldersToRead,
@@ -30,6 +30,10 @@ class Unknown extends Error {}
 
 const short = (commit: string) => commit.slice(0, 7);
 
+/** To only observe a resource, or to keep only parts of it, is to let go of it too. */
+const deletionOf = ({ lifecycle, partial }: Resource, earlier?: Resource) =>
+  lifecycle.observe || (partial && earlier && !earlier.partial) ? 'orphan' : lifecycle.deletion;
+
 /** Asks history about the resources that the commit `from` declared and `to` does not. By case-folded id. */
 export async function traceRemovals(
   source: Source,
@@ -41,7 +45,7 @@ export async function traceRemovals(
   const tip = to.revision.commit;
   const history = openHistory(source, tip);
   const forAll = (approvalNeeded: string) =>
-    new Map(removed.map(({ id, lifecycle: { deletion } }) => [idKey(id), { deletion, approvalNeeded }]));
+    new Map(removed.map((each) => [idKey(each.id), { deletion: deletionOf(each), approvalNeeded }]));
   if (from === tip) return forAll(SETTING_CHANGED);
   if (!(await history.deepenUntil(() => history.ancestryOf(tip).has(from)))) {
     const forced = `the branch was force-pushed from ${short(from)} to ${short(tip)}`;
@@ -53,16 +57,16 @@ export async function traceRemovals(
   const versionAt = versionLoader(source, options, history, from, to, removed);
 
   /** Walks back from the tip until each line of history declares it. Where the sides of a merge disagree, `orphan` wins. */
-  async function trace({ id, lifecycle }: Resource): Promise<Removal> {
+  async function trace(resource: Resource): Promise<Removal> {
     const last: Removal[] = [];
     const commits = new Set(await history.parentsOf(tip));
     for (const commit of commits) {
       // `from` overrules whatever is older than the place where a branch left its history.
       const isOld = history.ancestryOf(from).has(commit);
       const { declared, doubt } = await versionAt(isOld ? from : commit);
-      const version = declared.get(idKey(id));
+      const version = declared.get(idKey(resource.id));
       if (!version && doubt !== undefined) throw new Unknown(doubt);
-      if (isOld) last.push({ approvalNeeded: SETTING_CHANGED, ...version, deletion: lifecycle.deletion });
+      if (isOld) last.push({ approvalNeeded: SETTING_CHANGED, ...version, deletion: deletionOf(resource) });
       else if (version) last.push(version);
       else for (const parent of await history.parentsOf(commit)) commits.add(parent);
     }
@@ -100,7 +104,7 @@ function versionLoader(
   tip: Tip,
   removed: readonly Resource[],
 ) {
-  const wanted = new Set(removed.map(({ id }) => idKey(id)));
+  const wanted = indexById(removed);
   const tipFiles = groupByIds(tip.revision.entries, ({ digest = '' }) => [digest]);
   const loaded = new Map<string, Version>();
 
@@ -117,12 +121,11 @@ function versionLoader(
         .find(Boolean);
     // Of a commit with errors, only a plain `orphan` is believed.
     const isSound = !desired.diagnostics.some(isError);
-    const declared = desired.resources
-      .filter(({ id, lifecycle }) => wanted.has(idKey(id)) && (isSound || lifecycle.deletion === 'orphan'))
-      .map(
-        ({ id, lifecycle: { deletion } }) =>
-          [idKey(id), { deletion, approvalNeeded: whyNotRead(desired.locate(id, []).file) }] as const,
-      );
+    const declared = desired.resources.flatMap((version) => {
+      const [key, deletion] = [idKey(version.id), deletionOf(version, wanted.get(idKey(version.id)))];
+      if (!wanted.has(key) || !(isSound || deletion === 'orphan')) return [];
+      return [[key, { deletion, approvalNeeded: whyNotRead(desired.locate(version.id, []).file) }] as const];
+    });
     const mayHide = !isSound && (await mayChangeDeletion(await source.fetch(from), revision, desired));
     const doubt = `commit ${short(revision.commit)} has errors that may hide its deletion policy`;
     return { declared: new Map(declared), doubt: mayHide ? doubt : undefined };

@@ -23,5 +23,7 @@ export const bastionHost: Profile = {
     'properties.dnsName': { readOnly: true },
     'properties.scaleUnits': { default: 2 },
     'properties.ipConfigurations': { embedded: true, shared: false, immutable: true },
+    'properties.ipConfigurations[].properties.subnet': { unique: 'anywhere' },
+    'properties.ipConfigurations[].properties.publicIPAddress': { unique: 'anywhere' },
   },
 };

@@ -1,5 +1,5 @@
 import { each, type Profile } from '../../profile.ts';
-import { privateAddressRules } from './ip-configuration.ts';
+import { addressRules } from './ip-configuration.ts';
 
 const ENTRIES = [
   'frontendIPConfigurations',
@@ -21,7 +21,7 @@ export const loadBalancer: Profile = {
     sku: { immutable: true },
     'sku.tier': { default: 'Regional' },
     ...each('properties', ENTRIES, { embedded: true }),
-    ...privateAddressRules('properties.frontendIPConfigurations'),
+    ...addressRules('properties.frontendIPConfigurations'),
     'properties.frontendIPConfigurations[].zones': {
       immutable: 'Add a frontend under a new name, move the rules to it, then remove this one.',
     },

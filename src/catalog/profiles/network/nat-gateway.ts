@@ -12,6 +12,7 @@ export const natGateway: Profile = {
     zones: { immutable: true },
     // Each address may be attached by an association of its own.
     'properties.publicIpAddresses': { shared: true },
+    'properties.publicIpAddresses[]': { unique: 'anywhere' },
     'properties.idleTimeoutInMinutes': { default: 4 },
   },
 };

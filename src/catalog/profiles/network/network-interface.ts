@@ -1,5 +1,5 @@
 import { each, type Profile } from '../../profile.ts';
-import { privateAddressRules } from './ip-configuration.ts';
+import { addressRules } from './ip-configuration.ts';
 
 const CONFIGURATION = 'properties.ipConfigurations[].properties';
 
@@ -12,7 +12,7 @@ export const networkInterface: Profile = {
   fields: {
     'properties.networkSecurityGroup': { locksTarget: true },
     'properties.ipConfigurations': { embedded: true },
-    ...privateAddressRules('properties.ipConfigurations'),
+    ...addressRules('properties.ipConfigurations'),
     [`${CONFIGURATION}.subnet`]: { whenOmitted: 'kept', risk: 'restart' },
     [`${CONFIGURATION}.primary`]: { whenOmitted: 'kept' },
     [`${CONFIGURATION}.loadBalancerBackendAddressPools`]: { shared: true, locksTarget: true },

@@ -6,4 +6,5 @@ export const privateDnsZoneGroup: Profile = {
   type: 'Microsoft.Network/privateEndpoints/privateDnsZoneGroups',
   sdk: { package: '@azure/arm-network', models: ['PrivateDnsZoneGroup'] },
   child: { parent: 'PrivateEndpoint' },
+  fields: { 'properties.privateDnsZoneConfigs[].properties.privateDnsZoneId': { unique: 'inParent' } },
 };

@@ -8,7 +8,7 @@ export const privateDnsZoneLink: Profile = {
   child: { parent: 'PrivateDnsZone' },
   write: { maxTags: 15, implied: { location: 'global', properties: { registrationEnabled: false } } },
   fields: {
-    'properties.virtualNetwork': { immutable: true },
+    'properties.virtualNetwork': { immutable: true, unique: 'inParent' },
     'properties.registrationEnabled': { whenOmitted: 'kept', unsetTo: false },
   },
 };

@@ -30,6 +30,7 @@ export const privateEndpoint: Profile = {
   },
   fields: {
     ...each('properties', ['subnet', 'customNetworkInterfaceName'], { immutable: true }),
+    'properties.ipConfigurations[].properties.privateIPAddress': { unique: 'anywhere' },
     ...connectionRules(CONNECTIONS[0]),
     ...connectionRules(CONNECTIONS[1]),
     'properties.customDnsConfigs': { ownedByAzure: () => 'Azure derives it from the service' },

@@ -14,5 +14,5 @@ export const route: Profile = {
         ? withValue(request, 'properties.nextHopIpAddress', undefined)
         : request,
   },
-  fields: { 'properties.addressPrefix': { ignoresCase: true } },
+  fields: { 'properties.addressPrefix': { ignoresCase: true, unique: 'inParent' } },
 };

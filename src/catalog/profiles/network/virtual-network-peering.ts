@@ -14,7 +14,7 @@ export const virtualNetworkPeering: Profile = {
         : undefined,
   },
   fields: {
-    'properties.remoteVirtualNetwork': { immutable: true, locksTarget: true },
+    'properties.remoteVirtualNetwork': { immutable: true, locksTarget: true, unique: 'inParent' },
     'properties.peerCompleteVnets': { immutable: true, default: true },
     'properties.allowVirtualNetworkAccess': { default: true },
     ...each('properties', ['peeringState', 'peeringSyncLevel'], { readOnly: true }),
