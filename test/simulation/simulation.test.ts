@@ -66,12 +66,12 @@ const SABOTAGE = [
     approvingAllThatIsHeld,
   ],
   [
-    'every write drops a tag',
+    'every PATCH drops a tag',
     'no write holds more than a plan showed',
     { theme: { names: ['routes0'], usual: 'mergePull' }, faults: [] },
     withSend((send, { body, ...request }) => {
       const { cost, ...tags } = body?.tags ?? {};
-      return send({ ...request, body: body?.tags ? { ...body, tags } : body });
+      return send({ ...request, body: request.method === 'PATCH' ? { ...body, tags } : body });
     }),
   ],
   [
