@@ -112,11 +112,7 @@ function planUpdate(
   const { type } = context;
   // When the whole manifest goes and only parts remain, the rest is let go of, not unset.
   const claimed = desired.partial && !applied?.partial ? undefined : applied;
-  const sides = {
-    desired: desired.body,
-    applied: claimed && ownedPartOf(type, claimed, desired),
-    live,
-  };
+  const sides = { desired: desired.body, applied: claimed && ownedPartOf(type, claimed, desired), live };
   const result = diff(type.shape, sides, termsOf(desired, claimed, context));
   const fields = result.differences.map(({ difference }) => difference);
   const details = { fields, unapplied: result.unapplied, notes: result.notes };
