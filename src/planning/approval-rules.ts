@@ -1,19 +1,13 @@
 import pLimit from 'p-limit';
 import { ancestorsOf, idKey, nameOf, parentOf } from '../core/id.ts';
 import { bodyOf } from '../core/live-result.ts';
-import { isWrite, type Change } from '../core/plan/change.ts';
+import { isWrite } from '../core/plan/change.ts';
 import { otherOwnerOf } from '../core/plan/ownership.ts';
 import { outcome } from '../core/plan/plan.ts';
 import { loosenings, type Policy } from '../core/policy.ts';
 import { fingerprintOf, fingerprintOfAsked } from './digest.ts';
-import {
-  CONCURRENT_CALLS,
-  unreadable,
-  type ApprovalNeeded,
-  type Planned,
-  type Planning,
-  type Stage,
-} from './plan.ts';
+import { CONCURRENT_CALLS, idKeyOf, unreadable } from './plan.ts';
+import type { ApprovalNeeded, Planned, Planning, Stage } from './plan.ts';
 
 const isAdoption = ({ change, origin, live, isRemoved, resource }: Planned) =>
   change.action === 'none' &&
@@ -38,18 +32,14 @@ export const readAncestors: Stage = (changes, { deployment, read }) =>
 
 /** Decides which changes must wait for a person, each by itself. */
 export const requireApprovals: Stage = (changes, planning) => {
-  const earlier = new Map<string, Planned>();
+  const asked = new Map<string, ApprovalNeeded>();
   return changes.map((planned) => {
-    const { change } = planned;
-    const parent = earlier.get(idKey(parentOf(change.id) ?? ''));
-    const reason = planned.goesWithParent ? undefined : whyApprove(planned, parent, planning);
-    const approvalNeeded =
-      reason === undefined
-        ? viaParent(planned, parent, planning)
-        : { reason, fingerprint: fingerprintOfAsked(planned) };
-    const result = approvalNeeded ? { ...planned, approvalNeeded } : planned;
-    earlier.set(idKey(change.id), result);
-    return result;
+    const reason = planned.goesWithParent ? undefined : whyApprove(planned, planning);
+    const approvalNeeded = reason
+      ? { reason, fingerprint: fingerprintOfAsked(planned) }
+      : viaParent(planned, asked, planning);
+    if (approvalNeeded) asked.set(idKeyOf(planned), approvalNeeded);
+    return { ...planned, approvalNeeded };
   });
 };
 
@@ -57,9 +47,9 @@ export const requireApprovals: Stage = (changes, planning) => {
 const isClaimed = ({ resource }: Planned, { catalog }: Planning) =>
   !resource.partial && !resource.lifecycle.observe && !catalog.typeOf(resource).setting;
 
-function whyApprove(planned: Planned, parent: Planned | undefined, planning: Planning): string | undefined {
-  const { catalog, deployment, lastApplied } = planning;
-  const { change, resource, live, origin } = planned;
+function whyApprove(planned: Planned, planning: Planning): string | undefined {
+  const { catalog, deployment } = planning;
+  const { change, resource, live, origin, parentOrigin } = planned;
   const destroys = planned.destroys !== undefined || change.action === 'delete';
   const writes = destroys || isWrite(change);
   if (!deployment || !(writes || isAdoption(planned))) return undefined;
@@ -80,30 +70,24 @@ function whyApprove(planned: Planned, parent: Planned | undefined, planning: Pla
     deployment.policy.approve.includes(some),
   );
   if (risk) return `policy.approve lists ${risk} changes`;
-  const parentOrigin = (parent ?? lastApplied.get(idKey(parentOf(change.id) ?? '')))?.origin;
   return origin === 'undeclared' && parentOrigin !== 'created'
     ? 'it is not in Git, and its parent was not created by this deployment'
     : undefined;
 }
 
 /** Children belong to whoever owns their parent. While taking that over waits, one approval covers both. */
-function viaParent(
-  child: Planned,
-  parent: Planned | undefined,
-  planning: Planning,
-): ApprovalNeeded | undefined {
-  const { deployment, lastApplied } = planning;
-  const { change, origin } = child;
+function viaParent(child: Planned, asked: ReadonlyMap<string, ApprovalNeeded>, planning: Planning) {
+  const { deployment } = planning;
+  const { change, origin, parentOrigin } = child;
   const parentKey = idKey(parentOf(change.id) ?? '');
   const live = planning.live.get(parentKey);
   if (!deployment || !live || child.goesWithParent || !(isWrite(change) || isAdoption(child)))
     return undefined;
 
-  const parentOrigin = (parent ?? lastApplied.get(parentKey))?.origin;
+  const ofParent = asked.get(parentKey);
   const other = otherOwnerOf(bodyOf(live), parentOrigin, deployment);
   const isTakenOver = other !== undefined || (isWrite(change) && live.status === 'found' && !parentOrigin);
-  if (parent?.approvalNeeded && isTakenOver)
-    return { ...parent.approvalNeeded, reason: 'its parent is not ours yet' };
+  if (ofParent && isTakenOver) return { ...ofParent, reason: 'its parent is not ours yet' };
 
   // What we have added to someone else's parent is ours.
   const isOurs = child.live.status !== 'found' || (origin === 'created' && parentOrigin !== 'created');
@@ -119,10 +103,7 @@ function viaParent(
 export const POLICY = { id: 'trueup.yaml', kind: 'Policy' };
 
 /** Loosening the policy is itself a change that the active policy must let through. */
-export function planPolicy(
-  active: Policy,
-  proposed: Policy,
-): { change: Change; approvalNeeded: ApprovalNeeded } | undefined {
+export function planPolicy(active: Policy, proposed: Policy) {
   const fields = loosenings(active, proposed);
   if (fields.length === 0) return undefined;
   const change = outcome(POLICY, 'update', { fields });

@@ -1,18 +1,15 @@
-import { idKey } from '../core/id.ts';
 import { own } from '../core/json/value.ts';
 import { isWrite } from '../core/plan/change.ts';
 import { fingerprintOfAll, fingerprintOfAsked } from './digest.ts';
-import type { ApprovalNeeded, Planned, Planning, Stage } from './plan.ts';
+import { idKeyOf, type ApprovalNeeded, type Planned, type Planning, type Stage } from './plan.ts';
 
 /** So few deletes may be all that a small deployment has, and still be ordinary. */
 const HANDFUL = 5;
 
-const keyOf = ({ change }: Planned) => idKey(change.id);
-
 /** One approval covers a batch. A replacement is in it as that exact change. */
 const fingerprintOfBatch = (batch: readonly Planned[]) =>
   fingerprintOfAll(
-    batch.map((each) => (each.destroys === 'replace' ? fingerprintOfAsked(each) : keyOf(each))).sort(),
+    batch.map((each) => (each.destroys === 'replace' ? fingerprintOfAsked(each) : idKeyOf(each))).sort(),
   );
 
 /** The rules that no single change can judge. They go by what Git asks for, so a failed read lifts none. */
@@ -21,7 +18,7 @@ export const holdDeletions: Stage = (changes, planning) => {
   const unapproved = changes.filter(
     (each) =>
       (each.destroys ?? (each.doubt !== undefined && isWrite(each.change))) &&
-      planning.lastApplied.get(keyOf(each))?.approved !== fingerprintOfAsked(each),
+      planning.lastApplied.get(idKeyOf(each))?.approved !== fingerprintOfAsked(each),
   );
   const free = unapproved.filter(
     ({ approvalNeeded, change }) => !approvalNeeded && change.action !== 'blocked',
@@ -50,7 +47,7 @@ function limitReached(
   { lastApplied, commit, deployment, pushes = [] }: Planning,
 ): ApprovalNeeded | undefined {
   const most = deployment?.policy.maxDeletes ?? 0;
-  const heldAs = (each: Planned) => lastApplied.get(keyOf(each))?.heldInBatch;
+  const heldAs = (each: Planned) => lastApplied.get(idKeyOf(each))?.heldInBatch;
   // It stays held whatever becomes of its members in Azure, until a commit takes one of them out.
   const spared = changes.filter(
     (each) => !each.destroys && each.live.status !== 'absent' && heldAs(each)?.commit !== commit,
@@ -69,8 +66,8 @@ function limitReached(
   const count = unapproved.filter(({ destroys }) => destroys).length;
   const added = new Set(pushes.flatMap((push) => push.added));
   const managed = changes.filter((each) => {
-    const last = lastApplied.get(keyOf(each));
-    return last?.applied !== undefined && !last.isOrphaned && !added.has(keyOf(each));
+    const last = lastApplied.get(idKeyOf(each));
+    return last?.applied !== undefined && !last.isOrphaned && !added.has(idKeyOf(each));
   });
   const going = managed.filter(({ isRemoved, destroys }) => isRemoved ?? destroys).length;
   const reasons = {

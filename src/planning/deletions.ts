@@ -2,14 +2,12 @@ import { idKey, parentOf } from '../core/id.ts';
 import { deletionDecisions } from '../core/plan/deletions.ts';
 import { groupByIds } from '../core/plan/order.ts';
 import { outcome } from '../core/plan/plan.ts';
-import type { Planned, Stage } from './plan.ts';
-
-const keyOf = ({ change }: Planned) => idKey(change.id);
+import { idKeyOf, type Planned, type Stage } from './plan.ts';
 
 /** What becomes of all that has left Git. Each answer depends on the others. */
 export const decideDeletions: Stage = (changes, { catalog, resources, lastApplied }) => {
   const present = changes.filter(({ isRemoved, live }) => isRemoved && live.status !== 'absent');
-  const orphaned = new Set(present.map(keyOf).filter((key) => lastApplied.get(key)?.isOrphaned));
+  const orphaned = new Set(present.map(idKeyOf).filter((key) => lastApplied.get(key)?.isOrphaned));
   const removed = present.map(({ resource }) => resource);
   const decisions = deletionDecisions({ catalog, removed, orphaned, declared: resources });
   const carried = removed.filter(({ id }) => {
@@ -20,7 +18,7 @@ export const decideDeletions: Stage = (changes, { catalog, resources, lastApplie
 
   return changes.map((planned): Planned => {
     const { resource } = planned;
-    const decision = planned.isRemoved ? decisions.get(keyOf(planned)) : undefined;
+    const decision = planned.isRemoved ? decisions.get(idKeyOf(planned)) : undefined;
     if (!decision) return planned;
     if (decision.action !== 'delete')
       return { ...planned, change: outcome(resource, decision.action, { reason: decision.reason }) };
@@ -31,7 +29,7 @@ export const decideDeletions: Stage = (changes, { catalog, resources, lastApplie
         : planned.change,
       destroys: resource.partial ? undefined : 'delete',
       after: decision.after,
-      takes: carriedBy.get(keyOf(planned))?.map(({ id }) => id),
+      takes: carriedBy.get(idKeyOf(planned))?.map(({ id }) => id),
       goesWithParent: decision.withParent,
     };
   });

@@ -5,13 +5,14 @@ import { outcome } from '../core/plan/plan.ts';
 import type { Resource } from '../core/resource.ts';
 import { readAncestors, requireApprovals } from './approval-rules.ts';
 import { runChecks } from './checks/index.ts';
-import { checkContents, findUndeclaredChildren } from './contents.ts';
+import { checkContents } from './contents.ts';
 import { holdDeletions } from './deletion-limits.ts';
 import { decideDeletions } from './deletions.ts';
 import type { Plan, PlanInputs, Planned, Planning, ReadOnlyAzure, Stage } from './plan.ts';
 import { readLive } from './read-live.ts';
 import { planEach, targetsFor } from './resource.ts';
 import { awaitCreates } from './successors.ts';
+import { findUndeclaredChildren } from './undeclared.ts';
 
 const FOR_ALL: readonly Stage[] = [
   findUndeclaredChildren,

@@ -1,4 +1,5 @@
 import type { Finding } from '../core/diagnostic.ts';
+import { idKey, labelOf } from '../core/id.ts';
 import type { LiveResult, ReadFailure } from '../core/live-result.ts';
 import type { Change } from '../core/plan/change.ts';
 import type { Deployer, Origin } from '../core/plan/ownership.ts';
@@ -85,6 +86,7 @@ export interface Planned {
   readonly resource: Resource;
   readonly live: LiveResult;
   readonly origin?: Origin;
+  readonly parentOrigin?: Origin;
   /** What was last applied, unless it turns out to be someone else's resource. */
   readonly applied?: Resource;
   readonly isRemoved?: boolean;
@@ -127,6 +129,8 @@ export type Stage = (changes: readonly Planned[], planning: Planning) => Promise
 
 export const CONCURRENT_CALLS = 8;
 
+export const idKeyOf = ({ change }: Planned): string => idKey(change.id);
+
 export const blocked = (planned: Planned, reason: string): Planned => ({
   ...planned,
   change: { ...planned.change, action: 'blocked', reason, request: undefined },
@@ -141,3 +145,6 @@ export function unreadable(planned: Planned, what: string, failure: ReadFailure)
   const live = { ...failure, reason: `${what}: ${failure.reason}` };
   return { ...planned, live, change: outcome(planned.resource, 'unknown', { reason: live.reason }) };
 }
+
+export const unlisted = (planned: Planned, failure: ReadFailure): Planned =>
+  unreadable(planned, `What ${labelOf(planned.resource)} contains could not be listed`, failure);

@@ -47,10 +47,10 @@ function ownership(resource: Resource, planning: Planning, earlier: Earlier, isH
   const { lastApplied, deployment, catalog } = planning;
   const last = lastApplied.get(idKey(resource.id));
   const parentKey = idKey(parentOf(resource.id) ?? '');
-  const parent = (earlier.get(parentKey) ?? lastApplied.get(parentKey))?.origin;
+  const parentOrigin = (earlier.get(parentKey) ?? lastApplied.get(parentKey))?.origin;
   const live = liveAt(planning, resource.id);
   const type = catalog.typeOf(resource);
-  const origin = originOf(bodyOf(live), { ...last, parent, isHandedOver }, deployment);
+  const origin = originOf(bodyOf(live), { ...last, parent: parentOrigin, isHandedOver }, deployment);
   const isDisowned = last?.origin === 'undeclared' || (last?.origin !== undefined && origin === undefined);
 
   const parentType = type.child?.readsParent ? catalog.find(type.child.parent) : undefined;
@@ -61,7 +61,7 @@ function ownership(resource: Resource, planning: Planning, earlier: Earlier, isH
     parent: parentType && parentBody && { body: parentBody, health: parentType.observe.health(parentBody) },
     loopGuard: last?.loopGuard,
   };
-  return { live, origin, applied: isDisowned ? undefined : last?.applied, context };
+  return { live, origin, parentOrigin, applied: isDisowned ? undefined : last?.applied, context };
 }
 
 export function planRemoved(last: Resource, planning: Planning, earlier: Earlier): Planned {
@@ -69,7 +69,7 @@ export function planRemoved(last: Resource, planning: Planning, earlier: Earlier
   const removal = planning.pushes?.find(({ removed }) => Object.hasOwn(removed, key))?.removed[key];
   const { deletion = last.lifecycle.deletion, approvalNeeded: doubt } = removal ?? {};
   const resource = { ...last, lifecycle: { ...last.lifecycle, deletion } };
-  const { live, origin, context } = ownership(resource, planning, earlier);
+  const { live, origin, parentOrigin, context } = ownership(resource, planning, earlier);
   const remembered = planning.lastApplied.get(key)?.origin;
   // Ours never showed or has gone, and what is there instead is someone else's.
   const ours =
@@ -80,6 +80,7 @@ export function planRemoved(last: Resource, planning: Planning, earlier: Earlier
     applied: resource,
     live: ours,
     origin: remembered === 'undeclared' ? remembered : origin,
+    parentOrigin,
     isRemoved: true,
     doubt,
   };

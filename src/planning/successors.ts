@@ -5,12 +5,10 @@ import { groupByIds } from '../core/plan/order.ts';
 import type { Catalog } from '../core/resource-type.ts';
 import { uniqueValuesIn } from '../core/schema/walk.ts';
 import { wantsPlaceOf } from './checks/siblings.ts';
-import type { Planned, Planning, Stage } from './plan.ts';
+import { idKeyOf, type Planned, type Planning, type Stage } from './plan.ts';
 
 /** No delete would cure these refusals. */
 const NOT_ALLOWED = /Disallowed|Authoriz|Forbidden|Quota|Locked/i;
-
-const keyOf = ({ change }: Planned) => idKey(change.id);
 
 /** The old goes only once the new has come, unless it is in the way of the new. */
 export const awaitCreates: Stage = (changes, planning) => {
@@ -24,7 +22,7 @@ export const awaitCreates: Stage = (changes, planning) => {
     }),
   );
   return changes.map((planned) => {
-    const key = keyOf(planned);
+    const key = idKeyOf(planned);
     if (planned.destroys !== 'delete' || planned.goesWithParent || !failedCreates.has(key)) return planned;
     return { ...planned, failedCreate: failedCreates.get(key), awaitsCreates: !inTheWay.has(key) };
   });
@@ -45,7 +43,7 @@ function findObstacles(changes: readonly Planned[], { catalog, lastApplied }: Pl
     if (action === 'blocked') {
       const words = new Set(idKey(reason).split(/[\s,/]+/));
       return (childrenOf.get(idKey(id)) ?? []).filter(
-        (child) => child.isRemoved && words.has(nameOf(keyOf(child))),
+        (child) => child.isRemoved && words.has(nameOf(idKeyOf(child))),
       );
     }
     if (failure === undefined || NOT_ALLOWED.test(failure)) return failure === undefined ? undefined : [];
@@ -61,14 +59,14 @@ function findObstacles(changes: readonly Planned[], { catalog, lastApplied }: Pl
   const stuck = new Map<string, Planned>();
   for (const planned of changes.filter(({ isRemoved, change }) => !isRemoved && change.action !== 'none')) {
     const obstacles = obstaclesTo(planned);
-    for (const other of obstacles ?? []) inTheWay.set(keyOf(other), other);
+    for (const other of obstacles ?? []) inTheWay.set(idKeyOf(other), other);
     if (obstacles?.length === 0 || planned.resource.dependsOn.some((id) => stuck.has(idKey(id))))
-      stuck.set(keyOf(planned), planned);
+      stuck.set(idKeyOf(planned), planned);
   }
   // What must be gone before them is in the way too.
-  const byId = new Map(leaving.map((each) => [keyOf(each), each]));
+  const byId = new Map(leaving.map((each) => [idKeyOf(each), each]));
   for (const { after = [] } of inTheWay.values())
-    for (const other of after.flatMap((id) => byId.get(idKey(id)) ?? [])) inTheWay.set(keyOf(other), other);
+    for (const other of after.flatMap((id) => byId.get(idKey(id)) ?? [])) inTheWay.set(idKeyOf(other), other);
   return { inTheWay, stuck };
 }
 

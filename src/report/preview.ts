@@ -1,4 +1,4 @@
-import type { Change } from '../core/plan/change.ts';
+import { isUndecided, type Change } from '../core/plan/change.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import type { Resource } from '../core/resource.ts';
 import { countActions, plural } from './describe.ts';
@@ -51,8 +51,7 @@ export interface PreviewSummary {
 
 export const awaitsApproval = ({ approvalNeeded }: PreviewedChange): boolean =>
   approvalNeeded !== undefined && approvalNeeded.approvedBy === undefined;
-export const isImpossible = ({ change }: PreviewedChange): boolean =>
-  change.action === 'blocked' || change.action === 'unknown';
+export const isImpossible = ({ change }: PreviewedChange): boolean => isUndecided(change);
 
 export function summaryOfPreview(preview: Preview): PreviewSummary {
   const failure = (headline: string): PreviewSummary => ({ state: 'failure', headline });

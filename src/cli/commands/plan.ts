@@ -1,7 +1,7 @@
 import { isLocal } from '../../azure/access.ts';
 import { connectToAzure } from '../../app/azure.ts';
 import { readAzureSettings } from '../../app/settings.ts';
-import { isWrite, type Change } from '../../core/plan/change.ts';
+import { isUndecided, isWrite, type Change } from '../../core/plan/change.ts';
 import { refusalsIn } from '../../core/plan/edits.ts';
 import { idKey, subscriptionNameOf } from '../../core/id.ts';
 import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
@@ -37,9 +37,8 @@ export async function plan(
   const changes = planned.map(({ change }) => change);
   const findings = planned.flatMap(({ change, findings = [] }) => [...refusalsIn(change), ...findings]);
 
-  const cannotTell = changes.some(({ action }) => action === 'blocked' || action === 'unknown');
   return {
-    exitCode: cannotTell ? 1 : options.check && changes.some(isWrite) ? 2 : 0,
+    exitCode: changes.some(isUndecided) ? 1 : options.check && changes.some(isWrite) ? 2 : 0,
     diagnostics: [...diagnostics, ...findings.map(head.explain)],
     folder,
     isReport: true,

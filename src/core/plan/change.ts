@@ -62,5 +62,8 @@ export interface Change {
 export const restartsSomething = ({ risk, fields }: Change): boolean =>
   risk === 'restart' || fields.some((field) => field.risk === 'restart' || field.restarts);
 
+/** It cannot be told, or cannot be done, so there is nothing to approve or to send. */
+export const isUndecided = ({ action }: Change): boolean => action === 'unknown' || action === 'blocked';
+
 export const isWrite = ({ action }: Pick<Change, 'action'>): boolean =>
   action === 'create' || action === 'update' || action === 'replace' || action === 'delete';

@@ -30,8 +30,12 @@ export function deletionDecisions(removals: Removals): Map<string, DeletionDecis
   return decisions;
 }
 
+type Decisions = Map<string, DeletionDecision>;
 type Needs = (resource: Resource) => Resource[];
 type Spared = readonly [Resource, Exclude<DeletionDecision, { action: 'delete' }>];
+
+const orphan = (resource: Resource, reason: string): Spared => [resource, { action: 'orphan', reason }];
+const block = (resource: Resource, reason: string): Spared => [resource, { action: 'blocked', reason }];
 
 /** Ids that a resource cannot do without: its containers, and all that it points at. */
 function neededIds(resource: Resource, type: ResourceType): string[] {
@@ -56,7 +60,6 @@ function needsAmong({ removed, catalog }: Removals): Needs {
 }
 
 function orphansOf({ removed, orphaned, catalog }: Removals): Spared[] {
-  const orphan = (resource: Resource, reason: string): Spared => [resource, { action: 'orphan', reason }];
   const isEarlier = ({ id }: Resource) => orphaned.has(idKey(id));
   const orphans = removed.filter(
     (resource) => resource.lifecycle.deletion === 'orphan' || isEarlier(resource),
@@ -80,34 +83,18 @@ function stillNeededByGit({ removed, declared, catalog }: Removals): Spared[] {
   return removed.flatMap((resource): Spared[] => {
     const [user] = usersOf.get(idKey(resource.id)) ?? [];
     if (!user || resource.partial) return [];
-    return [
-      [
-        resource,
-        { action: 'blocked', reason: `It has left Git, but ${labelOf(user)} still needs it. ${wayOut}` },
-      ],
-    ];
+    return [block(resource, `It has left Git, but ${labelOf(user)} still needs it. ${wayOut}`)];
   });
 }
 
 /** Spares the resources given, and whatever they need, to any depth. The first reason found stands. */
-function sparing({ catalog }: Removals, needs: Needs, decisions: Map<string, DeletionDecision>) {
-  const because = (user: Resource, { action }: DeletionDecision, need: Resource): Spared => {
-    // Somebody asked in so many words for data to be deleted, so that must not pass for done.
-    if (action === 'blocked' || (catalog.typeOf(need).delete.holdsData && !need.partial)) {
-      const wayOut = 'Restore both manifests and give them the same lifecycle.deletion.';
-      return [
-        need,
-        {
-          action: 'blocked',
-          reason: `It cannot be deleted while ${labelOf(user)} stays in Azure. ${wayOut}`,
-        },
-      ];
-    }
-    return [
-      need,
-      { action: 'orphan', reason: `It stays in Azure because ${labelOf(user)} does, and needs it.` },
-    ];
-  };
+function sparing({ catalog }: Removals, needs: Needs, decisions: Decisions) {
+  const wayOut = 'Restore both manifests and give them the same lifecycle.deletion.';
+  // Somebody asked in so many words for data to be deleted, so that must not pass for done.
+  const because = (user: Resource, { action }: DeletionDecision, need: Resource): Spared =>
+    action === 'blocked' || (catalog.typeOf(need).delete.holdsData && !need.partial)
+      ? block(need, `It cannot be deleted while ${labelOf(user)} stays in Azure. ${wayOut}`)
+      : orphan(need, `It stays in Azure because ${labelOf(user)} does, and needs it.`);
   return (first: readonly Spared[]) => {
     const queue = [...first];
     for (const [resource, decision] of queue) {
@@ -118,11 +105,7 @@ function sparing({ catalog }: Removals, needs: Needs, decisions: Map<string, Del
   };
 }
 
-function orderDeletes(
-  { removed, catalog }: Removals,
-  needs: Needs,
-  decisions: Map<string, DeletionDecision>,
-): void {
+function orderDeletes({ removed, catalog }: Removals, needs: Needs, decisions: Decisions): void {
   const byId = indexById(removed.filter(({ id }) => decisions.get(idKey(id))?.action !== 'orphan'));
 
   // Stripping a parent that then survives (its delete held, or refused) would cut traffic or lock people out.

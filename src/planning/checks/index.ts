@@ -3,7 +3,7 @@ import { isError } from '../../core/diagnostic.ts';
 import { idKey } from '../../core/id.ts';
 import { groupByIds } from '../../core/plan/order.ts';
 import { accountedFor } from '../contents.ts';
-import { blocked, CONCURRENT_CALLS, type Stage } from '../plan.ts';
+import { blocked, CONCURRENT_CALLS, idKeyOf, type Stage } from '../plan.ts';
 import { availability } from './availability.ts';
 import { makesAnew, type Check, type CheckTools } from './check.ts';
 import { references } from './references.ts';
@@ -29,7 +29,7 @@ export const runChecks: Stage = async (changes, planning) => {
   const findingsOf = groupByIds(all.flat(), ({ id }) => [id]);
 
   return changes.map((planned) => {
-    const findings = findingsOf.get(idKey(planned.change.id));
+    const findings = findingsOf.get(idKeyOf(planned));
     if (!findings) return planned;
     const errors = findings.filter(isError).map(({ message }) => message);
     return { ...(errors.length > 0 ? blocked(planned, errors.join(' ')) : planned), findings };

@@ -26,10 +26,8 @@ export interface Job {
 /** Plans one resource from reads of its own. Nothing, if it is neither in Git nor ours. */
 export async function replanOne(job: Job, record: ResourceRecord, live?: LiveResult) {
   const { id, owned } = record;
-  const parentId =
-    (owned?.origin === 'created' || owned?.origin === 'adopted') && !owned.wasAbsent
-      ? undefined
-      : parentOf(id);
+  const isOurs = (owned?.origin === 'created' || owned?.origin === 'adopted') && !owned.wasAbsent;
+  const parentId = isOurs ? undefined : parentOf(id);
   const parent = parentId === undefined ? undefined : await job.ports.state.resources.get(keyOf(parentId));
   const records = parent ? [parent.value, record] : [record];
   const alreadyRead = live && new Map([[idKey(id), live]]);

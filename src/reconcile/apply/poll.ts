@@ -12,11 +12,8 @@ import { accept, giveUp, LONGEST_OPERATION, readBack, verify } from './verify.ts
 export async function followWrite(job: Job, write: Write): Promise<unknown> {
   const { arm, now } = job.ports;
   const { type } = job.row.value;
-  if (!job.catalog.find(type.kind))
-    return giveUp(job, write, {
-      class: 'final',
-      message: `This release cannot load its type, ${type.type}.`,
-    });
+  const message = `This release cannot load its type, ${type.type}.`;
+  if (!job.catalog.find(type.kind)) return giveUp(job, write, { class: 'final', message });
   if (write.stage !== 'running' || !write.operation) return verify(job, write);
   if (now() - write.since > LONGEST_OPERATION) return verify(job, { ...write, stage: 'sent' });
   // A quick create shows its own success, which saves the poll. ARM's limit on reads is what bounds a build.
@@ -33,11 +30,8 @@ export async function takeProgress(job: Job, write: Write, progress: Progress): 
   switch (progress.status) {
     case 'running': {
       const { operation, retryAfterSeconds } = progress;
-      return saveResult(job, {
-        type: 'polled',
-        write: { ...write, stage: 'running', operation },
-        retryAfterSeconds,
-      });
+      const running: Write = { ...write, stage: 'running', operation };
+      return saveResult(job, { type: 'polled', write: running, retryAfterSeconds });
     }
     case 'done':
       return verify(job, { ...write, stage: 'done', operation: undefined, since: job.ports.now() });
@@ -48,11 +42,7 @@ export async function takeProgress(job: Job, write: Write, progress: Progress): 
   }
 }
 
-async function withoutSecrets(
-  { ports, catalog, row }: Job,
-  { applies }: Write,
-  failure: Failure,
-): Promise<Failure> {
+async function withoutSecrets({ ports, catalog, row }: Job, { applies }: Write, failure: Failure) {
   const secrets = await revealSecrets(ports.vault, catalog.typeOf(row.value.type), applies?.body ?? {});
   return 'status' in secrets
     ? { ...failure, message: 'Its operation failed. See the activity log in Azure.' }

@@ -84,11 +84,8 @@ async function advance(job: Job): Promise<unknown> {
 
   if (change.request.method === 'DELETE') {
     // Looks inside once more, because a delete takes everything along, whoever made it.
-    const obstacle = await unexpectedContents(
-      { ...ports, catalog },
-      event.planned,
-      new Set(work.takes?.map(idKey)),
-    );
+    const expected = new Set(work.takes?.map(idKey));
+    const obstacle = await unexpectedContents({ ...ports, catalog }, event.planned, expected);
     if (obstacle)
       return fail(typeof obstacle === 'string' ? { class: 'in-use', message: obstacle } : obstacle);
   }

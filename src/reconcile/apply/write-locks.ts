@@ -42,12 +42,7 @@ export async function takeWriteLocks(
 }
 
 /** Returns the place in the line, from 1, if the lock is taken. */
-async function takeOrQueue(
-  ports: Ports,
-  lock: string,
-  key: string,
-  token: string,
-): Promise<number | undefined> {
+async function takeOrQueue(ports: Ports, lock: string, key: string, token: string) {
   const { writeLocks } = ports.state;
   for (;;) {
     const row = await writeLocks.get(lock);

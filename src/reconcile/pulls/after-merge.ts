@@ -65,13 +65,12 @@ export async function unseenMerges({ state, forge }: Ports<'forge'>): Promise<st
 }
 
 export async function markActive({ state }: Ports<'forge'>, keys: readonly string[]): Promise<void> {
-  for (const key of keys) {
+  for (const key of keys)
     await modify(
       state.pulls,
       key,
-      (record) => record?.merged && { ...record, merged: { ...record.merged, isActive: true } },
+      (pull) => pull?.merged && { ...pull, merged: { ...pull.merged, isActive: true } },
     );
-  }
 }
 
 /** After the merge: takes late approvals, and says in the same comment what became of each change. */
@@ -130,11 +129,8 @@ async function obeyApprovals(
   if (!moved) return false;
 
   let isAnyApproved = false;
-  for (const { fingerprint = '', comment } of commands.filter(
-    (_, position) => refusals[position] === undefined,
-  )) {
-    if (await approve(ports, fingerprint, comment.author)) isAnyApproved = true;
-  }
+  for (const [position, { fingerprint = '', comment }] of commands.entries())
+    if (!refusals[position] && (await approve(ports, fingerprint, comment.author))) isAnyApproved = true;
   return isAnyApproved;
 }
 

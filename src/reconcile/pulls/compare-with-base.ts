@@ -1,16 +1,15 @@
 import { idKey } from '../../core/id.ts';
 import { canonical, sameJson } from '../../core/json/value.ts';
 import { memoize } from '../../core/memoize.ts';
-import { isWrite, restartsSomething, type Change } from '../../core/plan/change.ts';
+import { isUndecided, isWrite, restartsSomething, type Change } from '../../core/plan/change.ts';
 import { refusalsIn } from '../../core/plan/edits.ts';
 import { indexById } from '../../core/plan/order.ts';
 import { withoutLoosening, type Policy } from '../../core/policy.ts';
 import type { Catalog } from '../../core/resource-type.ts';
-import type { Resource } from '../../core/resource.ts';
 import { planPolicy } from '../../planning/approval-rules.ts';
 import { manifestDigestOf } from '../../planning/digest.ts';
 import { planAll } from '../../planning/index.ts';
-import type { ApprovalNeeded, Planned, ReadOnlyAzure } from '../../planning/plan.ts';
+import { idKeyOf, type ApprovalNeeded, type Planned, type ReadOnlyAzure } from '../../planning/plan.ts';
 import { pauseFinder } from '../controls/pauses.ts';
 import { describeWindow, nextWindowOf } from '../controls/windows.ts';
 import type { ResourceRecord } from '../record/state.ts';
@@ -45,24 +44,16 @@ export async function compareWithBase(
     planAll(azure, { catalog, resources, pushes, lastApplied, deployment });
   const [before, after, pauseIn] = await Promise.all([planOf(base), planOf(merged), pauseFinder(ports)]);
 
-  const due = indexById(before.changes.map(({ change }) => change));
+  const due = new Map(before.changes.map((planned) => [idKeyOf(planned), planned]));
   const [inBase, inMerge] = [indexById(base.resources), indexById(merged.resources)];
-  const heldBefore = new Map(
-    before.changes.map(({ change, approvalNeeded }) => [idKey(change.id), approvalNeeded?.fingerprint]),
-  );
   const isCaused = ({ change, approvalNeeded }: Planned) => {
     const key = idKey(change.id);
     const already = due.get(key);
-    const isUndecided = change.action === 'unknown' || change.action === 'blocked';
-    const isEdited = () => !sameJson(inBase.get(key)?.body, inMerge.get(key)?.body);
+    if (!already || essenceOf(already.change) !== essenceOf(change)) return true;
+    if (isUndecided(change)) return !sameJson(inBase.get(key)?.body, inMerge.get(key)?.body);
     // To lift a hold, or to join it so that one approval covers both, is to cause what was held.
-    if (
-      isWrite(change) &&
-      heldBefore.get(key) !== undefined &&
-      heldBefore.get(key) !== approvalNeeded?.fingerprint
-    )
-      return true;
-    return !already || essenceOf(already) !== essenceOf(change) || (isUndecided && isEdited());
+    const held = already.approvalNeeded?.fingerprint;
+    return isWrite(change) && held !== undefined && held !== approvalNeeded?.fingerprint;
   };
   const nextWindow = nextWindowOf(policy, ports.now());
   const withDelayNoted = (change: Change): Change => {
@@ -77,14 +68,11 @@ export async function compareWithBase(
   const own = after.changes.filter(isCaused);
   const loosening = sameJson(base.policy, merged.policy) ? undefined : planPolicy(policy, merged.policy);
   const shown = own.map((planned) => {
-    const declared = inMerge.get(idKey(planned.change.id));
-    const change = withDelayNoted(asShown(planned, inBase, due));
-    const isDecided = change.action !== 'unknown' && change.action !== 'blocked';
-    return {
-      change,
-      approvalNeeded: isDecided ? planned.approvalNeeded : undefined,
-      digest: declared && manifestDigestOf(declared),
-    };
+    const key = idKeyOf(planned);
+    const declared = inMerge.get(key);
+    const change = withDelayNoted(asShown(planned, inBase.has(key), due.get(key)?.change));
+    const approvalNeeded = isUndecided(change) ? undefined : planned.approvalNeeded;
+    return { change, approvalNeeded, digest: declared && manifestDigestOf(declared) };
   });
   const caused: { change: Change; approvalNeeded?: ApprovalNeeded; digest?: string }[] = [
     ...(loosening ? [loosening] : []),
@@ -101,18 +89,13 @@ export async function compareWithBase(
   };
 }
 
-function asShown(
-  { change, isRemoved, live, resource }: Planned,
-  inBase: ReadonlyMap<string, Resource>,
-  due: ReadonlyMap<string, Change>,
-): Change {
-  const key = idKey(change.id);
-  const isNew = !isRemoved && !inBase.has(key) && !resource.lifecycle.observe;
+function asShown({ change, isRemoved, live, resource }: Planned, isInBase: boolean, due?: Change): Change {
+  const isNew = !isRemoved && !isInBase && !resource.lifecycle.observe;
   if (change.action === 'none' && isNew && live.status === 'found')
     return { ...change, action: 'adopt', reason: 'It exists and matches, so nothing is written.' };
   if (change.action === 'create') return change;
   // A field that was due anyway rides along in the same write, and is marked as such.
-  const dueFields = new Set(due.get(key)?.fields.map(({ path, to }) => canonical([path, to])));
+  const dueFields = new Set(due?.fields.map(({ path, to }) => canonical([path, to])));
   const fields = change.fields.map((field) => ({
     ...field,
     drift: dueFields.has(canonical([field.path, field.to])),

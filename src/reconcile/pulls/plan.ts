@@ -41,19 +41,11 @@ export async function planPullRequest(
   if (merged.conflicts.length > 0) return { preview: { type: 'conflict', files: merged.conflicts } };
 
   const { base, policy } = await baseOf(ports, proposal.base);
-  const desired = await loadDesiredState(merged, {
-    path,
-    subscription,
-    previousFiles: base.files,
-    previousValues: base.previousValues,
-  });
+  const { files: previousFiles, previousValues } = base;
+  const desired = await loadDesiredState(merged, { path, subscription, previousFiles, previousValues });
   const settingsFile = path === '.' ? SETTINGS_FILE : `${path}/${SETTINGS_FILE}`;
-  const ours = new Set([
-    settingsFile,
-    ...base.files,
-    ...desired.files,
-    ...desired.diagnostics.map(({ file }) => file),
-  ]);
+  const reported = desired.diagnostics.map(({ file }) => file);
+  const ours = new Set([settingsFile, ...base.files, ...desired.files, ...reported]);
   const isAlike = !desired.diagnostics.some(isError) && sameJson(desired.resources, base.resources);
   if (isAlike && !merged.changed.some((file) => ours.has(file))) return { preview: { type: 'untouched' } };
 
@@ -64,12 +56,8 @@ export async function planPullRequest(
   if (!(await proposal.isTrusted(policy))) {
     const edits = forbiddenEdits(desired.catalog, base.resources, desired.resources).map(desired.explain);
     const problems = view.problems([...desired.diagnostics, ...edits]);
-    return {
-      preview:
-        edits.length > 0
-          ? { type: 'invalid', problems }
-          : { type: 'offline', problems, concerns: concernsOf(base, desired, policy) },
-    };
+    if (edits.length > 0) return { preview: { type: 'invalid', problems } };
+    return { preview: { type: 'offline', problems, concerns: concernsOf(base, desired, policy) } };
   }
 
   const records = (await ports.state.resources.list()).map(({ value }) => value);
@@ -93,14 +81,14 @@ export async function planPullRequest(
 
 /** A squash loses what the commits in between said of `lifecycle.deletion`, so the plan cannot rely on it. */
 async function traceBothWays(
-  { source, deployment: { path, subscription } }: PullPorts,
+  { source, deployment }: PullPorts,
   { ancestor, head }: Proposal,
   desired: DesiredState,
   removed: readonly Resource[],
 ): Promise<Map<string, Removal>> {
   const traced = await traceRemovals(
     source,
-    { path, subscription },
+    deployment,
     ancestor.commit,
     { revision: head, desired },
     removed,
@@ -117,17 +105,11 @@ async function traceBothWays(
 }
 
 /** The base as the engine has it, or would. While the base has errors, the last good commit stands for it. */
-async function baseOf(
-  { state, deployment }: PullPorts,
-  revision: Revision,
-): Promise<{ base: StoredSnapshot; policy: Policy }> {
+async function baseOf({ state, deployment }: PullPorts, revision: Revision) {
   const branch = await readBranch(state);
   const active = await state.snapshots.get(branch.snapshot);
   async function load(): Promise<StoredSnapshot> {
-    const desired = await loadDesiredState(revision, {
-      path: deployment.path,
-      subscription: deployment.subscription,
-    });
+    const desired = await loadDesiredState(revision, deployment);
     const loaded = { ...desired, commit: revision.commit, pushes: active?.pushes ?? [] };
     if (!desired.diagnostics.some(isError)) return loaded;
     return active ?? { ...loaded, resources: [], files: [], previousValues: {} };

@@ -11,14 +11,8 @@ import type { Owned, ResourceRecord, Write } from './state.ts';
 export const asApplied = ({ initial, ...applied }: Resource): Resource => applied;
 
 /** What the planner needs to know of a record. */
-export function lastAppliedOf({
-  state,
-  owned,
-  approval,
-  heldInBatch,
-  failures,
-  loopGuard,
-}: ResourceRecord): LastApplied {
+export function lastAppliedOf(record: ResourceRecord): LastApplied {
+  const { state, owned, approval, heldInBatch, failures, loopGuard } = record;
   const creating =
     state.is === 'writing' && state.write.intent === 'create' ? creatingBy(state.write) : undefined;
   return {

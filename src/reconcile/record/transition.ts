@@ -1,7 +1,7 @@
-import { REAPPEARED, restartsSomething } from '../../core/plan/change.ts';
-import type { TypeRef } from '../../core/resource.ts';
+import { isUndecided, REAPPEARED, restartsSomething } from '../../core/plan/change.ts';
 import { describeApproval } from '../../planning/approval-rules.ts';
 import { fingerprintOfAsked } from '../../planning/digest.ts';
+import type { Target } from '../../planning/read-live.ts';
 import { describeUnapplied, sentences } from '../../report/describe.ts';
 import { describeWindow } from '../controls/windows.ts';
 import { SECOND } from '../time.ts';
@@ -29,17 +29,9 @@ export interface Outcome {
   readonly effects: Effects;
 }
 
-export const newRecord = ({
-  id,
-  kind,
-  type,
-  apiVersion,
-}: TypeRef & { readonly id: string }): ResourceRecord => ({
-  id,
-  type: { kind, type, apiVersion },
-  manifestDigest: '',
-  state: UNPLANNED,
-});
+export function newRecord({ id, kind, type, apiVersion }: Target): ResourceRecord {
+  return { id, type: { kind, type, apiVersion }, manifestDigest: '', state: UNPLANNED };
+}
 
 /** The only code that changes a record. An event that does not apply to its state changes nothing. */
 export function transition(record: ResourceRecord, event: Event, now: number): Outcome {
@@ -169,20 +161,11 @@ function answeredLate(record: ResourceRecord, write: Write, now: number): Resour
 
 /** The row stays while a delete may yet arrive, or while its deletes are counted, in case the resource comes back. */
 function gone(record: ResourceRecord, now: number): ResourceRecord | undefined {
-  const [unansweredDeletes, loopGuard] = [
-    deletesOnTheWay(record, now),
-    recentDeletions(record.loopGuard, now),
-  ];
+  const unansweredDeletes = deletesOnTheWay(record, now);
+  const loopGuard = recentDeletions(record.loopGuard, now);
   if (!unansweredDeletes && !loopGuard) return undefined;
-  const { id, type } = record;
-  return {
-    id,
-    type,
-    manifestDigest: '',
-    state: { is: 'settled', unapplied: [] },
-    unansweredDeletes,
-    loopGuard,
-  };
+  const state: State = { is: 'settled', unapplied: [] };
+  return { ...newRecord({ id: record.id, ...record.type }), state, unansweredDeletes, loopGuard };
 }
 
 function planned(before: ResourceRecord, event: PlannedEvent, now: number): ResourceRecord | undefined {
@@ -193,11 +176,11 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
   if (event.by === 'step' && !(earlier && covers(earlier, event.planned)))
     return { ...before, state: UNPLANNED };
 
-  const isUndecided = change.action === 'unknown' || change.action === 'blocked';
+  const kept = isUndecided(change) ? before : undefined;
   const restartDue =
     before.owned?.restartDue === true && (event.awaitsRestart === true || live.status === 'unknown');
   const write = writeFor(event.planned);
-  const approval = approvalOf(before, event, earlier) ?? (isUndecided ? before.approval : undefined);
+  const approval = approvalOf(before, event, earlier) ?? kept?.approval;
   const isApproved =
     approval !== undefined && (approval.despiteCreates === true || !approvalNeeded?.despiteCreates);
   const needed = isApproved ? undefined : approvalNeeded;
@@ -207,7 +190,7 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
     manifestDigest,
     owned: { ...afterPlan(before.owned, event.planned), restartDue: restartDue || undefined },
     approval,
-    heldInBatch: needed?.batch ? { ...needed.batch, commit } : isUndecided ? before.heldInBatch : undefined,
+    heldInBatch: needed?.batch ? { ...needed.batch, commit } : kept?.heldInBatch,
     failures: isSameManifest ? before.failures : undefined,
     unansweredDeletes: deletesOnTheWay(before, now),
   };
@@ -218,24 +201,16 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
   if (change.action === 'blocked') return enter({ is: 'blocked', reason, fields: shown(change.fields) });
   if (change.action === 'unknown') {
     const since = (before.state.is === 'unreadable' ? before.state.since : undefined) ?? now;
-    return enter({
-      is: 'unreadable',
-      reason,
-      since: live.status === 'unknown' && live.transient ? since : undefined,
-    });
+    const mayPass = live.status === 'unknown' && live.transient;
+    return enter({ is: 'unreadable', reason, since: mayPass ? since : undefined });
   }
   if (event.isObserveMode && write) {
     const isNotMade = `TRUEUP_MODE is observe, so this ${write.do} is not made.`;
     return enter({ is: 'blocked', reason: isNotMade, fields: write.fields });
   }
   if (needed && !event.isObserveMode) {
-    const { fingerprint } = needed;
-    return enter({
-      is: 'awaitingApproval',
-      work: write ?? CONFIRM,
-      fingerprint,
-      reason: describeApproval(needed),
-    });
+    const hold = { fingerprint: needed.fingerprint, reason: describeApproval(needed) };
+    return enter({ is: 'awaitingApproval', work: write ?? CONFIRM, ...hold });
   }
   if (write) {
     const work = event.by === 'step' && earlier?.do === write.do ? earlier : write;
@@ -253,11 +228,7 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
 }
 
 /** An approval is bound to one exact change, in which a value that was not known yet may have become so. */
-function approvalOf(
-  { approval }: ResourceRecord,
-  { planned, approvedBy }: PlannedEvent,
-  earlier: Work | undefined,
-) {
+function approvalOf({ approval }: ResourceRecord, { planned, approvedBy }: PlannedEvent, earlier?: Work) {
   const { despiteCreates } = planned.approvalNeeded ?? {};
   if (approvedBy !== undefined)
     return { fingerprint: fingerprintOfAsked(planned), by: approvedBy, despiteCreates };
@@ -269,11 +240,8 @@ function approvalOf(
 
 /** Work that may be done: when its pause ends, its window opens or its turn comes, or else now. */
 function queued(work: Work, { state, manifestDigest }: ResourceRecord, event: PlannedEvent): State {
-  const {
-    pause,
-    nextWindow,
-    planned: { change, isRemoved },
-  } = event;
+  const { pause, nextWindow } = event;
+  const { change, isRemoved } = event.planned;
   const isRestart = work.do === 'restart';
   if (pause !== undefined) return { is: 'deferred', work, by: 'pause', reason: pause };
   if (nextWindow !== undefined && (isRestart || restartsSomething(change)))
@@ -284,12 +252,8 @@ function queued(work: Work, { state, manifestDigest }: ResourceRecord, event: Pl
   return { is: isRestart || isRemoved ? 'awaitingTurn' : 'ready', work };
 }
 
-function settled(
-  record: ResourceRecord,
-  { planned: { change }, pause }: PlannedEvent,
-  now: number,
-): ResourceRecord {
-  const { unapplied, notes } = change;
+function settled(record: ResourceRecord, { planned, pause }: PlannedEvent, now: number): ResourceRecord {
+  const { unapplied, notes } = planned.change;
   const changedBy = unapplied.length > 0 ? record.changedBy : undefined;
   const culprit = changedBy === undefined ? [] : [`last changed by ${changedBy}`];
   const reason = sentences([...unapplied.map(describeUnapplied), ...culprit]) ?? pause ?? sentences(notes);

@@ -33,13 +33,8 @@ export function connectionOf(
   if (name === undefined || !body || !type.connection) return undefined;
 
   const details = type.connection.details(nameOf(id), body);
-  if (type.connection.needs === 'kubeconfig')
-    return {
-      name,
-      id,
-      details,
-      cluster: `${textAt(body, 'properties.resourceUID')} ${Math.floor(now / HOUR)}`,
-    };
+  const cluster = `${textAt(body, 'properties.resourceUID')} ${Math.floor(now / HOUR)}`;
+  if (type.connection.needs === 'kubeconfig') return { name, id, details, cluster };
   const [password] = secretRefsOf(type, resource);
   return password && password.version === undefined ? undefined : { name, id, details, password };
 }
@@ -104,8 +99,6 @@ async function credentialsOf(
   const answer = await vault.get(password.secret, password.version);
   if (answer.status === 'found') return { password: answer.value };
   if (answer.status === 'unknown') return answer;
-  return problem(
-    `The password in ${password.secret} is lost, so it cannot be published. Put a new one there.`,
-    false,
-  );
+  const wayOut = 'Put a new one there.';
+  return problem(`The password in ${password.secret} is lost, so it cannot be published. ${wayOut}`, false);
 }

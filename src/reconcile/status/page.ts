@@ -92,15 +92,10 @@ function differencesIn(snapshot: Snapshot, record: ResourceRecord): readonly Fie
 
 /** The history route says null where a side has no value. */
 function shownHistory({ events, cursor }: History): Page['history'] {
-  return {
-    cursor,
-    events: events.map((event) => ({
-      ...event,
-      fields: event.fields.map(({ path, from, to }) => ({
-        path,
-        from: from ?? undefined,
-        to: to ?? undefined,
-      })),
-    })),
-  };
+  const withoutNulls = ({ path, from, to }: Field) => ({
+    path,
+    from: from ?? undefined,
+    to: to ?? undefined,
+  });
+  return { cursor, events: events.map((event) => ({ ...event, fields: event.fields.map(withoutNulls) })) };
 }

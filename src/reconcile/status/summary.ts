@@ -15,6 +15,7 @@ import { isoTime, SECOND } from '../time.ts';
 /** A first failed fetch is often a blip, and is tried again within seconds. */
 const UNFETCHED_FOR = 2 * SECOND;
 const PENDING: PublicState = { phase: 'pending', outlook: 'working' };
+const WAITS: PublicState = { phase: 'blocked', outlook: 'waits' };
 
 type Row = Stored<ResourceRecord>;
 
@@ -99,14 +100,8 @@ function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row
         : firstStuck(work?.after ?? [], () => false)) ??
       (work?.awaitsCreates ? stuckCreates.get(idKey(id)) : undefined);
     const slow = slowWriteBy.size > 0 ? slowWriteBy.get(keyOf(topLevelOf(id))) : undefined;
-    const entry: Entry = obstacle
-      ? {
-          ...own,
-          phase: 'blocked',
-          outlook: 'waits',
-          reason: `It waits for ${labelOf(obstacle)}, which is ${obstacle.phase}.`,
-        }
-      : { ...own, reason: slow ?? own.reason };
+    const reason = obstacle ? `It waits for ${labelOf(obstacle)}, which is ${obstacle.phase}.` : slow;
+    const entry: Entry = { ...own, ...(obstacle && WAITS), reason: reason ?? own.reason };
     entries.set(idKey(id), entry);
     return entry;
   }
@@ -142,18 +137,9 @@ function slowWrites(rows: readonly Row[], now: number): Map<string, string> {
 /** The answer of the status route. */
 export async function readStatus(ports: Pick<Ports, 'state' | 'now'>) {
   const { branch, state, entries } = await readSummary(ports);
+  const nowhere = { file: '', line: 1, column: 1, path: '' };
   const unreachable: Diagnostic[] = branch.unreachable
-    ? [
-        {
-          severity: 'error',
-          code: 'source-unreachable',
-          message: branch.unreachable.reason,
-          file: '',
-          line: 1,
-          column: 1,
-          path: '',
-        },
-      ]
+    ? [{ severity: 'error', code: 'source-unreachable', message: branch.unreachable.reason, ...nowhere }]
     : [];
   return {
     commit: branch.commit ?? null,

@@ -1,34 +1,24 @@
 import { sameJson } from '../../core/json/value.ts';
 import type { Store, Stored, Table } from '../ports/store.ts';
 import type { ResourceRecord } from '../record/state.ts';
-import type {
-  Approval,
-  BranchState,
-  HistoryEvent,
-  OutboxItem,
-  Pause,
-  Provenance,
-  PullRecord,
-  Recheck,
-  WriteLock,
-} from './rows.ts';
+import type * as Rows from './rows.ts';
 import { createSnapshots } from './snapshots.ts';
 import { FORMATS } from './upgrade.ts';
 
 /** The names in quotes are stored, and so never change. */
 export function openState(store: Store) {
   return {
-    branch: store.table<BranchState>('head', FORMATS.branch),
+    branch: store.table<Rows.BranchState>('head', FORMATS.branch),
     resources: store.table<ResourceRecord>('resources', FORMATS.resources),
-    recheck: store.table<Recheck>('recheck'),
-    writeLocks: store.table<WriteLock>('lanes'),
-    approvals: store.table<Approval>('approvals'),
-    pulls: store.table<PullRecord>('pulls', FORMATS.pulls),
-    pauses: store.table<Pause>('pauses'),
-    history: store.table<HistoryEvent>('history'),
-    provenance: store.table<Provenance>('provenance'),
+    recheck: store.table<Rows.Recheck>('recheck'),
+    writeLocks: store.table<Rows.WriteLock>('lanes'),
+    approvals: store.table<Rows.Approval>('approvals'),
+    pulls: store.table<Rows.PullRecord>('pulls', FORMATS.pulls),
+    pauses: store.table<Rows.Pause>('pauses'),
+    history: store.table<Rows.HistoryEvent>('history'),
+    provenance: store.table<Rows.Provenance>('provenance'),
     keys: store.table<{ readonly key: string }>('keys'),
-    outbox: store.table<OutboxItem>('announcements'),
+    outbox: store.table<Rows.OutboxItem>('announcements'),
     /** Such as the end of a mutex, or the timer's last run. */
     timestamps: store.table<{ readonly time: number }>('marks'),
     snapshots: createSnapshots(store.archive('snapshots', FORMATS.snapshots)),
@@ -38,15 +28,15 @@ export function openState(store: Store) {
 export type Tables = ReturnType<typeof openState>;
 
 const BRANCH = 'head';
-const UNSEEN: BranchState = { diagnostics: [] };
+const UNSEEN: Rows.BranchState = { diagnostics: [] };
 
-export const readBranch = async ({ branch }: Tables): Promise<BranchState> =>
+export const readBranch = async ({ branch }: Tables): Promise<Rows.BranchState> =>
   (await branch.get(BRANCH))?.value ?? UNSEEN;
 
 export async function changeBranch(
   { branch }: Tables,
-  change: (state: BranchState) => BranchState,
-): Promise<BranchState> {
+  change: (state: Rows.BranchState) => Rows.BranchState,
+): Promise<Rows.BranchState> {
   return (await modify(branch, BRANCH, (state = UNSEEN) => change(state)))?.value ?? UNSEEN;
 }
 

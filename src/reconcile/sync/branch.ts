@@ -48,7 +48,7 @@ async function readTip(
   { source, state, deployment, now, log }: Ports<'source'>,
   branch: BranchState,
 ): Promise<Partial<BranchState>> {
-  const { path, subscription, loaderDigest } = deployment;
+  const { loaderDigest } = deployment;
   const ref = `refs/heads/${deployment.branch}`;
   const tip = await source.tip(ref);
   const active = await state.snapshots.get(branch.snapshot);
@@ -56,7 +56,7 @@ async function readTip(
   if (tip === branch.commit && branch.loaderDigest === loaderDigest && isIntact) return {};
 
   const records = active?.pushes.length === 0 ? [] : (await state.resources.list()).map(({ value }) => value);
-  const read = await readCommit(source, { path, subscription }, ref, active, records).catch(messageOf);
+  const read = await readCommit(source, deployment, ref, active, records).catch(messageOf);
   if (typeof read === 'string') {
     // The tip is known, so it gets a status that says why it is not applied.
     const unreachable = { reason: read, since: branch.unreachable?.since ?? now() };

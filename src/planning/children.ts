@@ -1,0 +1,54 @@
+import { nameOf } from '../core/id.ts';
+import { asText, sameText, type JsonObject } from '../core/json/value.ts';
+import type { ReadFailure } from '../core/live-result.ts';
+import type { Catalog, ResourceType } from '../core/resource-type.ts';
+import type { Resource } from '../core/resource.ts';
+import { childrenIn } from '../core/schema/inline.ts';
+import type { Planning } from './plan.ts';
+
+export type Reader = Pick<Planning, 'arm' | 'catalog'>;
+
+export interface Child {
+  readonly id: string;
+  readonly kind: string;
+  readonly body: JsonObject;
+}
+
+const childOf = (parentId: string, type: ResourceType, body: JsonObject): Child => ({
+  id: `${parentId}/${nameOf(type.type)}/${asText(body.name)}`,
+  kind: type.name,
+  body,
+});
+
+export const inlineChildrenOf = (catalog: Catalog, parent: Resource, live: JsonObject): Child[] =>
+  catalog
+    .childrenOf(catalog.typeOf(parent))
+    .flatMap((type) =>
+      (type.child?.inline ? childrenIn(type.child.inline, live) : []).map((body) =>
+        childOf(parent.id, type, body),
+      ),
+    );
+
+/** The container was just read, so a 404 for what is in it says nothing about that. */
+export async function listAll({ arm }: Reader, collection: string, { apiVersion }: ResourceType) {
+  const listing = await arm.list(collection, apiVersion);
+  if (listing.status === 'listed') return listing.items;
+  if (listing.status === 'unknown') return listing;
+  const reason = listing.status === 'absent' ? 'Azure answered 404 for the list.' : 'The list does not end.';
+  return { status: 'unknown', reason, transient: listing.status === 'absent' } satisfies ReadFailure;
+}
+
+/** Every child that somebody made: not those that come with the parent, nor settings at their default. */
+export async function childrenOf(reader: Reader, parent: Resource, live: JsonObject) {
+  const { catalog } = reader;
+  const children = inlineChildrenOf(catalog, parent, live);
+  for (const type of catalog.childrenOf(catalog.typeOf(parent)).filter(({ child }) => !child?.inline)) {
+    const items = await listAll(reader, `${parent.id}/${nameOf(type.type)}`, type);
+    if ('status' in items) return items;
+    const isBuiltIn = (body: JsonObject) =>
+      type.child?.builtIn?.some((name) => sameText(name, body.name)) === true ||
+      type.setting?.isAtDefault(body);
+    children.push(...items.filter((body) => !isBuiltIn(body)).map((body) => childOf(parent.id, type, body)));
+  }
+  return children;
+}
