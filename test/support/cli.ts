@@ -7,7 +7,7 @@ import { inject, onTestFinished } from 'vitest';
 
 export const SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
 
-const PATIENCE_MS = 75_000;
+const TIMEOUT_MS = 75_000;
 
 /** A path in the package that was built for this run. */
 export function packagePath(...segments) {
@@ -18,7 +18,7 @@ export function packagePath(...segments) {
 
 /** Resolves to the first truthy answer of `check`. `describe` says what was seen instead. */
 export async function eventually(check, describe = () => String(check)) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await sleep(50)) {
     const answer = await check();
     if (answer) return answer;
   }

@@ -7,7 +7,7 @@ import { child, itemsOf, textIn, type Mapping, type Node } from '../source/node.
 import { parseFile, type Document, type ParsedFile } from '../source/parse.ts';
 import { startOf, type SourceFile } from '../source/place.ts';
 import { opacityOf } from './opaque.ts';
-import { recognise, showsSignOfOurs, type DialectIndex, type Verdict } from './recognise.ts';
+import { recognise, showsSignOfOurs, type DialectIndex, type Recognition } from './recognise.ts';
 import { mayHoldKind, mayHoldKustomization, mayHoldManifest } from './skim.ts';
 
 export interface Skipped {
@@ -30,7 +30,8 @@ export interface Collection {
   readonly unread: Set<string>;
 }
 
-type Outcome = (Verdict & { readonly root?: Mapping }) | { readonly is: 'unparsable'; readonly fault: Fault };
+type Outcome =
+  (Recognition & { readonly root?: Mapping }) | { readonly is: 'unparsable'; readonly fault: Fault };
 
 const UNPARSABLE = 'does not parse';
 const NO_MANIFEST = 'not a manifest';
@@ -152,7 +153,7 @@ function reportMachines(machines: readonly Mapping[], report: Report): void {
   report.warn('machines-skipped', place, message);
 }
 
-/** The verdict on each thing that a document holds. `isMeantForUs` decides for one that does not parse. */
+/** What each thing in a document is. `isMeantForUs` decides for one that does not parse. */
 function judge(
   ours: DialectIndex,
   file: SourceFile,
@@ -171,12 +172,12 @@ function judge(
     .filter(({ type }) => type !== 'null')
     .map((member) => {
       if (member.type !== 'mapping') return { is: 'foreign', reason: NO_MANIFEST };
-      const verdict = recognise(ours, member);
-      if (verdict.is === 'ours' && child(member, 'sops')) return { is: 'faulty', fault: encrypted(member) };
-      if (verdict.is !== 'foreign') return verdict;
+      const found = recognise(ours, member);
+      if (found.is === 'ours' && child(member, 'sops')) return { is: 'faulty', fault: encrypted(member) };
+      if (found.is !== 'foreign') return found;
       return isStrayTail(member) && isMeantForUs()
         ? { is: 'faulty', fault: strayTail(member) }
-        : { ...verdict, root: member };
+        : { ...found, root: member };
     });
 }
 

@@ -7,7 +7,7 @@ import type { Dialect, KindReader, Manifest } from '../dialects/dialect.ts';
 import { NATIVE_API_VERSION } from '../dialects/native/index.ts';
 import { child, entriesOf, textIn, type Mapping } from '../source/node.ts';
 
-export type Verdict =
+export type Recognition =
   | { readonly is: 'ours'; readonly manifest: Manifest }
   | { readonly is: 'foreign'; readonly reason: string; readonly isMachine?: boolean }
   | { readonly is: 'faulty'; readonly fault: Fault };
@@ -89,9 +89,9 @@ export function suggestsOurs(ours: DialectIndex, key: string, value: string): bo
   return key.length >= SHORTEST_VERSION && resembles(key, 'apiVersion') && isOurVersion(ours, value, 'Azure');
 }
 
-const faulty = (fault: Fault): Verdict => ({ is: 'faulty', fault });
+const faulty = (fault: Fault): Recognition => ({ is: 'faulty', fault });
 
-export function recognise(ours: DialectIndex, root: Mapping): Verdict {
+export function recognise(ours: DialectIndex, root: Mapping): Recognition {
   const wordAt = (key: string) => textIn(child(root, key)).slice(0, LONGEST_WORD);
   const [apiVersion, kind] = [wordAt('apiVersion'), wordAt('kind')];
   const dialect = ownerOf(ours, apiVersion, kind);
@@ -104,7 +104,7 @@ export function recognise(ours: DialectIndex, root: Mapping): Verdict {
   };
 }
 
-function recogniseKind(root: Mapping, dialect: Dialect, apiVersion: string, kind: string): Verdict {
+function recogniseKind(root: Mapping, dialect: Dialect, apiVersion: string, kind: string): Recognition {
   const at = (key: string) => (child(root, key) ?? root).place;
   const reader = own(dialect.kinds, kind);
   if (reader && reads(reader, apiVersion))

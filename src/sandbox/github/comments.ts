@@ -36,7 +36,7 @@ export function createComments(origin: string, pulls: Pulls, emit: (event: Webho
     return comment;
   }
 
-  function announce(action: 'created' | 'edited' | 'deleted', comment: Comment): void {
+  function sendWebhook(action: 'created' | 'edited' | 'deleted', comment: Comment): void {
     const pull = pulls.get(comment.pull);
     const issue = {
       number: pull.number,
@@ -51,7 +51,7 @@ export function createComments(origin: string, pulls: Pulls, emit: (event: Webho
   function save(action: 'created' | 'edited', comment: Comment): Comment {
     validated(comment, 'IssueComment', content);
     comments.set(comment.id, comment);
-    announce(action, comment);
+    sendWebhook(action, comment);
     for (const listener of listeners) listener(comment);
     return comment;
   }
@@ -64,7 +64,7 @@ export function createComments(origin: string, pulls: Pulls, emit: (event: Webho
     save('edited', { ...get(id), body, editedAt: Math.max(Date.now(), get(id).createdAt + 1000) });
 
   function remove(id: number): void {
-    announce('deleted', get(id));
+    sendWebhook('deleted', get(id));
     comments.delete(id);
   }
 

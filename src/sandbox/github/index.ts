@@ -42,7 +42,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
     server.inBackground(allSent);
   }
 
-  async function announce(updates: readonly RefUpdate[]): Promise<void> {
+  async function sendWebhooks(updates: readonly RefUpdate[]): Promise<void> {
     for (const update of updates) {
       if (!webhook || update.ref.startsWith('refs/pull/')) continue;
       send({ name: 'push', payload: await pushEvent(repository, repoUrl, update) });
@@ -56,7 +56,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
       await pulls.followRefs();
       return { value, events: pullEvents.splice(0) };
     });
-    await announce(updates);
+    await sendWebhooks(updates);
     for (const event of result.events) send(pullWebhook(origin, event));
     return result.value;
   }
@@ -69,7 +69,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
   const act = <T>(work: () => T | Promise<T>) => answered(() => change(work));
 
   async function onPush(updates: readonly RefUpdate[]): Promise<void> {
-    await announce(updates);
+    await sendWebhooks(updates);
     const branches = updates.flatMap(({ ref }) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
     await change(async () => {
       for (const branch of options.autoPull ? branches : []) await pulls.offer(branch);

@@ -49,7 +49,7 @@ function decode(text: string, encoding: QueueConfig['messageEncoding']): string 
   return base64.test(text) && isUtf8(bytes) ? bytes.toString() : undefined;
 }
 
-/** Renews the lease until the returned function is called, which gives the receipt that is then valid. */
+/** Keeps the message invisible until the returned function is called, which gives the receipt that is then valid. */
 function keepHidden(binding: QueueBinding, message: DequeuedMessageItem): () => Promise<string> {
   const { target, queue, leaseSeconds } = binding;
   const { messageId, messageText } = message;
