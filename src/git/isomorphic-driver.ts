@@ -3,6 +3,7 @@ import git, { type HttpClient } from 'isomorphic-git';
 import { request } from 'isomorphic-git/http/node';
 import pLimit from 'p-limit';
 import type { TreeEntry } from '../core/file-tree.ts';
+import { memoize } from '../core/memoize.ts';
 import { entryTypeOf, type GitDriver, type Remote } from './driver.ts';
 
 const openFilesAtOnce = 32;
@@ -68,7 +69,9 @@ export const driver: GitDriver = {
   },
 
   async readBlobs(gitdir, ids, enoughBytes = Infinity) {
-    const repository = { fs, gitdir, cache: {} };
+    // The library lists the packs again for every object.
+    const readdir = memoize((path: string) => fs.promises.readdir(path));
+    const repository = { fs: { promises: { ...fs.promises, readdir } }, gitdir, cache: {} };
     const blobs: Uint8Array[] = [];
     let bytes = 0;
     // One at a time, as any of them may be huge.
