@@ -1,7 +1,7 @@
 import type { Report } from '../diagnostics/report.ts';
 import type { Context, Draft, LateDraft, Manifest, Selection, Translation } from '../dialects/dialect.ts';
 import type { Settings } from '../settings.ts';
-import { child, entriesOf, textIn } from '../source/node.ts';
+import { child, entriesOf, textIn, type Text } from '../source/node.ts';
 import { substituter } from '../source/variables.ts';
 import type { Doubt } from './doubt.ts';
 import { sizeGuard } from './size.ts';
@@ -78,6 +78,7 @@ export function translateAll(
 
   const counted = sizeGuard(defaults);
   const results = new Map<Manifest, readonly Translation[] | 'begun'>();
+  const claims = new Map<string, Text>();
   const context: Context = {
     report,
     defaults,
@@ -85,6 +86,11 @@ export function translateAll(
     select: selector(manifests),
     idOf: (manifest) => translationOf(manifest).find(isDraft)?.id,
     isInDoubt: (word) => doubt.covers(word),
+    claim(what, claimant) {
+      const first = claims.get(what) ?? claimant;
+      claims.set(what, first);
+      return first.text === claimant.text ? undefined : first;
+    },
   };
 
   // On demand, because one manifest's id may be made of another's.

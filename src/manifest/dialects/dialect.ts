@@ -89,6 +89,8 @@ export interface Context {
   readonly companion: (wanted: Companion) => Node | undefined;
   /** Whether something that could not be read mentions this word, so that its absence proves nothing. */
   readonly isInDoubt: (word: string) => boolean;
+  /** For what can stand for one thing only. Returns the first claimant, if that is another. */
+  readonly claim: (what: string, claimant: Text) => Text | undefined;
 }
 
 export interface KindReader {

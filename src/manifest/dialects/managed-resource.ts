@@ -7,6 +7,7 @@ import { oneOf, TEXT } from '../values/shapes.ts';
 import { asWritten, type Value } from '../values/value.ts';
 import type { Context, Manifest, StatedLifecycle } from './dialect.ts';
 import { KUBERNETES_ONLY, READ, under, type FieldTable } from './field-table.ts';
+import { secretName } from './stand-ins.ts';
 
 /* What every managed resource of a Crossplane provider has in common, whoever wrote the provider. */
 
@@ -79,10 +80,6 @@ export function lifecycleOf(manifest: Manifest, context: Context): StatedLifecyc
     ...(annotation(manifest, 'paused', context)?.text === 'true' && { observe: true }),
   };
 }
-
-/** Key Vault allows letters, digits and hyphens, and Kubernetes also dots and underscores. */
-export const secretName = (...words: readonly string[]): string =>
-  words.join('-').replace(/[^A-Za-z\d-]/g, '-');
 
 const CONNECTION = 'spec.writeConnectionSecretToRef';
 

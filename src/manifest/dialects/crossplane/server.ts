@@ -3,7 +3,7 @@ import { own } from '../../../core/json/value.ts';
 import { slipFor } from '../../diagnostics/suggest.ts';
 import { broken, child, nodeOf, scalar, textIn, withNode, type Node } from '../../source/node.ts';
 import type { Context, Draft, Manifest } from '../dialect.ts';
-import { secretName } from '../managed-resource.ts';
+import { secretName } from '../stand-ins.ts';
 
 const TIERS: Readonly<Record<string, string>> = { basic: 'B', generalpurpose: 'GP', memoryoptimized: 'MO' };
 const SKU_PARTS = ['tier', 'family', 'capacity'];

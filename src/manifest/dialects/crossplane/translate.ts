@@ -17,6 +17,7 @@ import {
   nodeAt,
   readAt,
 } from '../managed-resource.ts';
+import { providerConfigOf, useDefaultSubscription } from '../stand-ins.ts';
 
 export interface CrossplaneKind {
   readonly apiVersion: string;
@@ -35,6 +36,8 @@ export interface CrossplaneKind {
 }
 
 const GROUP = 'resourceGroupName';
+const ONE_EACH =
+  'If they share one, name the same provider config in both. Otherwise give each a deployment.';
 
 /** Every field of the kind's manifest, with what becomes of it. */
 export function tableOf(
@@ -81,6 +84,7 @@ function identify(
     resourceGroup: group.name ?? parent.resourceGroup,
     subscription: group.subscription ?? parent.subscription,
   };
+  if (!address.subscription) useDefaultSubscription(manifest, providerConfigOf(manifest), ONE_EACH, context);
   // What seems to be missing is most likely the field that was just refused.
   const isNameRefused = !name && (nodeAt(manifest, namePath)?.type ?? 'scalar') !== 'scalar';
   const isShort =

@@ -57,5 +57,5 @@ export function credentialOf(manifest: Manifest, { companion }: Context): Creden
   const text = subscriptionIn(secretAt(path));
   return text
     ? { is: 'shown', subscription: { text, place } }
-    : { is: 'hidden', name: { text: path, place } };
+    : { is: 'hidden', name: { text: path.includes('/') ? path : `${namespaceOf(manifest)}/${path}`, place } };
 }

@@ -10,6 +10,7 @@ import { fields, TEXT } from '../../values/shapes.ts';
 import { asWritten, fieldOf, type Value } from '../../values/value.ts';
 import { idAt, type Address } from '../address.ts';
 import type { Context, Manifest } from '../dialect.ts';
+import { useDefaultSubscription } from '../stand-ins.ts';
 import { credentialOf, namespaceOf } from './annotations.ts';
 import { groupOfKind, OPERATOR_KINDS, selectedAs, type OperatorKind } from './kinds.ts';
 
@@ -56,11 +57,17 @@ function containerOf(owner: Text | undefined, manifest: Manifest, context: Conte
   const { report } = context;
   const credential = credentialOf(manifest, context);
   if (!owner) {
-    if (credential.is === 'hidden') {
-      const message = `Git does not show the subscription of the Secret ${credential.name.text}, so the default subscription is used. If that is another, commit a Secret of that name with only AZURE_SUBSCRIPTION_ID in it.`;
-      report.warn('no-effect', credential.name.place, message);
+    if (credential.is === 'shown') return { subscription: credential.subscription };
+    const wayOut = 'commit a Secret of that name with only AZURE_SUBSCRIPTION_ID in it.';
+    const own = { text: "the operator's own credential", place: manifest.root.place };
+    const name = credential.is === 'hidden' ? credential.name : own;
+    const errorsBefore = report.errorCount;
+    useDefaultSubscription(manifest, name, `For one of them, ${wayOut}`, context);
+    if (credential.is === 'hidden' && report.errorCount === errorsBefore) {
+      const message = `Git does not show the subscription of the Secret ${name.text}, so the default subscription is used. If that is another, ${wayOut}`;
+      report.warn('no-effect', name.place, message);
     }
-    return credential.is === 'shown' ? { subscription: credential.subscription } : {};
+    return {};
   }
   const [subscription, resourceGroup] = [subscriptionNameOf(owner.text), groupNameOf(owner.text)];
   if (credential.is === 'shown' && !sameText(credential.subscription.text, subscription)) {

@@ -6,7 +6,7 @@ import { fields, TEXT } from '../../values/shapes.ts';
 import { asWritten, fieldOf } from '../../values/value.ts';
 import type { Context } from '../dialect.ts';
 import { applyTable, READ, type FieldTable } from '../field-table.ts';
-import { secretName } from '../managed-resource.ts';
+import { secretName, vaultSecretFor } from '../stand-ins.ts';
 
 const SECRET_KEY = fields({ name: TEXT, key: TEXT });
 
@@ -29,7 +29,8 @@ export function secretAt(node: Mapping, namespace: string, context: Context): No
   if (!node.entries.has('name') && !node.entries.has('key')) return node;
   const found = readSecretKey(node, context);
   if (!found) return broken(node.place);
-  return nodeOf({ secret: secretName(namespace, found.name.text, found.key.text) }, node.place);
+  const secret = vaultSecretFor([namespace, found.name.text, found.key.text], node.place, context);
+  return nodeOf({ secret }, node.place);
 }
 
 const EXPORTS = ['configMaps', 'configMapExpressions', 'secretExpressions'];

@@ -4,7 +4,8 @@ import { checkId } from '../../values/names.ts';
 import { readFields, readValue } from '../../values/read.ts';
 import { fields, FLAG, TEXT, TEXTS } from '../../values/shapes.ts';
 import { fieldOf, textsIn } from '../../values/value.ts';
-import { namespaceOf, secretName } from '../managed-resource.ts';
+import { namespaceOf } from '../managed-resource.ts';
+import { vaultSecretFor } from '../stand-ins.ts';
 import { block, refused, value, type Rule, type Scope } from './rules.ts';
 
 const SECRET_REF = fields({ namespace: TEXT, name: TEXT, key: TEXT });
@@ -15,8 +16,8 @@ function vaultReference(node: Node, generate: boolean, { manifest, context }: Sc
     asText(fieldOf(reference, field)?.json),
   );
   const within = namespace || namespaceOf(manifest);
-  if (within && name && key)
-    return nodeOf({ secret: secretName(within, name, key), ...(generate && { generate }) }, node.place);
+  const secret = within && name && key && vaultSecretFor([within, name, key], node.place, context);
+  if (secret) return nodeOf({ secret, ...(generate && { generate }) }, node.place);
   if (!reference.lossy) {
     const message = 'The Key Vault secret is named <namespace>-<name>-<key>. Set all three.';
     context.report.error('missing-field', node.place, message);

@@ -4,6 +4,7 @@ import { TEXT } from '../../values/shapes.ts';
 import { asWritten } from '../../values/value.ts';
 import type { Context, KindReader, Manifest } from '../dialect.ts';
 import { namespaceOf, readAt } from '../managed-resource.ts';
+import { providerConfigOf, useDefaultSubscription } from '../stand-ins.ts';
 
 const [LEGACY, NAMESPACED] = ['azure.upbound.io/v1beta1', 'azure.m.upbound.io/v1beta1'];
 
@@ -18,12 +19,12 @@ export const PROVIDER_CONFIGS: Readonly<Record<string, KindReader>> = Object.fro
   ]),
 );
 
-/** Nothing if its provider config is not in Git, or keeps the subscription among its credentials. */
-export function subscriptionOf(manifest: Manifest, context: Context): Text | undefined {
+/** That of its provider config, or else the inherited one. Nothing means the default. */
+export function subscriptionOf(manifest: Manifest, inherited: Text | undefined, context: Context) {
   const reference = child(manifest.root, 'spec', 'providerConfigRef');
   const isNamespaced = namespaceOf(manifest) !== undefined;
   const isShared = isNamespaced && textIn(child(reference, 'kind')) !== 'ProviderConfig';
-  const name = textIn(child(reference, 'name')) || 'default';
+  const { text: name, place } = providerConfigOf(manifest);
   const [config, ...others] = context
     .select(
       isShared ? 'ClusterProviderConfig' : 'ProviderConfig',
@@ -32,14 +33,21 @@ export function subscriptionOf(manifest: Manifest, context: Context): Text | und
       manifest,
     )
     .filter(({ apiVersion }) => apiVersion === (isNamespaced ? NAMESPACED : LEGACY));
-  if (!config) return undefined;
 
   const namedBy = (each: Manifest) => asWritten(readAt(each, 'spec.subscriptionID', TEXT, context));
-  const subscription = namedBy(config);
+  const subscription = config && namedBy(config);
   const rival = others.find((other) => namedBy(other)?.text !== subscription?.text);
-  if (rival) {
+  if (config && rival) {
     const message = `The provider config ${name} is also at ${describePlace(config.root.place)}, with another subscription. Remove or rename one.`;
     context.report.error('conflict', rival.root.place, message);
   }
-  return subscription;
+  if (subscription ?? inherited) return subscription ?? inherited;
+  const text = isNamespaced && !isShared ? `${namespaceOf(manifest) ?? ''}/${name}` : name;
+  useDefaultSubscription(
+    manifest,
+    { text, place },
+    'Commit a provider config with its subscriptionID.',
+    context,
+  );
+  return undefined;
 }

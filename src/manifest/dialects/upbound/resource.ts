@@ -76,7 +76,7 @@ function identify(kind: CatalogType, entry: ResourceKind, reading: Reading): Pic
     ? parent
     : {
         resourceGroup: group.name ?? parent.resourceGroup,
-        subscription: subscriptionOf(manifest, context) ?? group.subscription ?? parent.subscription,
+        subscription: subscriptionOf(manifest, group.subscription ?? parent.subscription, context),
       };
   const address = { ...container, name, parent: parent.name };
   // What seems to be missing is most likely the field that was just refused.
