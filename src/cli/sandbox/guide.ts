@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { asObject } from '../../core/json/value.ts';
 import type { ResourceType } from '../../core/resource-type.ts';
 import type { DesiredState } from '../../manifest/index.ts';
@@ -15,10 +14,8 @@ export function guide(
   desired: DesiredState,
   paint: Paint,
 ): string {
-  const trueup =
-    relative('.', packagePath('.')) === ''
-      ? 'npx trueup'
-      : `node ${quoted(packagePath('dist/cli/trueup.js'))}`;
+  // In another folder, `npx trueup` would fetch whatever a registry has under that name.
+  const trueup = `node ${quoted(packagePath('dist/cli/trueup.js'))}`;
   const git = `git -C ${quoted(checkout)}`;
   const folder = quoted(path === '.' ? checkout : `${checkout}/${path}`);
   const api = `${github.apiUrl}/repos/${fullName}`;
