@@ -77,7 +77,8 @@ test.each([
     outcome: 'deferred',
     reason: `GitHub answered ${code}: ${message}`,
     retryAfterSeconds,
-    isRateLimited: true,
+    // Only a rate limit holds up the statuses of other commits.
+    isRateLimited: code < 500 || undefined,
   });
 });
 
