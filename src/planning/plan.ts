@@ -47,7 +47,7 @@ export interface Removal {
   readonly approvalNeeded?: string;
 }
 
-/** What one push took out of Git, and the case-folded ids that it brought in. */
+/** What one push took out of Git or may replace, and the case-folded ids that it brought in. */
 export interface Push {
   readonly removed: Readonly<Record<string, Removal>>;
   readonly added: readonly string[];

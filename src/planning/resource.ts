@@ -64,10 +64,12 @@ function ownership(resource: Resource, planning: Planning, earlier: Earlier, isH
   return { live, origin, parentOrigin, applied: isDisowned ? undefined : last?.applied, context };
 }
 
+const removalOf = (key: string, { pushes }: Planning) =>
+  pushes?.find(({ removed }) => Object.hasOwn(removed, key))?.removed[key];
+
 export function planRemoved(last: Resource, planning: Planning, earlier: Earlier): Planned {
   const key = idKey(last.id);
-  const removal = planning.pushes?.find(({ removed }) => Object.hasOwn(removed, key))?.removed[key];
-  const { deletion = last.lifecycle.deletion, approvalNeeded: doubt } = removal ?? {};
+  const { deletion = last.lifecycle.deletion, approvalNeeded: doubt } = removalOf(key, planning) ?? {};
   const resource = { ...last, lifecycle: { ...last.lifecycle, deletion } };
   const { live, origin, parentOrigin, context } = ownership(resource, planning, earlier);
   const remembered = planning.lastApplied.get(key)?.origin;
@@ -146,6 +148,7 @@ function planOwned(nothing: Planned, context: PlanContext, planning: Planning, e
     resource,
     live,
     destroys: isReplacement ? 'replace' : undefined,
+    doubt: isReplacement ? removalOf(idKey(declared.id), planning)?.approvalNeeded : undefined,
   };
 
   const unset =

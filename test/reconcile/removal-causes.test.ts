@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 import { filesOf, group, idOf, nsg, vnet } from '../support/manifests.ts';
 import { pullWorld } from '../support/pulls.ts';
 import { createWorld } from '../support/world.ts';
-import { DELETABLE, worldWith } from './support.ts';
+import { DELETABLE, deletesIn, gateway, worldWith } from './support.ts';
 
 const MAIN = 'refs/heads/main';
 const WALL = 'NetworkSecurityGroup/wall';
@@ -176,6 +176,41 @@ describe('a force-push', () => {
     expect((await world.resync()).state).toBe('success');
     expect(world.azure.get(idOf('NetworkSecurityGroup', 'wall')).tags.team).toBe('red');
     expect((await world.converge([group()])).writes).toEqual(DELETED);
+  });
+
+  describe('that would replace a resource', () => {
+    const GATEWAY = 'NatGateway/out';
+    const REPLACED = ['DELETE natGateways/out'];
+    async function heldWorld() {
+      const { world, goBack } = await worldWithTwoCommits([gateway('out', '1')], [gateway('out', '2')]);
+      goBack();
+      const { writes, of } = await world.resync();
+      expect([...writes, ...(await world.ticks(2))]).toEqual([]);
+      expect(of[GATEWAY]).toMatchObject(heldFor(/force/));
+      return { world, fingerprint: of[GATEWAY].fingerprint };
+    }
+
+    it('does so only with approval, and holds up no later replacement', async () => {
+      const { world, fingerprint } = await heldWorld();
+      const { state, writes } = await world.approve(fingerprint);
+      expect([state, deletesIn(writes)]).toEqual(['success', REPLACED]);
+      expect(deletesIn((await world.converge([group(), gateway('out', '3')])).writes)).toEqual(REPLACED);
+    });
+
+    it('is not made good by an edit of something else, but by the return of the value', async () => {
+      const { world } = await heldWorld();
+      const { of } = await world.push([group(), gateway('out', '1', { team: 'red' })]);
+      expect(of[GATEWAY]).toMatchObject(heldFor(/force/));
+      expect((await world.converge([group(), gateway('out', '2')])).writes).toEqual([]);
+    });
+
+    it('holds up no edit that is made in place', async () => {
+      const tagged = (team) => [gateway('out', '1', { team })];
+      const { world, goBack } = await worldWithTwoCommits(tagged('red'), tagged('blue'));
+      goBack();
+      expect((await world.resync()).state).toBe('success');
+      expect(deletesIn((await world.converge([group(), gateway('out', '2')])).writes)).toEqual(REPLACED);
+    });
   });
 
   it('is not a revert, which deletes without approval', async () => {

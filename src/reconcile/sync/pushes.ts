@@ -1,13 +1,15 @@
 import { idKey } from '../../core/id.ts';
+import { sameJson } from '../../core/json/value.ts';
 import { indexById } from '../../core/plan/order.ts';
 import type { Resource } from '../../core/resource.ts';
+import { manifestDigestOf } from '../../planning/digest.ts';
 import type { Push, Removal } from '../../planning/plan.ts';
 import type { ResourceRecord } from '../record/state.ts';
 
 interface Step {
   readonly before: readonly Resource[];
   readonly after: readonly Resource[];
-  /** Tells what became of each manifest that was there before and is not after. By case-folded id. */
+  /** Tells what became of each manifest that has gone, or whose edit may replace its resource. By case-folded id. */
   readonly trace: (removed: readonly Resource[]) => Promise<ReadonlyMap<string, Removal>>;
 }
 
@@ -23,13 +25,20 @@ export async function withPush(
   { before, after, trace }: Step,
 ): Promise<Push[]> {
   const [was, is, open] = [indexById(before), indexById(after), indexById(records.filter(isDeletable))];
-  const gone = before.filter(({ id }) => !is.has(idKey(id)));
-  const removed = Object.fromEntries(gone.length > 0 ? await trace(gone) : []);
+  const atStake = before.filter(({ id, body }) => {
+    const next = is.get(idKey(id));
+    return !next || (next.lifecycle.replace && !sameJson(next.body, body));
+  });
+  const removed = Object.fromEntries(atStake.length > 0 ? await trace(atStake) : []);
+  function isUnfinished(key: string): boolean {
+    const [record, declared] = [open.get(key), was.get(key)];
+    const isDone =
+      declared && record?.state.is === 'settled' && record.manifestDigest === manifestDigestOf(declared);
+    return record !== undefined && was.has(key) === is.has(key) && !isDone;
+  }
   const added = [...is.keys()].filter((key) => !was.has(key));
   const carried = earlier.map((push) => ({
-    removed: Object.fromEntries(
-      Object.entries(push.removed).filter(([key]) => open.has(key) && !is.has(key)),
-    ),
+    removed: Object.fromEntries(Object.entries(push.removed).filter(([key]) => isUnfinished(key))),
     // A second try at what was to come instead, such as a second typo, takes the place of the first.
     added: push.added.every((key) => is.has(key))
       ? push.added

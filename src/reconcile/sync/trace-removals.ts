@@ -34,18 +34,18 @@ const short = (commit: string) => commit.slice(0, 7);
 const deletionOf = ({ lifecycle, partial }: Resource, earlier?: Resource) =>
   lifecycle.observe || (partial && earlier && !earlier.partial) ? 'orphan' : lifecycle.deletion;
 
-/** Asks history about the resources that the commit `from` declared and `to` does not. By case-folded id. */
+/** Asks history whether anybody meant the commit `to` to remove or replace what `from` declared. By case-folded id. */
 export async function traceRemovals(
   source: Source,
   options: LoadOptions,
   from: string,
   to: Tip,
-  removed: readonly Resource[],
+  atStake: readonly Resource[],
 ): Promise<Map<string, Removal>> {
   const tip = to.revision.commit;
   const history = openHistory(source, tip);
   const forAll = (approvalNeeded: string) =>
-    new Map(removed.map((each) => [idKey(each.id), { deletion: deletionOf(each), approvalNeeded }]));
+    new Map(atStake.map((each) => [idKey(each.id), { deletion: deletionOf(each), approvalNeeded }]));
   if (from === tip) return forAll(SETTING_CHANGED);
   if (!(await history.deepenUntil(() => history.ancestryOf(tip).has(from)))) {
     const forced = `the branch was force-pushed from ${short(from)} to ${short(tip)}`;
@@ -54,6 +54,8 @@ export async function traceRemovals(
     );
   }
 
+  const declared = indexById(to.desired.resources);
+  const removed = atStake.filter(({ id }) => !declared.has(idKey(id)));
   const versionAt = versionLoader(source, options, history, from, to, removed);
 
   /** Walks back from the tip until each line of history declares it. Where the sides of a merge disagree, `orphan` wins. */
@@ -63,8 +65,8 @@ export async function traceRemovals(
     for (const commit of commits) {
       // `from` overrules whatever is older than the place where a branch left its history.
       const isOld = history.ancestryOf(from).has(commit);
-      const { declared, doubt } = await versionAt(isOld ? from : commit);
-      const version = declared.get(idKey(resource.id));
+      const { declared: said, doubt } = await versionAt(isOld ? from : commit);
+      const version = said.get(idKey(resource.id));
       if (!version && doubt !== undefined) throw new Unknown(doubt);
       if (isOld) last.push({ approvalNeeded: SETTING_CHANGED, ...version, deletion: deletionOf(resource) });
       else if (version) last.push(version);
