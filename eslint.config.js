@@ -46,7 +46,7 @@ export default defineConfig(
   {
     files: ['{src,functions,scripts}/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { project: 'tsconfig.json', tsconfigRootDir: import.meta.dirname } },
     plugins: { 'import-x': importX },
     settings: {
       'import-x/extensions': ['.ts'],

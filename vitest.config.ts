@@ -4,12 +4,13 @@ import { defaultExclude, defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 /** Slow by nature: many seeds, a crash at every call, thousands of cases, or one app started after another. */
-const long = ['test/simulation/{*seeds*,crashes}.test.ts', 'test/**/*.long.test.ts'];
+const long = ['test/simulation/*.test.ts', 'test/**/*.long.test.ts'];
 
 /** Vitest takes a small file for a quick one. These are not, and started last they would run on alone. */
 class SlowFirst extends BaseSequencer {
   async sort(files) {
-    const isSlow = ({ moduleId }) => /\/test\/(e2e|simulation|peers\/(install|kill|gitea))/.test(moduleId);
+    const isSlow = ({ moduleId }) =>
+      /\/test\/(e2e|git|simulation|manifest\/budget|peers\/(install|kill|gitea))/.test(moduleId);
     return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
   }
 }
@@ -24,6 +25,8 @@ const project = (name, include, exclude = []) => ({
     globalSetup: ['test/e2e/build-package.ts'],
     // A worker loads and compiles the product once, and not once a file. So a test puts back what it changes.
     isolate: false,
+    experimental: { fsModuleCache: true },
+    execArgv: ['--max-semi-space-size=64'],
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },

@@ -3,9 +3,9 @@ import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
 import type { Path } from '../core/json/path.ts';
 import type { JsonObject } from '../core/json/value.ts';
+import { memoize } from '../core/memoize.ts';
 import { inOrder, presenter } from './diagnostics/present.ts';
 import { Report } from './diagnostics/report.ts';
-import type { Dialect } from './dialects/dialect.ts';
 import { dialectsOf } from './dialects/registry.ts';
 import { loadSettings } from './discover/files.ts';
 import { joinPaths } from './discover/paths.ts';
@@ -45,10 +45,16 @@ export interface DesiredState extends Omit<Loaded, 'placeOf'> {
   readonly explain: (finding: Finding) => Diagnostic;
 }
 
-const harmlessFieldsOf = (dialects: readonly Dialect[]) => [
-  ...dialects.flatMap(({ fields = [] }) => fields),
-  ...fieldNamesOf(SETTINGS_SHAPE).filter((field) => field !== 'variables'),
-];
+const loadDialects = memoize(async () => {
+  const catalog = await loadCatalog();
+  const dialects = dialectsOf(catalog);
+  // The names of variables are the author's own, so their values may be secret.
+  const harmlessFields = [
+    ...dialects.flatMap(({ fields = [] }) => fields),
+    ...fieldNamesOf(SETTINGS_SHAPE).filter((field) => field !== 'variables'),
+  ];
+  return { catalog, ours: indexDialects(dialects), harmlessFields };
+});
 
 function folderOf(tree: FileTree, { path, nameOf = (name) => name }: LoadOptions): Folder {
   return { tree, path: joinPaths('.', path), nameOf };
@@ -67,8 +73,7 @@ const nothing = (): Loaded => ({
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
 export async function loadDesiredState(tree: FileTree, options: LoadOptions): Promise<DesiredState> {
   const { subscription = ZERO_SUBSCRIPTION, previousFiles = [], previousValues = {} } = options;
-  const catalog = await loadCatalog();
-  const ours = indexDialects(dialectsOf(catalog));
+  const { catalog, ours, harmlessFields } = await loadDialects();
   const folder = folderOf(tree, options);
   const report = new Report();
   // These have no code frame: making one would go through the very file that is too much.
@@ -84,7 +89,7 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
   });
 
   const top = placeOf(folder, folder.path);
-  const present = presenter(catalog, report.filesWithErrors, harmlessFieldsOf(ours.dialects));
+  const present = presenter(catalog, report.filesWithErrors, harmlessFields);
   return {
     ...loaded,
     catalog,
@@ -111,5 +116,5 @@ export async function mayAffectLoad(
   options: LoadOptions,
 ): Promise<(entry: TreeEntry) => boolean> {
   const folders = trees.map((tree) => folderOf(tree, options));
-  return relevanceOf(indexDialects(dialectsOf(await loadCatalog())), folders);
+  return relevanceOf((await loadDialects()).ours, folders);
 }

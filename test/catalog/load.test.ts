@@ -1,4 +1,4 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { apiVersions, loadCatalog } from '../../src/catalog/index.ts';
 import { PROFILES } from '../../src/catalog/registry.ts';
 import { catalog } from '../support/catalog.ts';
@@ -48,7 +48,9 @@ describe('a catalog', () => {
 
 describe('a type that does not compile', () => {
   it('is left out, and manifests of other kinds still load', async () => {
+    // The files that run after this one share its modules.
     vi.resetModules();
+    onTestFinished(() => vi.resetModules());
     const { natGateway } = await import('../../src/catalog/profiles/network/nat-gateway.ts');
     natGateway.fields = { noSuchField: { immutable: true } };
     const { loadDesiredState } = await import('../../src/manifest/index.ts');

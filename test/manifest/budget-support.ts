@@ -1,16 +1,26 @@
 import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { buildCli } from '../../scripts/build.ts';
+import { memoize } from '../../src/core/memoize.ts';
 import { mergeTrees } from '../../src/manifest/merge-trees.ts';
+import { packagePath } from '../support/cli.ts';
 import { treeOf } from '../support/tree.ts';
 
 export const range = (length, make) => Array.from({ length }, (_, at) => make(at));
 
+/** Bundled as the product is, so that the parser is the one that ships. */
+const buildScript = memoize(() =>
+  buildCli({
+    entry: join(import.meta.dirname, 'heavy-loads.ts'),
+    outdir: packagePath(`dist/heavy-loads-${process.pid}`),
+  }),
+);
+
 /** Runs a case of heavy-loads.ts in a process that dies if it needs a larger heap. */
 export async function loadInHeap(mebibytes, name, times = 1) {
-  const script = fileURLToPath(new URL('heavy-loads.ts', import.meta.url));
-  const options = [`--max-old-space-size=${mebibytes}`, '--import=tsx'];
-  const { stdout } = await promisify(execFile)(process.execPath, [...options, script, name, String(times)]);
+  const args = [`--max-old-space-size=${mebibytes}`, await buildScript(), name, String(times)];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { env: {} });
   return JSON.parse(stdout);
 }
 

@@ -213,6 +213,9 @@ SQLITE_TIMEOUT = 20000
 INSTALL_LOCK = true
 [repository]
 DEFAULT_BRANCH = main
+[repository.pull-request]
+; Or every push to main tries the merge of each pull request that an earlier test left open.
+DELAY_CHECK_FOR_INACTIVE_DAYS = 0
 [webhook]
 ALLOWED_HOST_LIST = loopback
 [cron.update_checker]

@@ -18,9 +18,11 @@ export function packagePath(...segments) {
 
 /** Resolves to the first truthy answer of `check`. `describe` says what was seen instead. */
 export async function eventually(check, describe = () => String(check)) {
-  for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await sleep(50)) {
+  for (const start = Date.now(); Date.now() - start < TIMEOUT_MS;) {
     const answer = await check();
     if (answer) return answer;
+    // Asking costs the app time, so a long wait asks less often.
+    await sleep(Math.min(50 + (Date.now() - start) / 5, 500));
   }
   throw new Error(`It never happened: ${await describe()}`);
 }

@@ -48,7 +48,16 @@ export function canonical(value: unknown): string {
   );
 }
 
-export const sameJson = (a: unknown, b: unknown): boolean => canonical(a) === canonical(b);
+/** Whether two values have the same canonical text, without making it. */
+export function sameJson(a: unknown, b: unknown): boolean {
+  if (isList(a) && isList(b)) return a.length === b.length && a.every((item, at) => sameJson(item, b[at]));
+  if (!isObject(a) || !isObject(b)) return (a ?? null) === (b ?? null);
+  return (
+    Object.keys(a).every(
+      (key) => a[key] === undefined || (own(b, key) !== undefined && sameJson(a[key], b[key])),
+    ) && Object.keys(b).every((key) => b[key] === undefined || own(a, key) !== undefined)
+  );
+}
 
 export const sameText = (a: Json | undefined, b: Json | undefined): boolean =>
   typeof a === 'string' && typeof b === 'string' && a.toLowerCase() === b.toLowerCase();

@@ -20,8 +20,8 @@ const span = (first: number, last: number) =>
 const offeredMinors = ({ settings }: Cloud) =>
   span(settings.legacy ? OLDEST.legacy : OLDEST.longTerm, NEWEST);
 
-const offered = (cloud: Cloud): Version[] =>
-  offeredMinors(cloud).flatMap((minor) => span(0, newestPatch(minor)).map((patch) => ({ minor, patch })));
+const versionsOf = (minors: readonly number[]): Version[] =>
+  minors.flatMap((minor) => span(0, newestPatch(minor)).map((patch) => ({ minor, patch })));
 
 export const format = ({ minor, patch }: Version) => `1.${minor}.${patch}`;
 
@@ -58,7 +58,7 @@ export function resolveVersion(cloud: Cloud, text: string, running: Version | un
       `Downgrading Kubernetes from ${format(running)} to ${text} is not allowed.`,
     );
   }
-  if (!version || !offered(cloud).some((each) => compare(each, version) === 0)) {
+  if (!version || !versionsOf(offeredMinors(cloud)).some((each) => compare(each, version) === 0)) {
     throw refuse('K8sVersionNotSupported', `Kubernetes version ${text} is not supported in this region.`);
   }
   return version;
@@ -88,8 +88,8 @@ export function checkControlPlane(
 }
 
 export const upgradesFrom = (cloud: Cloud, from: Version) =>
-  offered(cloud)
-    .filter((version) => compare(version, from) > 0 && version.minor <= from.minor + 1)
+  versionsOf(offeredMinors(cloud).filter((minor) => minor === from.minor || minor === from.minor + 1))
+    .filter((version) => compare(version, from) > 0)
     .map(format);
 
 export function listKubernetesVersions(cloud: Cloud): Body {
