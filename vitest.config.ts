@@ -26,7 +26,6 @@ const project = (name, include, exclude = []) => ({
     // A worker loads and compiles the product once, and not once a file. So a test puts back what it changes.
     isolate: false,
     experimental: { fsModuleCache: true },
-    execArgv: ['--max-semi-space-size=64'],
     testTimeout: 240_000,
     hookTimeout: 240_000,
   },

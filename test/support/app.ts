@@ -43,7 +43,7 @@ export async function startApp({
     TRUEUP_KEY_VAULT_URL: azure.vaultUrl,
     AZURE_SUBSCRIPTION_ID: SUBSCRIPTION,
     AzureWebJobsStorage: (storage ?? ownStorage).connectionString,
-    AzureFunctionsJobHost__extensions__queues__maxPollingInterval: '00:00:00.200',
+    AzureFunctionsJobHost__extensions__queues__maxPollingInterval: '00:00:00.400',
     // A killed host cannot remove its own scratch folder.
     TMPDIR: directory,
     ...env,
