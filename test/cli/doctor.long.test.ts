@@ -6,10 +6,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startAzure } from '../../src/sandbox/azure/index.ts';
-import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { startGitHub } from '../../src/sandbox/github/index.ts';
 import { GROUP, lab, network, server } from '../e2e/manifests.ts';
 import { runCli, runJson, SUBSCRIPTION } from '../support/cli.ts';
+import { borrowStorage } from '../support/storage.ts';
 
 const CONTRIBUTOR = { actions: ['*'], notActions: ['Microsoft.Authorization/*/Write'] };
 const READER = { actions: ['*/read'], notActions: [] };
@@ -39,7 +39,7 @@ beforeAll(async () => {
   [azure, github, storage] = await Promise.all([
     startAzure(),
     startGitHub({ directory, token: 'the-token', app: { id: 7, publicKey: keys.publicKey } }),
-    startAzurite(),
+    borrowStorage(),
     once(permissions, 'listening'),
   ]);
   await github.commit({

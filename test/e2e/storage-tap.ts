@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
-import { startAzurite } from '../../src/sandbox/azurite.ts';
+import { borrowStorage } from '../support/storage.ts';
 
 const decoders = {
   Table: String,
@@ -12,7 +12,7 @@ const decoders = {
 
 /** Azurite behind a recorder. Rows are replaced and messages deleted, so a look at the end would miss most. */
 export async function startTappedStorage() {
-  const azurite = await startAzurite();
+  const azurite = await borrowStorage();
   const written = { Table: [], Blob: [], Queue: [] };
   const servers = [];
   let { connectionString } = azurite;

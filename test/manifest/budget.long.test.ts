@@ -1,4 +1,5 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { LIMITS } from '../../src/manifest/limits.ts';
 import { loadInHeap, merge, range } from './budget-support.ts';
 import { loadFiles, manifest, only, SETTINGS, yaml } from './support.ts';
 
@@ -38,7 +39,14 @@ describe('in a small heap', () => {
   });
 });
 
+function withOneSecond() {
+  const { seconds } = LIMITS;
+  LIMITS.seconds = 1;
+  onTestFinished(() => void (LIMITS.seconds = seconds));
+}
+
 it('a pattern that backtracks without end is refused', async () => {
+  withOneSecond();
   const files = {
     'trueup.yaml': `${SETTINGS}exclude: ['${'*a'.repeat(20)}b']`,
     [`${'a'.repeat(99)}.yaml`]: TABLE,
@@ -53,6 +61,7 @@ it('a long chain of kustomizations is followed to its end', async () => {
 });
 
 it('a merge is a conflict when it would take too long', async () => {
+  withOneSecond();
   const noise = (seed) => range(49_000, (at) => Math.floor(Math.sin(at * at + seed) * 1e6) & 1).join('\n');
   const sides = [noise(1), `${noise(1)}\nend\nbase`, noise(2)].map((text) =>
     Object.fromEntries(range(30, (at) => [at, text])),

@@ -1,61 +1,27 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
+import { folderWith } from '../support/cli.ts';
 
-const root = fileURLToPath(new URL('../..', import.meta.url));
+const GIT_URL = `git+${pathToFileURL(join(import.meta.dirname, '../..'))}`;
+const FLAGS = ['--silent', '--prefer-offline', '--no-audit', '--no-fund', '--no-update-notifier'];
 
-let folder, clone, project;
-
-const run = async (cwd, signal, program, ...args) =>
-  (await promisify(execFile)(program, args, { cwd, signal, maxBuffer: Infinity })).stdout;
-
-// Users get what is committed. A clone also keeps `npm pack` from rebuilding dist/ under other tests.
-beforeAll(async () => {
-  folder = mkdtempSync(join(tmpdir(), 'trueup-install-'));
-  clone = join(folder, 'clone');
-  project = join(folder, 'project');
-  mkdirSync(project);
-  await run(folder, undefined, 'git', 'clone', '--quiet', root, clone);
-  symlinkSync(join(root, 'node_modules'), join(clone, 'node_modules'));
-});
-afterAll(() => run(tmpdir(), undefined, 'rm', '-rf', folder));
-
-const sources = {
-  async tarball(signal) {
-    const output = await run(clone, signal, 'npm', 'pack', '--silent', '--pack-destination', folder);
-    return join(folder, output.trim().split('\n').at(-1));
-  },
-  git: () => `git+${pathToFileURL(clone)}`,
-};
-
-// Both sources bring the same dependencies, so they share a folder and those are downloaded once.
-it.for(Object.keys(sources))(
-  'converges outside the repository, installed from %s',
+// To install a Git URL, npm clones it, builds it, packs it and installs that tarball. So this takes both ways in.
+it(
+  'converges outside the repository, packed from its Git URL and installed from the tarball',
   { timeout: 900_000 },
-  async (source, { signal }) => {
-    for (const path of [
-      'package.json',
-      'package-lock.json',
-      'node_modules/trueup',
-      'node_modules/.bin/trueup',
-    ])
-      rmSync(join(project, path), { recursive: true, force: true });
-    const flags = [
-      '--prefix',
-      project,
-      '--prefer-offline',
-      '--no-audit',
-      '--no-fund',
-      '--no-update-notifier',
-    ];
-    await run(project, signal, 'npm', 'install', ...flags, await sources[source](signal));
+  async ({ signal }) => {
+    const cwd = folderWith({});
+    const run = async (program, ...args) =>
+      (await promisify(execFile)(program, args, { cwd, signal, maxBuffer: Infinity })).stdout;
 
-    const trueup = join(project, 'node_modules/.bin/trueup');
-    const status = JSON.parse(await run(project, signal, trueup, 'sandbox', '--once', '--json'));
+    const tarball = (await run('npm', 'pack', ...FLAGS, GIT_URL)).trim().split('\n').at(-1);
+    await run('npm', 'install', '--prefix', cwd, ...FLAGS, join(cwd, tarball));
+    const status = JSON.parse(
+      await run(join(cwd, 'node_modules/.bin/trueup'), 'sandbox', '--once', '--json'),
+    );
 
     expect(status.state).toBe('success');
     expect(new Set(status.resources.map(({ phase }) => phase))).toEqual(new Set(['synced']));

@@ -10,8 +10,8 @@ import { buildCli } from '../../scripts/build.ts';
 import { packageApp } from '../../scripts/package.ts';
 import { createClient } from '../../src/cli/client.ts';
 import { startAzure } from '../../src/sandbox/azure/index.ts';
-import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { startGitHub } from '../../src/sandbox/github/index.ts';
+import { borrowStorage } from '../support/storage.ts';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
@@ -80,7 +80,7 @@ it('holds no sandbox or development code', () => {
 
 it('converges examples/shop on Node 22 with no git', { timeout: 240_000 }, async () => {
   const azure = closedAfterTest(await startAzure({}));
-  const storage = closedAfterTest(await startAzurite());
+  const storage = closedAfterTest(await borrowStorage());
   const github = closedAfterTest(await startGitHub({ directory: join(folder, 'git'), token: 'token' }));
   await github.commit({ 'README.md': 'Nothing yet.' });
 

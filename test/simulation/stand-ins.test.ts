@@ -3,19 +3,19 @@ import { QueueClient } from '@azure/storage-queue';
 import { afterAll, beforeAll } from 'vitest';
 import { connectForge } from '../../src/forge/index.ts';
 import { createSource } from '../../src/git/index.ts';
-import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { createQueue, queueNames } from '../../src/state/queue.ts';
 import { git, privateGitHub, scratchDirectory, token } from '../sandbox/github/support.ts';
 import { describeHost } from '../support/host-contract.ts';
 import { createMemoryHost } from '../support/memory-host.ts';
 import { createMemoryQueue } from '../support/memory-queue.ts';
 import { describeQueue } from '../support/queue-contract.ts';
+import { borrowStorage } from '../support/storage.ts';
 
 const MAIN = 'refs/heads/main';
 let account;
 
 beforeAll(async () => {
-  account = await startAzurite();
+  account = await borrowStorage();
 });
 afterAll(() => account?.close());
 

@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readHistory } from '../../src/reconcile/status/history.ts';
-import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { comeToRest, statusOf, watch } from './replay.ts';
 import { restore } from './restore.ts';
+import { borrowStorage } from '../support/storage.ts';
 
 const read = (name) => JSON.parse(readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8'));
 const { 'format-1.json': formatOne, ...stories } = read('bf8d564.json');
 
 let storage;
-beforeAll(async () => void (storage = await startAzurite()));
+beforeAll(async () => void (storage = await borrowStorage()));
 afterAll(() => storage.close());
 
 it('state stored in format 1 opens whole, and work goes on from it', async () => {

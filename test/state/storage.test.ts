@@ -3,16 +3,16 @@ import { TableClient } from '@azure/data-tables';
 import { ContainerClient } from '@azure/storage-blob';
 import { QueueClient } from '@azure/storage-queue';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { createQueue } from '../../src/state/queue.ts';
 import { createStore } from '../../src/state/store.ts';
 import { createMemoryStore } from '../support/memory-store.ts';
 import { describeStore, large } from '../support/store-contract.ts';
+import { borrowStorage } from '../support/storage.ts';
 
 let account, deployment;
 
 beforeAll(async () => {
-  account = await startAzurite();
+  account = await borrowStorage();
 });
 afterAll(() => account?.close());
 beforeEach(() => {

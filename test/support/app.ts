@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { QueueClient } from '@azure/storage-queue';
 import { startAzure } from '../../src/sandbox/azure/index.ts';
-import { startAzurite } from '../../src/sandbox/azurite.ts';
 import { startGitHub } from '../../src/sandbox/github/index.ts';
 import { eventually, startCli, SUBSCRIPTION } from './cli.ts';
+import { borrowStorage } from './storage.ts';
 
 /** The timer runs at start and then hardly ever, so each later sync has a cause that the test gave. */
 const YEARLY = '0 0 0 1 1 *';
@@ -30,7 +30,7 @@ export async function startApp({
   const [azure, github, ownStorage] = await Promise.all([
     startAzure({ operationMs: 50, retryAfterSeconds: 0, ...azureOptions }),
     startGitHub({ directory, token }),
-    storage ? undefined : startAzurite(),
+    storage ? undefined : borrowStorage(),
   ]);
   const settings = {
     TRUEUP_REPO: github.repoUrl,

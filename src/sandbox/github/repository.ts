@@ -1,4 +1,4 @@
-import { mkdir, readdir, readFile, readlink } from 'node:fs/promises';
+import { appendFile, mkdir, readdir, readFile, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { gitIn, type Git } from './git.ts';
@@ -42,24 +42,33 @@ export interface Repository {
   commit(files: Files, options: CommitOptions, ref?: string): Promise<string>;
 }
 
+const CONFIG = `
+# As on GitHub: any commit can be fetched by its id, and nobody can push to a pull request's ref.
+[uploadpack]
+  allowAnySHA1InWant = true
+[receive]
+  hideRefs = refs/pull
+  # It would go on in the background after the sandbox has stopped.
+  autoGc = false
+`;
+
 /** Creates a bare repository, or opens the one that is there. */
 export async function openRepository(gitDirectory: string): Promise<Repository> {
   const git = gitIn(gitDirectory);
   await mkdir(gitDirectory, { recursive: true });
-  await git(['init', '--bare', '--quiet', `--initial-branch=${defaultBranch}`]);
-  // As on GitHub: any commit can be fetched by its id, and nobody can push to a pull request's ref.
-  await git(['config', 'uploadpack.allowAnySHA1InWant', 'true']);
-  await git(['config', 'receive.hideRefs', 'refs/pull']);
-  // It would go on in the background after the sandbox has stopped.
-  await git(['config', 'receive.autoGc', 'false']);
+  await git(['init', '--bare', '--quiet', '--template=', `--initial-branch=${defaultBranch}`]);
+  await appendFile(join(gitDirectory, 'config'), CONFIG);
 
   const oneAtATime = pLimit(1);
 
-  async function lookUp(revision: string, type: 'commit' | 'tree'): Promise<string | undefined> {
-    const answer = await git(['cat-file', '--batch-check'], {
-      input: Buffer.from(`${revision}^{${type}}\n`),
-    });
-    return /^([\da-f]{40}) \w+ \d+\n$/.exec(String(answer))?.[1];
+  /** The id of each, or nothing where there is none. */
+  async function lookUp(...names: string[]): Promise<(string | undefined)[]> {
+    const input = Buffer.from(`${names.join('\n')}\n`);
+    const lines = String(await git(['cat-file', '--batch-check'], { input })).split('\n');
+    // A name with a line break in it was read as two.
+    return lines.length === names.length + 1
+      ? lines.map((line) => /^([\da-f]{40}) \w+ \d+$/.exec(line)?.[1])
+      : [];
   }
 
   async function listRefs(): Promise<Map<string, string>> {
@@ -81,16 +90,16 @@ export async function openRepository(gitDirectory: string): Promise<Repository> 
   async function writeCommit(files: Files, options: CommitOptions, target?: string): Promise<string> {
     const { message = 'Change the manifests', branch = defaultBranch, amend, replaceTree } = options;
     const ref = target ?? `refs/heads/${branch}`;
-    const tip = (await lookUp(ref, 'commit')) ?? (await lookUp(`refs/heads/${defaultBranch}`, 'commit'));
-    const parent = tip && amend ? await lookUp(`${tip}^`, 'commit') : tip;
-    const tree = tip && !replaceTree ? await lookUp(tip, 'tree') : undefined;
+    const partsOf = (name: string) => [amend ? `${name}^` : name, `${name}^{tree}`];
+    const found = await lookUp(...partsOf(ref), ...partsOf(`refs/heads/${defaultBranch}`));
+    const [parent, tree] = found[1] === undefined ? found.slice(2) : found;
 
     // One fast-import writes any number of files, with no work tree and no configured identity.
     const script = [
       `commit ${ref}\nmark :1\ncommitter ${author.name} <${author.email}> now\n`,
       ...data(`${message}\n`),
       parent ? `from ${parent}\n` : '',
-      tree ? `M 040000 ${tree} ""\n` : 'deleteall\n',
+      tree && !replaceTree ? `M 040000 ${tree} ""\n` : 'deleteall\n',
       ...Object.entries(files).flatMap(([path, content]) => fileChange(path, content)),
       '\nget-mark :1\n',
     ];
@@ -101,7 +110,7 @@ export async function openRepository(gitDirectory: string): Promise<Repository> 
   return {
     directory: gitDirectory,
     git,
-    resolve: (revision) => lookUp(revision, 'commit'),
+    resolve: async (revision) => (await lookUp(`${revision}^{commit}`))[0],
     update,
     commit: writeCommit,
   };

@@ -4,12 +4,12 @@ import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { QueueClient } from '@azure/storage-queue';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { startAzurite } from '../../../src/sandbox/azurite.ts';
 import { deliver } from '../../../src/sandbox/host/queue-message.ts';
 import { bundleApp, gate, patiently } from './support.ts';
+import { borrowStorage } from '../../support/storage.ts';
 
 let azurite;
-beforeAll(async () => void (azurite = await startAzurite()));
+beforeAll(async () => void (azurite = await borrowStorage()));
 afterAll(() => azurite.close());
 
 const encode = (value) => Buffer.from(JSON.stringify(value)).toString('base64');
