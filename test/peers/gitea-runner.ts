@@ -21,7 +21,7 @@ const fork = '/repos/outsider/infra';
  * stand-in's are, but all are asynchronous, and Gitea sends their webhooks a moment later.
  */
 export async function startGitea() {
-  const { origin, tokens, close } = await startServer();
+  const { origin, home, tokens, close } = await startServer();
   const apiUrl = `${origin}/api/v1`;
 
   async function api(login, method, path, body) {
@@ -62,6 +62,8 @@ export async function startGitea() {
 
   try {
     await api('owner', 'POST', '/user/repos', { name: 'infra', private: true, auto_init: true });
+    // This hook starts Gitea once more for each push, only to refuse one to refs/pull, which no test makes.
+    await rm(join(home, 'data/gitea-repositories/owner/infra.git/hooks/update'));
     await setPermission('bot', 'admin');
     await setPermission('maintainer', 'write');
     await setPermission('outsider', 'read');
@@ -190,7 +192,7 @@ async function startServer() {
     }
     server = spawn(program, ['web', '--config', config], { ...options, stdio: 'ignore' });
     await eventually(async () => (await fetch(`${origin}/api/v1/version`)).json());
-    return { origin, tokens, close };
+    return { origin, home, tokens, close };
   } catch (error) {
     await close();
     throw error;
