@@ -52,7 +52,7 @@ const commentReply = z.object({
 export function commonCalls(
   client: Client,
   flavour: Flavour,
-): Pick<Forge, 'writeComment' | 'openPulls' | 'pull' | 'comments' | 'canWrite'> {
+): Pick<Forge, 'writeComment' | 'deleteComment' | 'openPulls' | 'pull' | 'comments' | 'canWrite'> {
   const { pageSize, baseFilter } = flavour;
   const pulls = '/repos/{owner}/{repo}/pulls';
   const comments = '/repos/{owner}/{repo}/issues/{number}/comments';
@@ -64,6 +64,13 @@ export function commonCalls(
         // Someone may have deleted the comment since it was read.
         const edited = id !== undefined && (await unlessMissing(client.call(edit, { id, body }, written)));
         if (!edited) await client.call(`POST ${comments}`, { number, body }, written);
+      }),
+
+    deleteComment: (id) =>
+      deliver(async () => {
+        await unlessMissing(
+          client.call('DELETE /repos/{owner}/{repo}/issues/comments/{id}', { id }, z.unknown()),
+        );
       }),
 
     async openPulls(base) {

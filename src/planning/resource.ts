@@ -11,7 +11,7 @@ import { resolveLookups } from '../core/schema/resolve.ts';
 import { lookupsIn, secretsIn } from '../core/schema/walk.ts';
 import { blocked, noted, unreadable, type Planned, type Planning } from './plan.ts';
 import { targetAt, type Target } from './read-live.ts';
-import { pinSecrets } from './secrets.ts';
+import { pinSecrets, secretRefsOf } from './secrets.ts';
 
 type Earlier = ReadonlyMap<string, Planned>;
 
@@ -64,7 +64,7 @@ function ownership(resource: Resource, planning: Planning, earlier: Earlier, isH
   return { live, origin, parentOrigin, applied: isDisowned ? undefined : last?.applied, context };
 }
 
-const removalOf = (key: string, { pushes }: Planning) =>
+export const removalOf = (key: string, { pushes }: Planning) =>
   pushes?.find(({ removed }) => Object.hasOwn(removed, key))?.removed[key];
 
 export function planRemoved(last: Resource, planning: Planning, earlier: Earlier): Planned {
@@ -156,7 +156,10 @@ function planOwned(nothing: Planned, context: PlanContext, planning: Planning, e
     lookupsOf(type, resource).find(
       ({ ref }) => (earlier.get(idKey(ref))?.change.action ?? 'none') === 'none',
     );
-  if (!unset) return withMissingSecrets(planned, type, missing);
+  const isMade = change.action === 'create' || change.action === 'replace';
+  const createOnly = isMade ? secretRefsOf(type, { body: resource.initial ?? {} }) : [];
+  const absent = createOnly.filter((ref) => planning.secrets?.(ref)?.status === 'absent');
+  if (!unset) return withMissingSecrets(planned, type, [...missing, ...absent]);
   const lack = `${unset.field} of ${nameOf(unset.ref)} is not set, so it could not be created again`;
   return blocked(planned, `It has to be replaced, but ${lack}. Check the field of that ref.`);
 }

@@ -9,8 +9,10 @@ export type SecretVersion =
   { readonly status: 'found'; readonly version: string } | { readonly status: 'absent' } | ReadFailure;
 export type SecretVersions = (ref: SecretRef) => SecretVersion | undefined;
 
-export const secretRefsOf = ({ shape }: ResourceType, { body }: Resource): SecretRef[] =>
-  secretsIn(shape, body).map(({ value }) => value);
+export const secretRefsOf = (
+  { shape }: ResourceType,
+  { body, initial = {} }: Pick<Resource, 'body' | 'initial'>,
+): SecretRef[] => [body, initial].flatMap((part) => secretsIn(shape, part)).map(({ value }) => value);
 
 /** Ties each secret to its present version. One that is missing stays as it was applied, and causes no write. */
 export function pinSecrets(

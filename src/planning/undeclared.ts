@@ -6,7 +6,7 @@ import type { Resource } from '../core/resource.ts';
 import { childrenOf, inlineChildrenOf, type Child } from './children.ts';
 import { blocked, CONCURRENT_CALLS, idKeyOf, noted, unlisted, unreadable } from './plan.ts';
 import type { Planned, Planning, Stage } from './plan.ts';
-import { planRemoved } from './resource.ts';
+import { planRemoved, removalOf } from './resource.ts';
 
 const isExclusive = ({ lifecycle }: Resource) => lifecycle.exclusive === true && !lifecycle.observe;
 
@@ -58,7 +58,8 @@ function planUndeclared(
   const lifecycle = { deletion: 'delete', drift: 'correct' } as const;
   planning.live.set(idKey(id), live);
   const resource = { id, kind, type, apiVersion, body: {}, dependsOn: [], lifecycle };
-  const planned: Planned = { ...planRemoved(resource, planning, known), origin: 'undeclared' };
+  const doubt = removalOf(idKey(parentOf(id) ?? ''), planning)?.approvalNeeded;
+  const planned: Planned = { ...planRemoved(resource, planning, known), origin: 'undeclared', doubt };
   if (planned.change.action !== 'delete') return planned;
   const wayOut = 'Stop that and force a resync, or declare it.';
   if (planning.lastApplied.get(idKey(id))?.loopGuard?.(REAPPEARED))

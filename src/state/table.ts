@@ -60,11 +60,14 @@ export function createTable<T>(
     if (value !== undefined) return { key: entity.rowKey, value, etag: packEtag(entity.etag, entity.blob) };
     // The row was replaced, and its blob removed, between the two reads.
     const newer = await read(entity.rowKey);
-    if (newer?.etag === entity.etag)
+    if (newer?.etag !== entity.etag) return open(newer);
+    if (!format.isExpendable)
       throw new Error(
         `The blob ${entity.blob ?? ''} is missing from the storage account. Restore it, or delete the table to start afresh.`,
       );
-    return open(newer);
+    return (await remove({ key: entity.rowKey, etag: entity.etag }))
+      ? undefined
+      : open(await read(entity.rowKey));
   }
 
   async function entityFor({ key, value }: Update<T>): Promise<Entity> {
@@ -112,6 +115,18 @@ export function createTable<T>(
     }
   }
 
+  async function remove({ key, etag: packed }: Pick<Stored<T>, 'key' | 'etag'>): Promise<boolean> {
+    const { etag, blob } = unpackEtag(packed);
+    try {
+      await client.deleteEntity(partitionKey, key, { etag });
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+      return statusOf(error) === 404;
+    }
+    await discard(blob);
+    return true;
+  }
+
   return {
     get: async (key) => open(await read(key)),
 
@@ -142,17 +157,7 @@ export function createTable<T>(
       ).flat();
     },
 
-    async remove({ key, etag: packed }) {
-      const { etag, blob } = unpackEtag(packed);
-      try {
-        await client.deleteEntity(partitionKey, key, { etag });
-      } catch (error) {
-        if (!isConflict(error)) throw error;
-        return statusOf(error) === 404;
-      }
-      await discard(blob);
-      return true;
-    },
+    remove,
   };
 }
 

@@ -130,6 +130,17 @@ export function forgeContract(start) {
     expect(await host.comments(number)).toMatchObject([{ body: 'two' }]);
   });
 
+  test('our comment can be deleted, also when it is gone already', async () => {
+    const { host, forge, open } = await connected();
+    const number = await open();
+    await forge.writeComment(number, 'one');
+    const [{ id }] = await forge.comments(number);
+
+    expect(await forge.deleteComment(id)).toEqual({ outcome: 'delivered' });
+    expect(await forge.deleteComment(id)).toEqual({ outcome: 'delivered' });
+    expect(await host.comments(number)).toEqual([]);
+  });
+
   test('an edited comment is known as such', async () => {
     const { host, forge, open } = await connected();
     const number = await open();

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { group, idOf, nsg, server } from '../support/manifests.ts';
+import { database, group, idOf, nsg, server } from '../support/manifests.ts';
 import { MINUTE } from '../support/world.ts';
 import { DELETABLE, gateway, isRequest, pass, stallRequest, worldWith } from './support.ts';
 
@@ -90,4 +90,34 @@ it.each([
   if (fault) world.azure.inject(fault);
   await world.converge([group()]);
   expect((await world.push([group(), nsg('wall')], {}, { horizon: 10_000 })).state).toBe('success');
+});
+
+describe('nothing is made inside a resource whose DELETE may yet arrive', () => {
+  async function createsWhileStalled(world, remove, name, declare) {
+    const arrive = await stallRequest(world, remove, isRequest('DELETE', name));
+    const before = world.azure.writes().length;
+    declare();
+    await pass(world, 4 * MINUTE);
+    const writes = world.azure.writes().slice(before);
+    await arrive();
+    return writes.filter(({ method }) => method === 'PUT');
+  }
+
+  it('in a group that is no longer in Git', async () => {
+    const world = await worldWith([]);
+    const other = { ...group(), metadata: { name: 'other' } };
+    await world.converge([other, group(undefined, DELETABLE)]);
+    const declare = () => world.commit([other, server('sql')]);
+    expect(await createsWhileStalled(world, () => world.push([other]), '/rg', declare)).toEqual([]);
+  });
+
+  it('in a server that is declared again, with a change that is held', async () => {
+    const settings = { policy: { approve: ['restart', 'irreversible'] } };
+    const world = await worldWith([server('sql', {}, DELETABLE)], settings);
+    const { of } = await world.push([group()], settings);
+    const remove = () => world.approve(of['PostgreSQLFlexibleServer/sql'].fingerprint);
+    const larger = server('sql', { storage: { storageSizeGB: 128 } }, DELETABLE);
+    const declare = () => world.commit([group(), larger, database('sql/orders')], settings);
+    expect(await createsWhileStalled(world, remove, '/sql', declare)).toEqual([]);
+  });
 });

@@ -79,3 +79,31 @@ describe.each([
     expect(pull.text()).toContain('Applied and read back');
   });
 });
+
+it('an edit of the comment that lands after that of a later push is put right', async () => {
+  const { world, host, asFiles, open } = await pullWorld([vnet('net')]);
+  const pull = await open([vnet('net'), nsg('first')]);
+  host.commit(host.pull(pull.number).headRef, asFiles([vnet('net'), nsg('second')]));
+  const finish = await stall(world.context.forge, 'writeComment', () =>
+    handle(world.context, { type: 'preview', pull: pull.number }),
+  );
+  world.wait(31_000);
+  await pull.push([vnet('net'), nsg('third')]);
+  await finish();
+  await world.run();
+  await world.ticks(3);
+  expect(pull.text()).toContain('NetworkSecurityGroup/third');
+});
+
+it('a first comment that outlasts its mutex leaves one comment', async () => {
+  const { world, host, asFiles } = await pullWorld([vnet('net')]);
+  const number = host.open(asFiles([vnet('net'), nsg('wall')]));
+  const finish = await stall(world.context.forge, 'writeComment', () =>
+    handle(world.context, { type: 'preview', pull: number }),
+  );
+  world.wait(31_000);
+  await handle(world.context, { type: 'preview', pull: number });
+  await finish();
+  await world.ticks(2);
+  expect(host.ourComments(number)).toHaveLength(1);
+});

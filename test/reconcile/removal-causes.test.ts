@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
-import { filesOf, group, idOf, nsg, vnet } from '../support/manifests.ts';
+import { filesOf, group, idOf, nsg, ref, ruleProperties, vnet } from '../support/manifests.ts';
 import { pullWorld } from '../support/pulls.ts';
 import { createWorld } from '../support/world.ts';
 import { DELETABLE, deletesIn, gateway, worldWith } from './support.ts';
@@ -223,4 +223,40 @@ it('a manifest that only observes in its last version is let go of, also within 
   const world = await worldWith([nsg('wall')]);
   world.commit([group(), nsg('wall', {}, { lifecycle: { observe: true } })]);
   expect(await world.push([group()])).toMatchObject({ state: 'success', writes: [] });
+});
+
+describe('a force-push is also held', () => {
+  async function backTo(world, commit, label) {
+    world.host.reset(MAIN, commit);
+    const { writes, of } = await world.resync();
+    expect([deletesIn(writes), of[label]]).toMatchObject([[], heldFor(/force/)]);
+  }
+
+  it('when only part of what it lost is pushed again', async () => {
+    const world = await worldWith([]);
+    const empty = world.host.tip(MAIN);
+    const { commit } = await world.converge([group(), gateway('out', '1')]);
+    await world.converge([group(), gateway('out', '2')]);
+    await backTo(world, empty, 'NatGateway/out');
+    await backTo(world, commit, 'NatGateway/out');
+  });
+
+  it('when it replaces a resource through a live value', async () => {
+    const zone = { ...ref(WALL), field: 'tags.zone' };
+    const manifests = (value) => [nsg('wall', { tags: { zone: value } }), gateway('out', zone)];
+    const world = await worldWith(manifests('1'));
+    const old = world.host.tip(MAIN);
+    await world.converge([group(), ...manifests('2')]);
+    await backTo(world, old, 'NatGateway/out');
+  });
+
+  it('when it makes a parent exclusive again, also with an ordinary commit on top', async () => {
+    const exclusive = nsg('wall', {}, { lifecycle: { exclusive: true } });
+    const world = await worldWith([exclusive]);
+    const old = world.host.tip(MAIN);
+    await world.converge([group(), nsg('wall')]);
+    world.azure.put(idOf('SecurityRule', 'wall/theirs'), { properties: ruleProperties(200) });
+    await backTo(world, old, 'SecurityRule/wall/theirs');
+    expect(deletesIn((await world.push([group(), exclusive, vnet('net')])).writes)).toEqual([]);
+  });
 });

@@ -8,6 +8,7 @@ const ESCAPES = {
   json: (text) => JSON.stringify(text).slice(1, -1),
   'json, as .NET writes it': (text) =>
     text.replace(/[^\w ]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0').toUpperCase()}`),
+  sql: (text) => text.replaceAll("'", "''"),
   url: encodeURIComponent,
   form: (text) => new URLSearchParams({ '': text }).toString().slice(1),
   xml: (text) => text.replace(/[&<>"']/g, (character) => XML[character]),
@@ -56,4 +57,15 @@ it('a secret is scrubbed from base64, wherever in it that starts', () => {
 it('a text that does not quote it is left alone', () => {
   const text = 'The password must have 8 to 128 characters (code %20, "a&b").';
   expect([scrub(text, 'P@ss "w0rd" & more'), scrub(text, '')]).toEqual([text, text]);
+});
+
+it.each(Object.keys(ESCAPES))('a secret is scrubbed from base64 of its %s form', (name) => {
+  const secret = "Zq7&Kx9v'Wm4j<Yb2rTn8";
+  expect(scrub(`Bad value ${btoa(ESCAPES[name](secret))} here.`, secret)).toMatch(
+    /^Bad value \(secret\)\S{0,3} here.$/,
+  );
+});
+
+it('a secret that was saved with a line end is scrubbed without it too', () => {
+  expect(scrub('Bad value Zq7Kx9vWm4j here.', 'Zq7Kx9vWm4j\n')).toBe('Bad value (secret) here.');
 });

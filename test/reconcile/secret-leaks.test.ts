@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { readHistory } from '../../src/reconcile/status/history.ts';
 import { group, server } from '../support/manifests.ts';
 import { worldWith } from './support.ts';
+import { PASSWORD as PASSWORD_REF, server as upboundServer } from '../manifest/upbound-support.ts';
 
 const PASSWORD = `Zq7&Kx9v"Wm4j <Yb2r>'Tn8/Hc5+Gd3?~\\Lp6w`;
 /** So much of a password, in whatever form, is a leak. */
@@ -67,5 +68,38 @@ describe.each([
   it('leaves an error alone that only looks encoded', async () => {
     const message = `See ${inBase64('an ordinary request id')} at /a%20b &amp; "c\\"d".`;
     expect((await afterError(message, PASSWORD)).reason).toBe(`InvalidParameterValue: ${message}`);
+  });
+});
+
+describe.each([
+  [
+    'initProvider',
+    (fields) =>
+      upboundServer(
+        { administratorPasswordSecretRef: undefined },
+        { initProvider: { administratorPasswordSecretRef: PASSWORD_REF, ...fields } },
+      ),
+  ],
+  [
+    'policies without Update',
+    (fields) => upboundServer(fields, { managementPolicies: ['Observe', 'Create', 'Delete'] }),
+  ],
+])('a password that only a create sends, under %s', (_where, serverWith) => {
+  it('is scrubbed from a failed operation', async () => {
+    const password = 'Zq7Kx9vWm4j-Yb2rTn8';
+    const world = await worldWith([]);
+    world.azure.secrets.set('shop-db-login-admin-password', password);
+    const failOperation = { code: 'InvalidParameterValue', message: `The value ${password} will not do.` };
+    world.azure.inject({ method: 'PUT', pathEnds: '/orders', failOperation });
+    await world.push([group(), serverWith({})]);
+    const stored = JSON.stringify(world.host.statuses) + world.store.everything();
+    expect(stored).toContain('The value (secret) will not do.');
+    expect(stored).not.toContain(password);
+  });
+
+  it('is generated where that is asked for, and otherwise blocks the create', async () => {
+    const world = await worldWith([]);
+    expect(Object.values((await world.push([group(), serverWith({})])).unsynced)).toEqual(['blocked']);
+    expect((await world.push([group(), serverWith({ autoGeneratePassword: true })])).state).toBe('success');
   });
 });

@@ -54,6 +54,14 @@ describe('in the storage account', () => {
     await expect(things().list()).rejects.toThrow('is missing');
   });
 
+  test('an expendable row whose blob was deleted is dropped, and can be written anew', async () => {
+    const table = createStore(account, deployment).table('things', { version: 1, isExpendable: true });
+    await create(table, large(1));
+    await container().deleteBlob((await blobs())[0]);
+    expect(await table.list()).toEqual([]);
+    expect(await create(table, 'new')).toMatchObject({ value: 'new' });
+  });
+
   test('deployments are kept apart, also when one name begins with the other', async () => {
     await create(things(), large(1));
     await createStore(account, deployment).archive('snapshots').put('a', 1);

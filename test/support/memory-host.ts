@@ -148,6 +148,10 @@ export function createMemoryHost(now) {
         else host.comment(number, BOT, body);
         host.commentWrites++;
       }),
+      deleteComment: writing((id) => {
+        for (const pull of pulls.values()) pull.comments = pull.comments.filter((each) => each.id !== id);
+        host.commentWrites++;
+      }),
       openPulls: reading((base) =>
         [...pulls.keys()].map(describe).filter((pull) => pull.state === 'open' && pull.base === base),
       ),

@@ -33,6 +33,15 @@ export interface Unapplied extends Difference {
 /** The difference that a child makes by being there although Git does not declare it. */
 export const REAPPEARED: Difference = { path: '', from: '(exists)', risk: 'destructive', drift: true };
 
+/** What a write corrects that changes no field. */
+export const FAILED_AGAIN: Difference = {
+  path: 'properties.provisioningState',
+  from: 'Failed',
+  to: 'Succeeded',
+  risk: 'safe',
+  drift: true,
+};
+
 export interface Request {
   readonly method: 'PUT' | 'PATCH' | 'DELETE';
   /** Holds references in place of secrets. */

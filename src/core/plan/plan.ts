@@ -1,4 +1,11 @@
-import { highestRisk, type Action, type Change, type Difference, type Unapplied } from './change.ts';
+import {
+  FAILED_AGAIN,
+  highestRisk,
+  type Action,
+  type Change,
+  type Difference,
+  type Unapplied,
+} from './change.ts';
 import { diff, KNOWN_AFTER_APPLY, type Terms } from '../diff/index.ts';
 import { isObject, sameJson, type JsonObject } from '../json/value.ts';
 import type { Health, ResourceType } from '../resource-type.ts';
@@ -148,6 +155,13 @@ function planUpdate(
     const defect = type.observe.defect?.(live);
     return outcome(desired, defect === undefined ? 'none' : 'blocked', { ...details, reason: defect });
   }
+
+  const why = fields.length === 0 ? context.loopGuard?.(FAILED_AGAIN) : undefined;
+  if (why)
+    return outcome(desired, 'none', {
+      ...details,
+      unapplied: [...result.unapplied, { ...FAILED_AGAIN, why }],
+    });
 
   const owner = desired.partial ? undefined : context.owner;
   const isKnown = lookupsIn(type.shape, result.merged).length === 0;

@@ -1,8 +1,9 @@
 import { textAt } from '../../core/json/value.ts';
 import { bodyOf } from '../../core/live-result.ts';
+import { secretRefsOf } from '../../planning/secrets.ts';
 import type { Failure, Progress } from '../ports/arm.ts';
 import type { Write } from '../record/state.ts';
-import { revealSecrets } from '../secrets/reveal.ts';
+import { readSecrets } from '../secrets/reveal.ts';
 import { MINUTE } from '../time.ts';
 import type { Job } from './job.ts';
 import { saveResult } from './save-result.ts';
@@ -42,8 +43,9 @@ export async function takeProgress(job: Job, write: Write, progress: Progress): 
   }
 }
 
-async function withoutSecrets({ ports, catalog, row }: Job, { applies }: Write, failure: Failure) {
-  const secrets = await revealSecrets(ports.vault, catalog.typeOf(row.value.type), applies?.body ?? {});
+async function withoutSecrets({ ports, catalog, row }: Job, write: Write, failure: Failure) {
+  const declared = secretRefsOf(catalog.typeOf(row.value.type), write.applies ?? { body: {} });
+  const secrets = await readSecrets(ports.vault, [...declared, ...(write.secrets ?? [])]);
   return 'status' in secrets
     ? { ...failure, message: 'Its operation failed. See the activity log in Azure.' }
     : secrets.scrub(failure);

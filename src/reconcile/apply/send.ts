@@ -1,26 +1,29 @@
 import { parentOf } from '../../core/id.ts';
-import type { Request } from '../../core/plan/change.ts';
+import { FAILED_AGAIN, type Request } from '../../core/plan/change.ts';
+import { secretRefsOf } from '../../planning/secrets.ts';
 import type { Progress } from '../ports/arm.ts';
 import type { PlannedEvent } from '../record/events.ts';
 import { asApplied } from '../record/owned.ts';
 import type { Write } from '../record/state.ts';
 import { FIRST_CHECK, transitions } from '../record/transition.ts';
-import { revealSecrets } from '../secrets/reveal.ts';
+import { readSecrets, revealed } from '../secrets/reveal.ts';
 import { type Job } from './job.ts';
 import { recordLateWrite } from './late-write.ts';
 import { takeProgress } from './poll.ts';
 import { saveResult, scheduleStep } from './save-result.ts';
 
-type Intent = Pick<Write, 'intent' | 'applies' | 'carries' | 'fields'>;
+type Intent = Pick<Write, 'intent' | 'applies' | 'carries' | 'fields' | 'secrets'>;
 
 export async function sendChange(job: Job, event: PlannedEvent, request: Request): Promise<unknown> {
   const { arm, vault } = job.ports;
   const { id, apiVersion, kind } = event.planned.resource;
-  const secrets = await revealSecrets(vault, job.catalog.typeOf({ kind }), request.body ?? {});
+  const type = job.catalog.typeOf({ kind });
+  const secrets = await readSecrets(vault, secretRefsOf(type, { body: request.body ?? {} }));
   if ('status' in secrets) return saveResult(job, event, { type: 'failed', cause: secrets });
 
-  return storeAndSend(job, event, intentOf(job, event), async () => {
-    const progress = await arm.send(id, apiVersion, { ...request, body: request.body && secrets.body });
+  return storeAndSend(job, event, { ...intentOf(job, event), secrets: secrets.refs }, async () => {
+    const body = request.body && revealed(type, request.body, secrets);
+    const progress = await arm.send(id, apiVersion, { ...request, body });
     return 'failure' in progress ? { ...progress, failure: secrets.scrub(progress.failure) } : progress;
   });
 }
@@ -29,7 +32,8 @@ function intentOf({ snapshot, catalog }: Job, { planned }: PlannedEvent): Intent
   const { change, resource, origin, isRemoved } = planned;
   const applies = asApplied(isRemoved ? { ...resource, body: {}, anchors: [] } : resource);
   if (change.action === 'update') {
-    const fields = change.fields.map(({ path, from, to, drift }) => ({ path, from, to, drift }));
+    const causes = change.fields.length > 0 ? change.fields : [FAILED_AGAIN];
+    const fields = causes.map(({ path, from, to, drift }) => ({ path, from, to, drift }));
     return { intent: 'update', applies, fields };
   }
   if (change.action !== 'create') return { intent: 'remove', fields: [] };

@@ -1,9 +1,9 @@
 import { loadCatalog } from '../../catalog/index.ts';
-import { idKey } from '../../core/id.ts';
+import { ancestorsOf, idKey } from '../../core/id.ts';
 import { unexpectedContents } from '../../planning/contents.ts';
 import { keyOf } from '../../planning/digest.ts';
 import { secretRefsOf } from '../../planning/secrets.ts';
-import { dueAt } from '../record/phase.ts';
+import { dueAt, mayBeDeleted } from '../record/phase.ts';
 import type { Cause } from '../record/retry.ts';
 import { transition } from '../record/transition.ts';
 import { connectionOf, publish } from '../secrets/connection.ts';
@@ -46,6 +46,11 @@ export async function step(ports: ApplyPorts, key: string): Promise<unknown> {
   if (!snapshot.isCurrent(record)) return;
   for (const id of declared?.dependsOn ?? [])
     if (!snapshot.isUsable((await state.resources.get(keyOf(id)))?.value)) return;
+  // What contains it need not be in Git, and a delete of that would take it along.
+  for (const id of declared ? ancestorsOf(declared.id).filter((id) => !snapshot.find(id)) : []) {
+    const ancestor = await state.resources.get(keyOf(id));
+    if (ancestor && mayBeDeleted(ancestor.value, now())) return;
+  }
 
   const lock = await takeWriteLocks(ports, key, writeLocksOf(catalog, declared, record.owned?.applied));
   return lock && advance({ ...job, lock });

@@ -64,6 +64,7 @@ export interface Forge {
   setStatus(commit: string, status: CommitStatus): Promise<Delivery>;
   /** Edits the comment `id`, or else adds one. */
   writeComment(pull: number, body: string, id?: number): Promise<Delivery>;
+  deleteComment(id: number): Promise<Delivery>;
 
   openPulls(base: string): Promise<PullRequest[]>;
   pull(number: number): Promise<PullRequest | undefined>;

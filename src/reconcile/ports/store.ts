@@ -30,6 +30,8 @@ export interface Archive<T> {
 export interface Format<T> {
   readonly version: number;
   readonly upgrade: (value: never, from: number) => T;
+  /** A row that can no longer be read whole is dropped. Any other is an error, so that it can be restored. */
+  readonly isExpendable?: boolean;
 }
 
 /** Values are JSON, in version 1 unless a format is given. Names and keys are lower-case letters, digits and hyphens. */

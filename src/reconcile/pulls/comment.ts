@@ -1,5 +1,5 @@
 import type { Ports } from '../context.ts';
-import { ForgeError, type Comment, type Forge, type PullRequest } from '../ports/forge.ts';
+import { ForgeError, type Comment, type Delivery, type Forge, type PullRequest } from '../ports/forge.ts';
 import { exclusively } from '../store/mutex.ts';
 
 export const MARKER = '<!-- trueup:';
@@ -7,8 +7,15 @@ export const MARKER = '<!-- trueup:';
 const markerOf = (deployment: string) => `${MARKER}${deployment.toLowerCase()} -->`;
 
 /** Anyone can write our marker, so only our own authorship makes a comment ours. */
+const ourComments = (comments: readonly Comment[], deployment: string) =>
+  comments.filter(({ isOurs, body }) => isOurs && body.startsWith(markerOf(deployment)));
+
 export const ourComment = (comments: readonly Comment[], deployment: string): Comment | undefined =>
-  comments.find(({ isOurs, body }) => isOurs && body.startsWith(markerOf(deployment)));
+  ourComments(comments, deployment)[0];
+
+function unlessDeferred(delivery: Delivery): void {
+  if (delivery.outcome === 'deferred') throw new ForgeError(delivery.reason, delivery.retryAfterSeconds);
+}
 
 /** Keeps one comment a deployment, and edits it only when it would change. Throws if that has to be tried again. */
 export async function showComment(
@@ -18,16 +25,20 @@ export async function showComment(
 ): Promise<void> {
   const { name } = ports.deployment;
   const body = `${markerOf(name)}\n${text}`;
-  async function write(existing: Comment | undefined) {
-    if (existing?.body.replaceAll('\r\n', '\n').trim() === body) return;
-    const delivery = await forge.writeComment(pull.number, body, existing?.id);
-    if (delivery.outcome === 'deferred') throw new ForgeError(delivery.reason, delivery.retryAfterSeconds);
+  // A first comment that outlasts its mutex comes second.
+  async function deleteExtras(all: readonly Comment[]) {
+    for (const { id } of ourComments(all, name).slice(1)) unlessDeferred(await forge.deleteComment(id));
+  }
+  async function write(all: readonly Comment[]) {
+    const existing = ourComment(all, name);
+    if (existing?.body.replaceAll('\r\n', '\n').trim() !== body)
+      unlessDeferred(await forge.writeComment(pull.number, body, existing?.id));
+    await deleteExtras(existing ? all : await forge.comments(pull.number));
   }
 
-  const known = ourComment(comments, name);
-  if (known) return write(known);
+  if (ourComment(comments, name)) return write(comments);
   // The comments are as old as the plan, and someone else may have written the first one since.
-  const writeFirst = async () => write(ourComment(await forge.comments(pull.number), name));
+  const writeFirst = async () => write(await forge.comments(pull.number));
   if (
     !(await exclusively(ports, `comment-${pull.number}`, { type: 'preview', pull: pull.number }, writeFirst))
   )

@@ -9,6 +9,7 @@ import { enqueueStatus } from '../outbox/enqueue.ts';
 import type { Comment, CommitStatus, Forge, PullRequest } from '../ports/forge.ts';
 import type { Stored } from '../ports/store.ts';
 import type { PullRecord } from '../store/rows.ts';
+import { modify } from '../store/tables.ts';
 import { commandsIn, commandChecker, type Command } from './commands.ts';
 import { ourComment, showComment } from './comment.ts';
 import { planPullRequest } from './plan.ts';
@@ -109,7 +110,14 @@ export async function updateOpenPull(ports: PullPorts, view: PullView, against: 
   if (!(await save(planned))) return;
   if (preview.type !== 'untouched' || ourComment(comments, deployment.name))
     await showComment(ports, view, text);
-  if (!mayPass) await save({ ...planned, planInputsDigest });
+  if (await save(mayPass ? planned : { ...planned, planInputsDigest })) return;
+  // This comment may have landed on that of a newer plan, which must then be shown again.
+  await modify(
+    state.pulls,
+    String(pull.number),
+    (newer) => newer && { ...newer, planInputsDigest: undefined },
+  );
+  await again(1);
 }
 
 async function previewOf(

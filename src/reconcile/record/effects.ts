@@ -30,9 +30,12 @@ export function effectsOf(before: ResourceRecord, event: Event, next: ResourceRe
     open !== undefined && (next?.state.is !== 'writing' || next.state.write.sentAt !== open.sentAt);
   const isReadBack = isClosed && event.type === 'readBack';
   const hasFailed = next?.failures?.last?.isLasting === true && !before.failures?.last?.isLasting;
+  // Its own delete must not end the wait of a replacement that keeps failing.
+  const isOwnRetry = open?.intent === 'remove' && before.failures && workOf(before.state)?.do === 'replace';
   const madeRoom =
     isReadBack &&
     !event.failure &&
+    !isOwnRetry &&
     (event.affectsOthers || (before.approval ?? before.failures) !== undefined);
   return {
     history: [

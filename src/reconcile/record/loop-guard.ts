@@ -38,7 +38,8 @@ export function learnFrom(
   const remember = ({ path, from, to }: Difference, sends: number) => ({ path, from, to, sends });
 
   const notKept = readBack.fields.map((difference) => {
-    const before = unkept.find(sameWish(difference))?.sends ?? 0;
+    // By path alone, since a live value that is taken from elsewhere may move with each write.
+    const before = unkept.find(({ path }) => path === difference.path)?.sends ?? 0;
     // A second try at an immutable field would be a replacement.
     return remember(difference, difference.refusal === undefined ? (before % MAX_SENDS) + 1 : MAX_SENDS);
   });

@@ -43,6 +43,10 @@ export function deletesOnTheWay(
   return recent.length > 0 ? recent : undefined;
 }
 
+export const mayBeDeleted = (record: ResourceRecord, now: number): boolean =>
+  (record.state.is === 'writing' && record.state.write.intent === 'remove') ||
+  deletesOnTheWay(record, now) !== undefined;
+
 /** Until a delete can no longer arrive, it would destroy whatever is made or adopted. */
 const safeFrom = ({ unansweredDeletes = [] }: ResourceRecord, work: Work): number =>
   work.do === 'delete' || work.do === 'replace'
@@ -58,7 +62,8 @@ export function dueAt(record: ResourceRecord): number | undefined {
 }
 
 /** Whether what depends on it may go ahead. A change to it that is put off stops nothing else. */
-export function isInPlace({ state }: ResourceRecord): boolean {
+export function isInPlace({ state, unansweredDeletes }: ResourceRecord): boolean {
+  if (unansweredDeletes?.length) return false;
   const work = workOf(state)?.do;
   const isPutOff = state.is === 'awaitingApproval' || state.is === 'deferred';
   return (

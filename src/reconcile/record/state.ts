@@ -1,6 +1,6 @@
 import type { Difference, Unapplied } from '../../core/plan/change.ts';
 import type { Origin } from '../../core/plan/ownership.ts';
-import type { Resource, TypeRef } from '../../core/resource.ts';
+import type { Resource, SecretRef, TypeRef } from '../../core/resource.ts';
 import type { HeldBatch } from '../../planning/plan.ts';
 import type { FailureClass, Operation } from '../ports/arm.ts';
 
@@ -108,6 +108,8 @@ export interface Write {
   /** The children that a create brings into being along with their parent. */
   readonly carries?: readonly Resource[];
   readonly fields: readonly (Shown & Pick<Difference, 'drift'>)[];
+  /** Those that went with it, which a failed operation may quote. */
+  readonly secrets?: readonly SecretRef[];
   readonly commit: string;
   readonly sentAt: number;
   readonly lock: HeldLocks;

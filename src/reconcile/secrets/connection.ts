@@ -35,7 +35,7 @@ export function connectionOf(
   const details = type.connection.details(nameOf(id), body);
   const cluster = `${textAt(body, 'properties.resourceUID')} ${Math.floor(now / HOUR)}`;
   if (type.connection.needs === 'kubeconfig') return { name, id, details, cluster };
-  const [password] = secretRefsOf(type, resource);
+  const [password] = secretRefsOf(type, { body: resource.body });
   return password && password.version === undefined ? undefined : { name, id, details, password };
 }
 

@@ -1,27 +1,28 @@
 import type { JsonObject } from '../../core/json/value.ts';
 import type { ReadFailure } from '../../core/live-result.ts';
 import type { ResourceType } from '../../core/resource-type.ts';
-import { isSecretRef } from '../../core/resource.ts';
-import { rewriteBody, secretsIn } from '../../core/schema/walk.ts';
+import { isSecretRef, type SecretRef } from '../../core/resource.ts';
+import { rewriteBody } from '../../core/schema/walk.ts';
 import type { Failure } from '../ports/arm.ts';
 import type { Vault } from '../ports/vault.ts';
 import { scrub } from './scrub.ts';
 import { addressOf } from './versions.ts';
 
-export interface Revealed {
-  /** With values in place of references. It must go nowhere but to Azure. */
-  readonly body: JsonObject;
+export interface Secrets {
+  readonly values: ReadonlyMap<string, string>;
+  /** The versions that were read. */
+  readonly refs: readonly SecretRef[];
   /** Azure's errors sometimes quote the request. */
   readonly scrub: (failure: Failure) => Failure;
 }
 
-export async function revealSecrets(
+export async function readSecrets(
   vault: Vault,
-  { shape }: ResourceType,
-  body: JsonObject,
-): Promise<Revealed | ReadFailure> {
+  wanted: readonly SecretRef[],
+): Promise<Secrets | ReadFailure> {
   const values = new Map<string, string>();
-  for (const { value: ref } of secretsIn(shape, body)) {
+  const refs: SecretRef[] = [];
+  for (const ref of wanted) {
     const answer = await vault.get(ref.secret, ref.version);
     if (answer.status === 'unknown') return answer;
     if (answer.status === 'absent')
@@ -31,11 +32,17 @@ export async function revealSecrets(
         transient: true,
       };
     values.set(addressOf(ref), answer.value);
+    refs.push({ secret: ref.secret, version: answer.version });
   }
   return {
-    body: rewriteBody(shape, body, (value, at) =>
-      at.secret && isSecretRef(value) ? values.get(addressOf(value)) : value,
-    ),
+    values,
+    refs,
     scrub: (failure) => ({ ...failure, message: [...values.values()].reduce(scrub, failure.message) }),
   };
 }
+
+/** With values in place of references. It must go nowhere but to Azure. */
+export const revealed = ({ shape }: ResourceType, body: JsonObject, { values }: Secrets): JsonObject =>
+  rewriteBody(shape, body, (value, at) =>
+    at.secret && isSecretRef(value) ? values.get(addressOf(value)) : value,
+  );

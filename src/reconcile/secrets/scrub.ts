@@ -9,16 +9,23 @@ const DECODERS: readonly ((text: string) => string)[] = [
   (text) => text.replace(/\\(u[\da-fA-F]{4}|["\\/bfnrt])/g, (escape) => JSON.parse(`"${escape}"`) as string),
   (text) => text.replace(/(%[\da-f]{2})+/gi, (escapes) => unescape(escapes)),
   (text) => text.replaceAll('+', ' '),
+  (text) => text.replaceAll("''", "'"),
+  (text) =>
+    text.replace(/[\w+/-]{12,}={0,2}/g, (run) => {
+      const decoded = Buffer.from(run, 'base64').toString();
+      return /^[\s -~]+$/.test(decoded) ? decoded : run;
+    }),
   (text) =>
     text.replace(/&(?:#(\d{1,6}|x[\da-f]{1,5})|(\w+));/gi, (entity, code?: string, name?: string) =>
       code ? String.fromCodePoint(Number(`0${code}`)) : (own(ENTITIES, name ?? '') ?? entity),
     ),
 ];
 
-/** Takes a secret out of a text that may quote it plainly or in base64, under layers of JSON, URL or XML escapes. */
+/** Takes a secret out of a text that may quote it plainly or in base64, under layers of JSON, URL, XML or SQL escapes. */
 export function scrub(text: string, secret: string): string {
   const inJson = JSON.stringify(secret).slice(1, -1);
-  return scrubLayers(text, [secret, ...inBase64(secret), ...inBase64(inJson)].filter(Boolean), MOST_LAYERS);
+  const spellings = [secret, secret.trim(), ...[secret, inJson].flatMap(inBase64)];
+  return scrubLayers(text, spellings.filter(Boolean), MOST_LAYERS);
 }
 
 /** A layer stays undone only if that uncovers a secret. It may garble another copy, so that spelling is sought too. */

@@ -15,10 +15,10 @@ export function openState(store: Store) {
     approvals: store.table<Rows.Approval>('approvals'),
     pulls: store.table<Rows.PullRecord>('pulls', FORMATS.pulls),
     pauses: store.table<Rows.Pause>('pauses'),
-    history: store.table<Rows.HistoryEvent>('history'),
+    history: store.table<Rows.HistoryEvent>('history', FORMATS.reports),
     provenance: store.table<Rows.Provenance>('provenance'),
     keys: store.table<{ readonly key: string }>('keys'),
-    outbox: store.table<Rows.OutboxItem>('announcements'),
+    outbox: store.table<Rows.OutboxItem>('announcements', FORMATS.reports),
     /** Such as the end of a mutex, or the timer's last run. */
     timestamps: store.table<{ readonly time: number }>('marks'),
     snapshots: createSnapshots(store.archive('snapshots', FORMATS.snapshots)),

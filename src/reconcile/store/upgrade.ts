@@ -13,7 +13,8 @@ import type { StoredSnapshot } from './snapshots.ts';
 export const FORMATS = {
   branch: { version: 2, upgrade: upgradeBranch },
   resources: { version: 2, upgrade: upgradeRecord },
-  pulls: { version: 2, upgrade: upgradePull },
+  pulls: { version: 2, upgrade: upgradePull, isExpendable: true },
+  reports: { version: 1, upgrade: (value: never) => value, isExpendable: true },
   snapshots: { version: 2, upgrade: upgradeSnapshot },
 };
 

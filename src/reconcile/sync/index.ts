@@ -18,7 +18,6 @@ export async function sync(
 ): Promise<void> {
   const { state, queue, forge } = ports;
   const startedAt = ports.now();
-  if (cause === 'timer') await recordTimerRun(ports);
   if (force) await clearFailures(ports, resources);
 
   const merges = await unseenMerges(ports);
@@ -40,7 +39,8 @@ export async function sync(
   await queue.send({ type: 'review' });
   if (forge && (cause === 'timer' || cause === 'resync' || activated.length > 0))
     await queue.send({ type: 'scan-pulls' });
-  if (cause === 'timer') await Promise.all([purgeHistory(ports), sweepTimestamps(ports)]);
+  if (cause === 'timer')
+    await Promise.all([recordTimerRun(ports), purgeHistory(ports), sweepTimestamps(ports)]);
 }
 
 /** What could not be read is tried again soon, for a while, and after that by the timer. */

@@ -1,5 +1,4 @@
-import { idKey } from '../../core/id.ts';
-import { sameJson } from '../../core/json/value.ts';
+import { idKey, parentOf } from '../../core/id.ts';
 import { indexById } from '../../core/plan/order.ts';
 import type { Resource } from '../../core/resource.ts';
 import { manifestDigestOf } from '../../planning/digest.ts';
@@ -9,7 +8,7 @@ import type { ResourceRecord } from '../record/state.ts';
 interface Step {
   readonly before: readonly Resource[];
   readonly after: readonly Resource[];
-  /** Tells what became of each manifest that has gone, or whose edit may replace its resource. By case-folded id. */
+  /** Tells what became of each manifest that has gone, or that may now replace its resource or delete children. By case-folded id. */
   readonly trace: (removed: readonly Resource[]) => Promise<ReadonlyMap<string, Removal>>;
 }
 
@@ -25,16 +24,18 @@ export async function withPush(
   { before, after, trace }: Step,
 ): Promise<Push[]> {
   const [was, is, open] = [indexById(before), indexById(after), indexById(records.filter(isDeletable))];
-  const atStake = before.filter(({ id, body }) => {
+  const atStake = before.filter(({ id, lifecycle }) => {
     const next = is.get(idKey(id));
-    return !next || (next.lifecycle.replace && !sameJson(next.body, body));
+    return !next || next.lifecycle.replace === true || (next.lifecycle.exclusive && !lifecycle.exclusive);
   });
   const removed = Object.fromEntries(atStake.length > 0 ? await trace(atStake) : []);
+  const held = records.filter(({ state }) => state.is === 'awaitingApproval');
+  const withHeldChild = new Set(held.map(({ id }) => idKey(parentOf(id) ?? '')));
   function isUnfinished(key: string): boolean {
     const [record, declared] = [open.get(key), was.get(key)];
     const isDone =
       declared && record?.state.is === 'settled' && record.manifestDigest === manifestDigestOf(declared);
-    return record !== undefined && was.has(key) === is.has(key) && !isDone;
+    return record !== undefined && (is.has(key) || !was.has(key)) && (!isDone || withHeldChild.has(key));
   }
   const added = [...is.keys()].filter((key) => !was.has(key));
   const carried = earlier.map((push) => ({

@@ -87,10 +87,16 @@ export function createComments(origin: string, pulls: Pulls, emit: (event: Webho
     return json(200, commentJson(origin, edit(Number(call.params.id), body)));
   }
 
+  function discard({ params }: Call): Reply {
+    remove(Number(params.id));
+    return { status: 204 };
+  }
+
   const routes: Route[] = [
     { method: 'GET', path: /^\/issues\/(?<number>\d+)\/comments$/, handle: list },
     { method: 'POST', path: /^\/issues\/(?<number>\d+)\/comments$/, writes: 'pull_requests', handle: post },
     { method: 'PATCH', path: /^\/issues\/comments\/(?<id>\d+)$/, writes: 'pull_requests', handle: patch },
+    { method: 'DELETE', path: /^\/issues\/comments\/(?<id>\d+)$/, writes: 'pull_requests', handle: discard },
   ];
 
   function listen(listener: (comment: Comment) => void): () => void {
