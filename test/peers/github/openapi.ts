@@ -58,10 +58,12 @@ export function violations({ method, path, status, requestBody, replyBody }) {
   // Errors such as 401 are described once for all operations.
   const replySchema =
     status < 400 ? schemaOf(operation.responses[status]) : components.schemas['basic-error'];
+  const isRightlyEmpty = status === 204 && operation.responses[status] && !replyBody;
+  const unexplained = isRightlyEmpty ? [] : [`no reply ${status}`];
   return [
     ...queryViolations(operation, url.searchParams),
     ...(requestBody ? bodyViolations(schemaOf(operation.requestBody), JSON.parse(requestBody)) : []),
-    ...(replySchema ? violationsOf(replySchema, JSON.parse(replyBody), 'reply') : [`no reply ${status}`]),
+    ...(replySchema ? violationsOf(replySchema, JSON.parse(replyBody), 'reply') : unexplained),
   ].map((violation) => `${method} ${path}: ${violation}`);
 }
 
