@@ -1,28 +1,63 @@
 import { execFile } from 'node:child_process';
-import { symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { expect, it } from 'vitest';
-import { folderWith } from '../support/cli.ts';
+import { afterAll, beforeAll, expect, it } from 'vitest';
 
-const ROOT = join(import.meta.dirname, '../..');
-const FLAGS = ['--silent', '--prefer-offline', '--no-audit', '--no-fund', '--no-update-notifier'];
+const root = fileURLToPath(new URL('../..', import.meta.url));
 
-// These are also npm's steps for a Git URL. It fills node_modules anew, as `npm ci` has done here.
-it('converges elsewhere, once cloned, packed and installed', { timeout: 900_000 }, async ({ signal }) => {
-  const [clone, project] = [folderWith({}), folderWith({})];
-  const run = async (cwd, program, ...args) =>
-    (await promisify(execFile)(program, args, { cwd, signal, maxBuffer: Infinity })).stdout;
+let folder, clone, project;
 
-  await run(clone, 'git', 'clone', '--quiet', ROOT, '.');
-  symlinkSync(join(ROOT, 'node_modules'), join(clone, 'node_modules'));
-  // Of the scripts that `npm pack` would run, a Git URL gets only this one.
-  await run(clone, 'npm', 'run', 'prepare');
-  const tarball = (await run(clone, 'npm', 'pack', '--ignore-scripts', ...FLAGS)).trim().split('\n').at(-1);
-  await run(project, 'npm', 'install', '--prefix', project, ...FLAGS, join(clone, tarball));
+const run = async (cwd, signal, program, ...args) =>
+  (await promisify(execFile)(program, args, { cwd, signal, maxBuffer: Infinity })).stdout;
 
-  const trueup = join(project, 'node_modules/.bin/trueup');
-  const status = JSON.parse(await run(project, trueup, 'sandbox', '--once', '--json'));
-  expect(status.state).toBe('success');
-  expect(new Set(status.resources.map(({ phase }) => phase))).toEqual(new Set(['synced']));
+// Users get what is committed. A clone also keeps `npm pack` from rebuilding dist/ under other tests.
+beforeAll(async () => {
+  folder = mkdtempSync(join(tmpdir(), 'trueup-install-'));
+  clone = join(folder, 'clone');
+  project = join(folder, 'project');
+  mkdirSync(project);
+  await run(folder, undefined, 'git', 'clone', '--quiet', root, clone);
+  symlinkSync(join(root, 'node_modules'), join(clone, 'node_modules'));
 });
+afterAll(() => run(tmpdir(), undefined, 'rm', '-rf', folder));
+
+const sources = {
+  async tarball(signal) {
+    const output = await run(clone, signal, 'npm', 'pack', '--silent', '--pack-destination', folder);
+    return join(folder, output.trim().split('\n').at(-1));
+  },
+  git: () => `git+${pathToFileURL(clone)}`,
+};
+
+// Both sources bring the same dependencies, so they share a folder and those are downloaded once.
+it.for(Object.keys(sources))(
+  'converges outside the repository, installed from %s',
+  { timeout: 900_000 },
+  async (source, { signal }) => {
+    for (const path of [
+      'package.json',
+      'package-lock.json',
+      'node_modules/trueup',
+      'node_modules/.bin/trueup',
+    ])
+      rmSync(join(project, path), { recursive: true, force: true });
+    const flags = [
+      '--prefix',
+      project,
+      '--prefer-offline',
+      '--no-audit',
+      '--no-fund',
+      '--no-update-notifier',
+    ];
+    await run(project, signal, 'npm', 'install', ...flags, await sources[source](signal));
+
+    const trueup = join(project, 'node_modules/.bin/trueup');
+    const status = JSON.parse(await run(project, signal, trueup, 'sandbox', '--once', '--json'));
+
+    expect(status.state).toBe('success');
+    expect(new Set(status.resources.map(({ phase }) => phase))).toEqual(new Set(['synced']));
+  },
+);
