@@ -25,6 +25,7 @@ install opentofu opentofu=1.11 terraform-provider-azurerm=4.74 openssl
 install bicep bicep=0.29
 install node24 nodejs=24
 install gitea gitea=1.25
+install kustomize kustomize=5.8
 
 npm ci --prefix test/peers
 npm ci --prefix scripts/generator

@@ -1,11 +1,12 @@
 import { RISKS } from '../core/plan/change.ts';
-import { asText, sameText } from '../core/json/value.ts';
+import { sameText } from '../core/json/value.ts';
 import { DEFAULT_POLICY, type Policy } from '../core/policy.ts';
 import type { Report } from './diagnostics/report.ts';
+import { substituter } from './expand/substitute.ts';
+import { readVariables, type Variables } from './expand/variables.ts';
 import { child, mapping, withNode, type Mapping, type Text } from './source/node.ts';
 import type { ParsedFile } from './source/parse.ts';
 import { startOf, type Place } from './source/place.ts';
-import { substituter, type Variables } from './source/variables.ts';
 import { isBlank, readFields } from './values/read.ts';
 import { reportWrongType } from './values/wrong-type.ts';
 import { fields, FLAG, LABELS, oneOf, TEXT, TEXTS } from './values/shapes.ts';
@@ -28,6 +29,8 @@ export interface Settings {
   readonly variables: Variables;
   readonly include: readonly Text[];
   readonly exclude: readonly Text[];
+  /** Where it says that the path is built with Kustomize, if it does. */
+  readonly kustomize?: Place;
   readonly removed?: Value;
   readonly policy: Policy;
   /** Of its key, or else of the file. */
@@ -43,9 +46,10 @@ export const SETTINGS_SHAPE = fields({
     location: TEXT,
     tags: { ...LABELS, ignoresCase: true },
   }),
-  variables: LABELS,
+  variables: { type: 'map', items: { type: 'any' } },
   include: TEXTS,
   exclude: TEXTS,
+  kustomize: FLAG,
   removed: { type: 'map', items: oneOf('delete', 'forget'), ignoresCase: true },
   policy: fields({
     drift: oneOf(...DRIFT),
@@ -69,17 +73,15 @@ export function readSettings(parsed: ParsedFile, report: Report): Settings {
   const errorsBefore = report.errorCount;
   const root = rootOf(parsed, report);
   const isUnread = report.errorCount > errorsBefore;
-  const declared = readFields(child(root, 'variables') ?? mapping(root.place), LABELS, { report });
-  const values = new Map(Array.from(declared.below ?? [], ([name, { json }]) => [name, asText(json)]));
-
-  const substitute = substituter({ values, incomplete: declared.lossy === true }, report);
+  const variables = readVariables(child(root, 'variables'), report);
+  const substitute = substituter(variables, report);
   const settings = readFields(substitute(withNode(root, 'variables', undefined)), SETTINGS_SHAPE, { report });
   // Blank means undeclared everywhere else. Here the resource would then be deleted as usual.
   const removed = child(root, 'removed');
   for (const [name, node] of removed?.type === 'mapping' ? removed.entries : [])
     if (isBlank(node))
       report.error('missing-field', node.place, `Say what becomes of ${name}: delete or forget.`);
-  const defaults = fieldOf(settings, 'defaults');
+  const [defaults, kustomize] = [fieldOf(settings, 'defaults'), fieldOf(settings, 'kustomize')];
   const incomplete = isUnread || settings.lossy === true;
   return {
     defaults: {
@@ -89,9 +91,10 @@ export function readSettings(parsed: ParsedFile, report: Report): Settings {
       tags: fieldOf(defaults, 'tags'),
       incomplete: incomplete || defaults?.lossy === true,
     },
-    variables: { values, incomplete: incomplete || declared.lossy === true },
+    variables: { ...variables, incomplete: incomplete || variables.incomplete },
     include: textsIn(fieldOf(settings, 'include')),
     exclude: textsIn(fieldOf(settings, 'exclude')),
+    kustomize: kustomize?.json === true ? kustomize.place : undefined,
     removed: fieldOf(settings, 'removed'),
     policy: policyOf(fieldOf(settings, 'policy'), report),
     policyPlace: (child(root, 'policy') ?? root).place,

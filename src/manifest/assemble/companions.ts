@@ -1,7 +1,8 @@
 import { Report } from '../diagnostics/report.ts';
 import type { Context } from '../dialects/dialect.ts';
 import { child, textIn, type Mapping, type Node } from '../source/node.ts';
-import { substituter, type Variables } from '../source/variables.ts';
+import { substituter } from '../expand/substitute.ts';
+import type { Variables } from '../expand/variables.ts';
 
 /** Looks among the documents that are not ours. What is wrong in them is not ours to report either. */
 export function companionFinder(

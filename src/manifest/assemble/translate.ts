@@ -2,7 +2,7 @@ import type { Report } from '../diagnostics/report.ts';
 import type { Context, Draft, LateDraft, Manifest, Selection, Translation } from '../dialects/dialect.ts';
 import type { Settings } from '../settings.ts';
 import { child, entriesOf, nodesIn, textIn, type Text } from '../source/node.ts';
-import { substituter } from '../source/variables.ts';
+import { substituter } from '../expand/substitute.ts';
 import type { Doubt } from './doubt.ts';
 import { withDerivedName } from './roles.ts';
 import { sizeGuard } from './size.ts';

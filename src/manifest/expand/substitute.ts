@@ -2,15 +2,10 @@ import type { Report } from '../diagnostics/report.ts';
 import { looksSecret } from '../diagnostics/secrecy.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { LIMITS } from '../limits.ts';
-import { Budget } from './budget.ts';
-import { broken, mapping, type Node } from './node.ts';
-import { fieldAt, type Place } from './place.ts';
-
-export interface Variables {
-  readonly values: ReadonlyMap<string, string>;
-  /** trueup.yaml could not be read in full, so a variable that seems unset may not be. */
-  readonly incomplete: boolean;
-}
+import { Budget } from '../source/budget.ts';
+import { broken, mapping, type Node } from '../source/node.ts';
+import { fieldAt, type Place } from '../source/place.ts';
+import type { Variables } from './variables.ts';
 
 class BadVariable extends Error {
   constructor(
