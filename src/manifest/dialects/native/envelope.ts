@@ -8,6 +8,13 @@ import type { Context, Manifest, StatedLifecycle } from '../dialect.ts';
 
 const FLAGS = ['replace', 'exclusive', 'observe'] as const;
 
+export const LIFECYCLE = fields({
+  deletion: oneOf('delete', 'orphan'),
+  drift: oneOf('correct', 'report'),
+  ignore: TEXTS,
+  ...Object.fromEntries(FLAGS.map((flag) => [flag, FLAG])),
+});
+
 /** All that surrounds the ARM body. */
 export const ENVELOPE = fields({
   apiVersion: TEXT,
@@ -24,12 +31,7 @@ export const ENVELOPE = fields({
   spec: { type: 'any' },
   dependsOn: TEXTS,
   connectionSecret: TEXT,
-  lifecycle: fields({
-    deletion: oneOf('delete', 'orphan'),
-    drift: oneOf('correct', 'report'),
-    ignore: TEXTS,
-    ...Object.fromEntries(FLAGS.map((flag) => [flag, FLAG])),
-  }),
+  lifecycle: LIFECYCLE,
 });
 
 /** It may be a `ref`, so it is read later. */
