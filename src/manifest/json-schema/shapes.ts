@@ -8,7 +8,8 @@ import { described, HELP } from './help.ts';
 /** Where `{ ref }` and `{ secret }` may stand in for a value: in a body, and not in trueup's own fields. */
 type Where = 'body' | 'envelope';
 
-export const VARIABLE = '\\$\\{';
+/** `${NAME}` or `${{ }}`. */
+const VARIABLE = '\\$\\{';
 export const use = (name: string): JsonObject => ({ $ref: `#/definitions/${name}` });
 
 /** JSON Schema has no flag for case. */
@@ -18,35 +19,49 @@ export const inAnyCase = (word: string) =>
     .replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
 
 /** Text that the loader reads as the wanted type, a variable, or nothing. */
-const spelt = (pattern: string): JsonObject => ({
+export const spelt = (pattern: string): JsonObject => ({
   type: ['string', 'null'],
   pattern: `^(${pattern})?$|${VARIABLE}`,
 });
 
-export const ANY_TEXT: JsonObject = { type: ['string', 'number', 'boolean', 'null'] };
+const ANY_TEXT: JsonObject = { type: ['string', 'number', 'boolean', 'null'] };
+
+/** One of these types, nothing, or an expression, which may give anything. */
+export const orExpression = (...types: ('object' | 'array')[]): JsonObject => ({
+  type: [...types, 'null', 'string'],
+  pattern: '^\\s*\\$\\{\\{',
+  patternErrorMessage: `Expected ${types.map((type) => (type === 'array' ? 'a list' : 'a mapping')).join(' or ')}.`,
+});
+
+const NUMERAL = spelt('[-+]?[0-9.]+([eE][-+]?[0-9]+)?');
+
+/** Most fields are one of these, so each is written once. */
+const SCALARS = {
+  text: [ANY_TEXT],
+  integer: [{ type: 'integer' }, NUMERAL],
+  number: [{ type: 'number' }, NUMERAL],
+  flag: [{ type: 'boolean' }, spelt(['true', 'false', 'yes', 'no', 'on', 'off'].map(inAnyCase).join('|'))],
+} satisfies Record<string, JsonObject[]>;
 
 function alternatives(shape: Shape, where: Where): JsonObject[] {
+  const ref = where === 'body' ? [use('ref')] : [];
+  const scalar = (name: keyof typeof SCALARS) => use(where === 'body' ? `${name}OrRef` : name);
   switch (shape.type) {
-    case 'string':
-      if (!shape.enum) return [ANY_TEXT];
-      return [{ enum: shape.enum }, shape.closed ? closedEnum(shape.enum) : ANY_TEXT];
+    case 'string': {
+      const secret = shape.cautious && shape.secret !== false && where === 'body' ? [use('secretText')] : [];
+      return [...(shape.enum ? [...choices(shape.enum, shape.closed), ...ref] : [scalar('text')]), ...secret];
+    }
     case 'number':
-      return [
-        { type: (shape.float ?? shape.cautious) ? 'number' : 'integer' },
-        spelt('[-+]?[0-9.]+([eE][-+]?[0-9]+)?'),
-      ];
+      return [scalar((shape.float ?? shape.cautious) ? 'number' : 'integer')];
     case 'boolean':
-      return [
-        { type: 'boolean' },
-        spelt(['true', 'false', 'yes', 'no', 'on', 'off'].map(inAnyCase).join('|')),
-      ];
+      return [scalar('flag')];
     case 'reference':
       // No schema tells a field that points at a resource from one that holds it.
       return [use('reference'), ...(shape.cautious ? [{ type: 'object' }] : [])];
     case 'array':
-      return [{ type: ['array', 'null'], items: schemaOf(shape.items, where) }];
+      return [{ ...orExpression('array'), items: schemaOf(shape.items, where) }, ...ref];
     case 'map':
-      return [{ type: ['object', 'null'], additionalProperties: schemaOf(shape.items, where) }];
+      return [{ ...orExpression('object'), additionalProperties: schemaOf(shape.items, where) }];
     case 'object':
       return [
         objectOf(shape, where),
@@ -57,9 +72,22 @@ function alternatives(shape: Shape, where: Where): JsonObject[] {
   }
 }
 
-function closedEnum(values: readonly string[]): JsonObject {
-  const patternErrorMessage = `Use one of ${values.join(', ')}.`;
-  return { ...spelt(values.map(inAnyCase).join('|')), patternErrorMessage };
+/**
+ * The known values, in any case. An open enum also takes several with commas, and what Azure is likely
+ * to add to it: the same word with other digits, or with a version after it, as in `TLS1_4` and `StandardV3`.
+ */
+function choices(values: readonly string[], isClosed = false): JsonObject[] {
+  const words = values.map(inAnyCase);
+  const families = new Set(words.map((word) => word.replace(/\d+/g, '\\d+')));
+  const pattern = isClosed ? words.join('|') : `((${[...families].join('|')})(_?[vV]\\d+)?(, *|$))+`;
+  // YAML reads these as something other than text.
+  const unquoted = values.flatMap((value): JsonObject[] => {
+    if (/^(true|false)$/i.test(value)) return [{ type: 'boolean' }];
+    if (!/^\d+(\.\d+)?$/.test(value)) return [];
+    return [isClosed ? { const: Number(value), doNotSuggest: true } : { type: 'number' }];
+  });
+  const distinct = new Map(unquoted.map((each) => [JSON.stringify(each), each]));
+  return [{ enum: values }, spelt(pattern), ...distinct.values()];
 }
 
 /** An inline child is read as its own kind is. */
@@ -85,7 +113,7 @@ export function objectOf(shape: ShapeOf<'object'>, where: Where): JsonObject {
     ([name, field]) => [name, schemaOf(field, where)] as const,
   );
   return {
-    type: ['object', 'null'],
+    ...orExpression('object'),
     properties: Object.fromEntries(properties),
     patternProperties: { [VARIABLE]: {} },
     additionalProperties: shape.open === true,
@@ -94,11 +122,7 @@ export function objectOf(shape: ShapeOf<'object'>, where: Where): JsonObject {
 
 function schemaOf(shape: Shape, where: Where): JsonObject {
   if (shape.readOnly) return READ_ONLY;
-  const takesRef = where === 'body' && ['string', 'number', 'boolean', 'array'].includes(shape.type);
-  const takesSecret = shape.cautious === true && shape.type === 'string' && shape.secret !== false;
-  const anyOf = shape.secret
-    ? [use('secret')]
-    : [...alternatives(shape, where), ...(takesRef ? [use(takesSecret ? 'refOrSecret' : 'ref')] : [])];
+  const anyOf = shape.secret ? [use('secret')] : alternatives(shape, where);
   const [only] = anyOf;
   const help = [shape.description, shape.immutable && 'It cannot change after creation.'].filter(Boolean);
   return {
@@ -107,19 +131,36 @@ function schemaOf(shape: Shape, where: Where): JsonObject {
   };
 }
 
-export const ownFields = (shape: ShapeOf<'object'>) => objectOf(described(shape), 'envelope');
+/** `prefix` is what the paths of its fields begin with in `HELP`. */
+export const ownFields = (shape: ShapeOf<'object'>, prefix = '') =>
+  objectOf(described(shape, prefix), 'envelope');
 
 const SECRET = fields({ secret: TEXT, version: TEXT, generate: { type: 'boolean' } });
 
+const NO_LITERAL = 'A secret cannot be written in Git. Write { secret: name }.';
+
+/** A mapping that stands in for a value, and is known by one key. */
+const markedBy = (key: string, shape: ShapeOf<'object'>): JsonObject => {
+  const { properties = {}, patternProperties = {} } = ownFields(shape);
+  return { type: 'object', properties, patternProperties, additionalProperties: false, required: [key] };
+};
+
 export const DEFINITIONS: JsonObject = {
-  ref: { ...ownFields(fields({ ref: TEXT, child: TEXT, field: TEXT })), type: 'object', required: ['ref'] },
+  ...Object.fromEntries(
+    Object.entries(SCALARS).flatMap(([name, anyOf]): [string, JsonObject][] => [
+      [name, { anyOf }],
+      [`${name}OrRef`, { anyOf: [...anyOf, use('ref')] }],
+    ]),
+  ),
+  ref: markedBy('ref', fields({ ref: TEXT, child: TEXT, field: TEXT })),
   secret: {
     ...ownFields(SECRET),
     required: ['secret'],
-    errorMessage: 'A secret cannot be written in Git. Write { secret: name }.',
+    errorMessage: NO_LITERAL,
+    patternErrorMessage: NO_LITERAL,
   },
-  refOrSecret: { anyOf: [use('ref'), { ...ownFields(SECRET), type: 'object', required: ['secret'] }] },
-  role: { ...ownFields(fields({ role: TEXT })), type: 'object', required: ['role'] },
+  secretText: markedBy('secret', SECRET),
+  role: markedBy('role', fields({ role: TEXT })),
   reference: objectOf(
     fields({ ...described(fields({ ref: TEXT, child: TEXT, field: TEXT })).fields, id: TEXT }),
     'body',
@@ -148,17 +189,14 @@ export function specOf(
     ...Object.entries(dropped).map(([path, why]) => [path, leftOut(`${why} Remove it.`)] as const),
     ...(kind === 'RoleAssignment' ? [['properties.roleDefinitionId', ROLE] as const] : []),
   ];
-  return notes.reduce(
-    (spec, [path, note]) => withProperty(spec, path.split('.'), note),
-    objectOf(withInlineChildren(catalog, shape), 'body'),
-  );
+  return withProperties(objectOf(withInlineChildren(catalog, shape), 'body'), Object.fromEntries(notes));
 }
 
-export function withProperty(
-  schema: JsonObject,
-  [name, ...rest]: readonly string[],
-  value: JsonObject,
-): JsonObject {
+/** The schema with these in place of the properties at some dotted paths. */
+export const withProperties = (schema: JsonObject, values: Record<string, JsonObject>): JsonObject =>
+  Object.entries(values).reduce((all, [path, value]) => withProperty(all, path.split('.'), value), schema);
+
+function withProperty(schema: JsonObject, [name, ...rest]: readonly string[], value: JsonObject): JsonObject {
   if (name === undefined) return value;
   const properties = asObject(schema.properties);
   return {
