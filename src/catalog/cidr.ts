@@ -44,3 +44,10 @@ export const contains = (outer: Range, inner: Range): boolean =>
 
 export const overlaps = (a: Range, b: Range): boolean =>
   a.family === b.family && a.first <= b.last && b.first <= a.last;
+
+export function formatAddress(family: Range['family'], value: bigint): string {
+  const bytes = Array.from({ length: family === 'ipv4' ? 4 : 16 }, (_, position) =>
+    Number((value >> BigInt(8 * position)) & 0xffn),
+  );
+  return ipaddr.fromByteArray(bytes.reverse()).toString();
+}

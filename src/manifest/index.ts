@@ -3,7 +3,7 @@ import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
 import type { Path } from '../core/json/path.ts';
 import type { JsonObject } from '../core/json/value.ts';
-import { inOrder, presenter } from './diagnostics/present.ts';
+import { inOrder, messageInContext, presenter } from './diagnostics/present.ts';
 import { Report } from './diagnostics/report.ts';
 import { dialectsOf } from './dialects/registry.ts';
 import { loadSettings } from './discover/files.ts';
@@ -18,6 +18,7 @@ import { locationOf } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
 
 export { isIgnoredFolder, isManifestFile } from './discover/paths.ts';
+export type { Line, Origin } from './assemble/origins.ts';
 export { SETTINGS_FILE } from './settings.ts';
 
 export const ZERO_SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
@@ -65,6 +66,7 @@ const nothing = (): Loaded => ({
   previousValues: {},
   whyNotRead: () => undefined,
   placeOf: () => undefined,
+  originOf: () => undefined,
 });
 
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
@@ -81,7 +83,12 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
     report,
   ).catch((error: unknown) => {
     if (!(error instanceof OverBudget)) throw error;
-    refusals.push({ severity: 'error', code: 'limit', message: error.message, ...locationOf(error.place) });
+    refusals.push({
+      severity: 'error',
+      code: 'limit',
+      message: messageInContext(error),
+      ...locationOf(error.place),
+    });
     return nothing();
   });
 

@@ -24,6 +24,14 @@ export const LIMITS = {
   aliasedValues: 10_000,
   /** Characters that variables may add to one value. */
   expandedText: 65_536,
+  /** Of one `${{ }}`. */
+  expressionLength: 4096,
+  /** Operations that expressions carry out, and entries and pieces of text that they go through. */
+  steps: 10_000_000,
+  /** What it counts to read an expression, beside one for each character. */
+  stepsToParse: 100,
+  /** Numbers that `range` gives. */
+  range: 100_000,
   /** Errors that are listed, and as many warnings. */
   diagnostics: 1000,
   /** For matching `exclude`, and for merging the files of a pull request. */

@@ -8,6 +8,7 @@ import type { Resource } from '../core/resource.ts';
 import { companionFinder } from './assemble/companions.ts';
 import { Doubt } from './assemble/doubt.ts';
 import { assemble } from './assemble/index.ts';
+import { originFinder, type OriginOf } from './assemble/origins.ts';
 import { tracerOf, type Tracer } from './assemble/trace.ts';
 import type { Report } from './diagnostics/report.ts';
 import type { Manifest } from './dialects/dialect.ts';
@@ -17,6 +18,7 @@ import { refusePatches } from './discover/kustomize.ts';
 import type { DialectIndex } from './discover/recognise.ts';
 import { omissionsOf, placeOf, scopeOf, type Folder } from './discover/scope.ts';
 import { refuseUnreadable } from './discover/unreadable.ts';
+import { expand } from './expand/index.ts';
 import { readRemoved } from './removed.ts';
 import { SETTINGS_FILE } from './settings.ts';
 import { Budget } from './source/budget.ts';
@@ -45,6 +47,8 @@ export interface Loaded {
   /** For a file that is still there but that the settings leave out, completes "It needs approval because …". */
   readonly whyNotRead: (file: string) => string | undefined;
   readonly placeOf: (id: string, path: Path) => Place | undefined;
+  /** Where a resource, and each value of a body of it, was written. */
+  readonly originOf: OriginOf;
 }
 
 /** Its key in `previousValues`, where a dialect's keys begin with a kind. */
@@ -79,7 +83,8 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     (kind) => foreignOfKind(collection, kind, budget, report),
     settings.variables,
   );
-  const assembly = assemble(manifests, settings, { catalog, previousValues, companion }, doubt, report);
+  const expansion = expand(ours, manifests, settings.variables, doubt, report);
+  const assembly = assemble(expansion, settings, { catalog, previousValues, companion }, doubt, report);
   const { resources } = assembly;
   const tracer = tracerOf(assembly.sources, doubt.exists);
   check(catalog, resources, tracer, top, report);
@@ -100,6 +105,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
     skipped: collection.skipped,
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
+    originOf: originFinder(catalog, assembly.sources),
     whyNotRead: omissionsOf(folder, scope),
     placeOf: (id, path) => (id === SETTINGS_FILE ? settings.policyPlace : tracer.placeOf(id, path)),
   };

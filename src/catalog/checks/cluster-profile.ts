@@ -1,20 +1,12 @@
 import type { Finding } from '../../core/diagnostic.ts';
-import { contains, parseAddress } from '../cidr.ts';
+import { contains, formatAddress, parseAddress } from '../cidr.ts';
 import { CLUSTER_CONFLICTS } from '../profiles/containers/cluster-conflicts.ts';
 import { declaredConflicts } from './conflicts.ts';
 import { forEach, type Check, type Subject } from './resource-set.ts';
 import { fieldNameOf, oneOrMany, type Field } from './field.ts';
 import { error, warning, within } from './findings.ts';
 import { overlapFinder } from './overlap.ts';
-import {
-  addressSyntax,
-  blocksOf,
-  cidrSyntax,
-  firstOverlap,
-  formatAddress,
-  looksLikeAddress,
-  type Block,
-} from './ranges.ts';
+import { addressSyntax, blocksOf, cidrSyntax, firstOverlap, looksLikeAddress, type Block } from './ranges.ts';
 
 export const RESERVED_BY_AKS = ['169.254.0.0/16', '172.30.0.0/16', '172.31.0.0/16', '192.0.2.0/24'];
 

@@ -1,11 +1,11 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { labelOf } from '../../core/id.ts';
-import { contains, parseAddress } from '../cidr.ts';
+import { contains, formatAddress, parseAddress } from '../cidr.ts';
 import { ipConfigurationsIn, ipConfigurationsOf } from './attachments.ts';
 import { forEach, repeats, type Check, type ResourceSet, type Subject } from './resource-set.ts';
 import type { Field } from './field.ts';
 import { error, missing, noEffect } from './findings.ts';
-import { addressSyntax, formatAddress, knownBlocks, textOf } from './ranges.ts';
+import { addressSyntax, knownBlocks, textOf } from './ranges.ts';
 
 /** The network address, the gateway and two for DNS. Azure keeps the last one as well. */
 const RESERVED_AT_START = 4n;

@@ -1,7 +1,6 @@
-import ipaddr from 'ipaddr.js';
 import type { Finding } from '../../core/diagnostic.ts';
 import { isList } from '../../core/json/value.ts';
-import { overlaps, parseAddress, parseCidr, type Cidr, type Range } from '../cidr.ts';
+import { formatAddress, overlaps, parseAddress, parseCidr, type Cidr, type Range } from '../cidr.ts';
 import type { Subject } from './resource-set.ts';
 import { oneOrMany, type Field } from './field.ts';
 import { error, type Report } from './findings.ts';
@@ -48,13 +47,6 @@ export const firstOverlap = (range: Range, cidrs: readonly string[]): string | u
     const cidr = parseCidr(text);
     return cidr && overlaps(cidr, range);
   });
-
-export function formatAddress(family: Range['family'], value: bigint): string {
-  const bytes = Array.from({ length: family === 'ipv4' ? 4 : 16 }, (_, position) =>
-    Number((value >> BigInt(8 * position)) & 0xffn),
-  );
-  return ipaddr.fromByteArray(bytes.reverse()).toString();
-}
 
 /** Where a service tag such as `AzureCloud.uksouth` may stand instead, only this is taken for an address. */
 export const looksLikeAddress = (text: string): boolean => /^\d+\.|[:/]/.test(text);

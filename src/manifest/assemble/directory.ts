@@ -28,7 +28,12 @@ export function spellingsOf(id: string): string[] {
   return [...new Set([...own, ...(group === '' ? [] : own.map((each) => `${group}/${each}`))])];
 }
 
-export function createDirectory(catalog: Catalog, doubt: Doubt, report: Report): Directory {
+export function createDirectory(
+  catalog: Catalog,
+  doubt: Doubt,
+  report: Report,
+  wayOut = 'For a resource outside Git, write its id.',
+): Directory {
   const index = new Map<string, Map<string, Draft>>();
   const byId = new Map<string, Draft>();
   const namesByKind = new Map<string, Set<string>>();
@@ -87,7 +92,7 @@ export function createDirectory(catalog: Catalog, doubt: Doubt, report: Report):
     } else if (!doubt.covers(names.at(-1) ?? '')) {
       const match = suggestionsLeft-- > 0 ? suggestionFor(withShortKind(catalog, text)) : undefined;
       const hint = match === undefined ? '' : ` Did you mean ${match}?`;
-      const message = `${text} is not declared in Git.${hint} For a resource outside Git, write its id.`;
+      const message = `${text} is not declared in Git.${hint} ${wayOut}`;
       report.error('unresolved-reference', place, message);
     }
   }

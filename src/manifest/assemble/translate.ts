@@ -2,7 +2,6 @@ import type { Report } from '../diagnostics/report.ts';
 import type { Context, Draft, LateDraft, Manifest, Selection, Translation } from '../dialects/dialect.ts';
 import type { Settings } from '../settings.ts';
 import { child, entriesOf, nodesIn, textIn, type Text } from '../source/node.ts';
-import { substituter } from '../expand/substitute.ts';
 import type { Doubt } from './doubt.ts';
 import { withDerivedName } from './roles.ts';
 import { sizeGuard } from './size.ts';
@@ -63,22 +62,14 @@ function selector(manifests: readonly Manifest[]): Context['select'] {
   };
 }
 
-/** Replaces variables, then has each manifest's dialect translate it. */
+/** Has each manifest's dialect translate it. */
 export function translateAll(
-  written: readonly Manifest[],
-  { variables, defaults }: Settings,
+  manifests: readonly Manifest[],
+  { defaults }: Settings,
   surroundings: Surroundings,
   doubt: Doubt,
   report: Report,
 ): Translated {
-  const substitute = substituter(variables, report);
-  const manifests = written.map((original): Manifest => {
-    const errorsBefore = report.errorCount;
-    const root = substitute(original.root);
-    return root.type === 'mapping'
-      ? { ...original, root, isFlawed: report.errorCount > errorsBefore }
-      : original;
-  });
   if (manifests.some(isUnidentified)) doubt.addAll();
 
   const counted = sizeGuard(defaults);

@@ -1,8 +1,10 @@
 import type { LoadedCatalog } from '../../catalog/index.ts';
 import type { Diagnostic } from '../../core/diagnostic.ts';
-import { locationOf, type SourceFile } from '../source/place.ts';
+import { inFigures } from '../limits.ts';
+import { describeCalls, describeLine, locationOf, sourcesOf, type SourceFile } from '../source/place.ts';
 import type { Problem, Report } from './report.ts';
 import { lineMasker } from './mask.ts';
+import { listOf } from './suggest.ts';
 
 const LINES_BEFORE = 2;
 const LINES_AFTER = 1;
@@ -10,6 +12,27 @@ const WIDEST_LINE = 240;
 
 const printable = (line: string) =>
   (line.length > WIDEST_LINE ? `${line.slice(0, WIDEST_LINE)}…` : line).replace(/[^\P{Cc}\t]/gu, '\uFFFD');
+
+/** With what led to its line, where that alone does not tell. */
+export function messageInContext({
+  message,
+  place,
+  uses,
+}: Pick<Problem, 'message' | 'place' | 'uses'>): string {
+  if (!place.via) return message;
+  const [calls, others] = [describeCalls(place), (uses?.size ?? 1) - 1];
+  const sources = [...new Set(sourcesOf(place).map(describeLine))].filter(
+    (line) => !`${calls},`.includes(` ${line},`),
+  );
+  return [
+    message,
+    message.includes(calls) ? '' : ` This is for ${calls}.`,
+    sources.length > 0 ? ` The value comes from ${listOf(sources)}.` : '',
+    others > 0
+      ? ` ${inFigures(others)} more ${others === 1 ? 'use of this line has' : 'uses of this line have'} such a problem.`
+      : '',
+  ].join('');
+}
 
 /** Turns problems into diagnostics. Files with errors need more care with secrets. */
 export function presenter(
@@ -25,7 +48,9 @@ export function presenter(
       .filter(({ code, place }) => code === 'literal-secret' && place.file === file)
       .map(({ place }) => file.positionOf(place.offset).line - 1);
 
-  return ({ place, ...problem }) => {
+  return (found) => {
+    const { severity, code, place } = found;
+    const problem = { severity, code, message: messageInContext(found) };
     const location = locationOf(place);
     const { file } = place;
     if (file.text === '') return { ...problem, ...location };

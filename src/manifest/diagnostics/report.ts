@@ -1,9 +1,10 @@
 import { inFigures, LIMITS } from '../limits.ts';
-import type { Place, SourceFile } from '../source/place.ts';
+import type { Place, SourceFile, Via } from '../source/place.ts';
 
 /** Each has a row in docs/diagnostics.md. */
 export const CODES = [
   'ambiguous-reference',
+  'bad-expression',
   'bad-id',
   'bad-ignore',
   'bad-name',
@@ -42,7 +43,9 @@ export const CODES = [
   'symlink',
   'syntax',
   'unknown-field',
+  'unknown-input',
   'unknown-kind',
+  'unknown-module',
   'unknown-role',
   'unknown-value',
   'unreadable',
@@ -65,6 +68,8 @@ export interface Fault {
 export interface Problem extends Omit<Fault, 'code'> {
   readonly severity: 'error' | 'warning';
   readonly code: string;
+  /** The instances and items for which its line has this sort of problem, its own among them. */
+  readonly uses?: ReadonlySet<Via>;
 }
 
 /** Collects problems from every stage, so that one run shows them all, up to a limit. */
@@ -74,6 +79,7 @@ export class Report {
   readonly filesWithErrors = new Set<SourceFile>();
   errorCount = 0;
   readonly #seen = { error: new Set<string>(), warning: new Set<string>() };
+  readonly #uses = new Map<string, Set<Via>>();
 
   error(code: Code, place: Place, message: string): void {
     this.add({ severity: 'error', code, place, message });
@@ -83,15 +89,24 @@ export class Report {
     this.add({ severity: 'warning', code, place, message });
   }
 
-  /** A default or an anchor that many resources share is reported once. */
-  add(problem: Problem): void {
-    const { severity, place, message } = problem;
+  /** A default or an anchor that many resources share is reported once, and so is a line of a module or a loop. */
+  add(found: Problem): void {
+    const { severity, code, place, message } = found;
     if (severity === 'error') {
       this.errorCount++;
       this.filesWithErrors.add(place.file);
     }
     const seen = this.#seen[severity];
     if (seen.size > LIMITS.diagnostics) return;
+    let problem = found;
+    if (place.via) {
+      // The words may differ from item to item, so the first speaks for all.
+      const line = [place.file.name, place.offset, severity, code].join('\n');
+      const uses = (this.#uses.get(line) ?? new Set<Via>()).add(place.via);
+      this.#uses.set(line, uses);
+      if (uses.values().next().value !== place.via) return;
+      problem = { ...found, uses };
+    }
     const key = [place.file.name, place.offset, message].join('\n');
     if (seen.has(key)) return;
     seen.add(key);

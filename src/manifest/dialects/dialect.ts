@@ -118,6 +118,8 @@ export interface KindReader {
   readonly apiVersions: readonly string[];
   /** Any version of this form is read in the groups of `apiVersions`. In other groups, the name is another kind's. */
   readonly anyVersion?: RegExp;
+  /** In place of its dialect's. */
+  readonly marks?: readonly string[];
   readonly translate: (manifest: Manifest, context: Context) => readonly Translation[];
 }
 

@@ -27,8 +27,8 @@ export function indexDialects(dialects: readonly Dialect[]): DialectIndex {
   const versions = new Set(readers.flatMap(([, { apiVersions }]) => apiVersions));
   const kinds = new Map<string, readonly string[]>();
   for (const { kinds: listed, marks = ENVELOPE } of dialects)
-    for (const kind of Object.keys(listed).map((each) => each.toLowerCase()))
-      kinds.set(kind, [...(kinds.get(kind) ?? []), ...marks]);
+    for (const [kind, reader] of Object.entries(listed))
+      kinds.set(kind.toLowerCase(), [...(kinds.get(kind.toLowerCase()) ?? []), ...(reader.marks ?? marks)]);
   return {
     dialects,
     kinds,

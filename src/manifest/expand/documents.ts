@@ -1,4 +1,5 @@
 import type { Shape } from '../../core/schema/rules.ts';
+import type { Manifest } from '../dialects/dialect.ts';
 import { LIFECYCLE } from '../dialects/native/envelope.ts';
 import { fields, LABELS, oneOf, TEXT } from '../values/shapes.ts';
 
@@ -36,3 +37,8 @@ export const DOCUMENTS = {
 
 /** Top-level keys that any document may have. */
 export const REPETITION = ['forEach', 'when'] as const;
+
+export type DocumentKind = keyof typeof DOCUMENTS;
+
+export const documentKindOf = ({ reader }: Manifest): DocumentKind | undefined =>
+  (Object.keys(DOCUMENTS) as DocumentKind[]).find((kind) => kind === reader.declares);

@@ -1,130 +1,141 @@
+import type { Segment } from '../../core/json/path.ts';
 import type { Report } from '../diagnostics/report.ts';
-import { looksSecret } from '../diagnostics/secrecy.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { LIMITS } from '../limits.ts';
 import { Budget } from '../source/budget.ts';
-import { broken, mapping, type Node } from '../source/node.ts';
-import { fieldAt, type Place } from '../source/place.ts';
+import { broken, entriesOf, nodesIn, scalar, type Node, type Scalar } from '../source/node.ts';
+import type { Place } from '../source/place.ts';
+import { evaluation, type Scope } from './evaluate.ts';
+import { Unresolved } from './template.ts';
 import type { Variables } from './variables.ts';
 
-class BadVariable extends Error {
-  constructor(
-    message: string,
-    readonly unset?: string,
-  ) {
-    super(message);
-  }
+export interface Substitution {
+  /** For a document: every value in it gets a place of its own there. */
+  readonly substitute: (node: Node, scope?: Scope) => Node;
+  /** For a value that is only passed on: lists and maps that it names are not copied. */
+  readonly valueOf: (node: Node, scope: Scope) => Node;
+  /** For what may never be evaluated: reports what would fail whatever the values are. */
+  readonly check: (node: Node, inputs?: ReadonlySet<string>) => void;
 }
 
-const EXPRESSION = /^([^:]*)(?::[=-](.*))?$/s;
-/** A suggestion searches every name, so only the first few mistakes get one. */
-const SUGGESTIONS = 50;
-const ESCAPE = 'Write $${ for a literal ${.';
+const isTemplate = (text: string) => text.includes('${');
 
-function closingBrace(text: string, from: number): number {
-  for (let at = from, open = 1; at < text.length; at++) {
-    if (text.startsWith('${', at)) open++;
-    else if (text[at] === '}' && --open === 0) return at;
-  }
-  throw new BadVariable(`A \${ is never closed. Add the }. ${ESCAPE}`);
-}
-
-/** Each variable is expanded once, however often and however deep it is used. */
-function expanderOf(values: Variables['values']): (text: string, place: Place) => string {
-  const expanded = new Map<string, string>();
-  const budget = new Budget();
-  let where: Place;
-  let suggestionsLeft = SUGGESTIONS;
-
-  const evaluate = (expression: string, depth: number): string => {
-    const [, rawName = '', fallback] = EXPRESSION.exec(expression) ?? [];
-    const name = expand(rawName, depth);
-    if (!/^[A-Za-z_][\w.-]*$/.test(name))
-      throw new BadVariable(`A variable is written \${NAME} or \${NAME:=default}. ${ESCAPE}`);
-    const declared = values.get(name);
-    if (declared === undefined && fallback === undefined) {
-      const wayOut = `Set it under variables in trueup.yaml, or write \${${name}:=default}.`;
-      const hint = suggestionsLeft-- > 0 ? didYouMean(name, values.keys()) : '';
-      throw new BadVariable(`The variable ${name} is not set.${hint} ${wayOut}`, name);
-    }
-    const value = expanded.get(name) ?? expand(declared ?? '', depth);
-    expanded.set(name, value);
-    budget.spend('characters', value.length, where);
-    return value === '' && fallback !== undefined ? expand(fallback, depth) : value;
-  };
-
-  const expand = (text: string, depth: number): string => {
-    if (depth > LIMITS.nesting)
-      throw new BadVariable('Variables refer to one another without end. Give one of them a plain value.');
-    if (depth > 0) budget.spend('characters', text.length, where);
-    let [result, done] = ['', 0];
-    for (let at = text.indexOf('${'); at >= 0; at = text.indexOf('${', done)) {
-      const isEscaped = at > done && text[at - 1] === '$';
-      const end = isEscaped ? at + 1 : closingBrace(text, at + 2);
-      result += text.slice(done, at) + (isEscaped ? '{' : evaluate(text.slice(at + 2, end), depth + 1));
-      done = end + 1;
-      if (result.length > text.length + LIMITS.expandedText)
-        throw new BadVariable(
-          `Variables add more than ${LIMITS.expandedText} characters here. Shorten them.`,
-        );
-    }
-    return result + text.slice(done);
-  };
-
-  return (text, place) => {
-    where = place;
-    return expand(text, 0);
-  };
-}
-
-function usesVariables(node: Node): boolean {
-  if (node.type === 'scalar') return node.text.includes('${');
-  if (node.type === 'list') return node.items.some(usesVariables);
+function hasTemplates(node: Node): boolean {
+  if (node.type === 'scalar') return isTemplate(node.text);
+  if (node.type === 'list') return node.items.some(hasTemplates);
   if (node.type !== 'mapping') return false;
-  for (const [key, value] of node.entries) if (key.includes('${') || usesVariables(value)) return true;
+  for (const [key, value] of node.entries) if (isTemplate(key) || hasTemplates(value)) return true;
   return false;
 }
 
-/** Replaces variables in parsed scalars and keys, so that a value can never change a document's structure. */
-export function substituter({ values, incomplete }: Variables, report: Report): (node: Node) => Node {
-  const expand = expanderOf(values);
+/** What becomes of the variables and expressions in a node. A result is never searched for more. */
+type Mode = 'copy' | 'share' | 'literal';
 
-  const attempt = (text: string, place: Place): string | undefined => {
+/** Replaces variables and expressions in parsed scalars and keys, so that no text can change a document's structure. */
+export function substitution(variables: Variables, report: Report, budget = new Budget()): Substitution {
+  const { evaluate, referencesIn } = evaluation(variables, variable, budget);
+  const pending = new Set<string>();
+
+  function variable(name: string): Node | undefined {
+    const node = variables.values.get(name);
+    if (!node || !hasTemplates(node)) return node;
+    if (pending.has(name) || pending.size >= LIMITS.nesting)
+      throw new Unresolved(
+        'bad-variable',
+        'Variables refer to one another without end. Give one of them a plain value.',
+      );
+    pending.add(name);
+    const value = visit(node, node.place, {}, 'share', 0);
+    pending.delete(name);
+    return value;
+  }
+
+  function attempt<T>(place: Place, work: () => T): T | undefined {
     try {
-      return expand(text, place);
+      return work();
     } catch (error) {
-      if (!(error instanceof BadVariable)) throw error;
-      if (error.unset === undefined) report.error('bad-variable', place, error.message);
-      else if (!incomplete) {
-        const unnamed = 'This uses a variable that is not set. Set it under variables in trueup.yaml.';
-        // A password with a `${` in it would give away a piece of itself.
-        const mayBeSecret = looksSecret(fieldAt(place)) && !/^[A-Z][A-Z\d_]*$/.test(error.unset);
-        report.error('unset-variable', place, mayBeSecret ? unnamed : error.message);
-      }
+      if (!(error instanceof Unresolved)) throw error;
+      if (error.message !== '') report.error(error.code, place, error.message);
       return undefined;
     }
-  };
+  }
 
-  const substitute = (node: Node): Node => {
-    if (node.type === 'list') return { ...node, items: node.items.map(substitute) };
-    if (node.type === 'scalar' && node.text.includes('${')) {
-      const text = attempt(node.text, node.place);
-      return text === undefined ? broken(node.place) : { ...node, text };
+  function keyAt(written: string, place: Place, scope: Scope): string | undefined {
+    const key = attempt(place, () => evaluate(scalar(written, place), scope));
+    if (key?.type === 'scalar') return key.text;
+    if (key && key.type !== 'broken')
+      report.error('bad-expression', place, 'A key must be text. Have the expression give text.');
+    return undefined;
+  }
+
+  function visit(node: Node, place: Place, scope: Scope, mode: Mode, depth: number): Node {
+    if (depth > LIMITS.nesting) {
+      report.error('limit', place, `Values are nested more than ${LIMITS.nesting} deep. Flatten them.`);
+      return broken(place);
     }
-    if (node.type !== 'mapping') return node;
+    if (node.type === 'scalar' && mode !== 'literal' && isTemplate(node.text)) {
+      const value = attempt(place, () => evaluate({ ...node, place }, scope)) ?? broken(place);
+      const isShared = mode === 'share' && value.type !== 'scalar';
+      return isShared ? value : visit(value, value.place, scope, 'literal', depth);
+    }
+    budget.spend('values', 1, place);
+    if (node.type === 'scalar') budget.spend('characters', node.text.length, place);
+    const below = (segment: Segment, { place: { file, offset, from } }: Node): Place => ({
+      file,
+      offset,
+      within: { parent: place, segment },
+      via: scope.via,
+      from,
+    });
+    if (node.type === 'list') {
+      const items = node.items.map((item, at) => visit(item, below(at, item), scope, mode, depth + 1));
+      return { type: 'list', items, place };
+    }
+    if (node.type !== 'mapping') return { ...node, place };
+
     const entries = new Map<string, Node>();
     for (const [written, value] of node.entries) {
-      const key = attempt(written, value.place);
+      const inner = below(written, value);
+      const key = mode !== 'literal' && isTemplate(written) ? keyAt(written, inner, scope) : written;
       if (key === undefined) continue;
       if (entries.has(key))
         report.error(
           'duplicate-key',
-          value.place,
+          inner,
           'With its variables replaced, this key repeats another. Remove one.',
         );
-      entries.set(key, substitute(value));
+      entries.set(key, visit(value, inner, scope, mode, depth + 1));
     }
-    return mapping(node.place, entries);
+    return { type: 'mapping', entries, place };
+  }
+
+  const from =
+    (mode: Mode) =>
+    (node: Node, scope: Scope = {}) =>
+      scope.via || hasTemplates(node) ? visit(node, { ...node.place, via: scope.via }, scope, mode, 0) : node;
+
+  function checkText(text: Scalar, inputs: ReadonlySet<string> | undefined): void {
+    for (const [name, key] of attempt(text.place, () => referencesIn(text)) ?? [])
+      if (name === 'inputs' && key !== undefined && inputs?.has(key) === false) {
+        const hint = didYouMean(key, inputs) || ' Declare it under spec.inputs.';
+        report.error('unknown-input', text.place, `This module has no input ${key}.${hint}`);
+      }
+  }
+
+  return {
+    substitute: from('copy'),
+    valueOf: from('share'),
+    check(root, inputs) {
+      for (const node of nodesIn(root)) {
+        const texts =
+          node.type === 'scalar' ? [node] : entriesOf(node).map(([key, { place }]) => scalar(key, place));
+        for (const text of texts) if (text.text.includes('${{')) checkText(text, inputs);
+      }
+    },
   };
-  return (root) => (usesVariables(root) ? substitute(root) : root);
 }
+
+export const substituter = (variables: Variables, report: Report): ((node: Node) => Node) => {
+  const { substitute } = substitution(variables, report);
+  return (node) => substitute(node);
+};

@@ -1,7 +1,7 @@
 import { inFigures, LIMITS } from '../limits.ts';
 import type { Place } from './place.ts';
 
-type Measure = 'tokens' | 'values' | 'characters';
+type Measure = 'tokens' | 'values' | 'characters' | 'steps';
 
 const WAY_OUT =
   'Repeat less, list what holds no manifests under exclude in trueup.yaml, or split the path between deployments.';
@@ -18,7 +18,9 @@ export class OverBudget extends Error {
 
 /** What one load may still use. A limit for each file would not do, as there can be many files. */
 export class Budget {
-  readonly #spent: Record<Measure, number> = { tokens: 0, values: 0, characters: 0 };
+  readonly #spent: Record<Measure, number> = { tokens: 0, values: 0, characters: 0, steps: 0 };
+  /** An expression may catch it and go on, millions of times. */
+  #refusal?: OverBudget;
 
   /** `share` is the part of each limit that it allows. */
   constructor(private readonly share = 1) {}
@@ -26,7 +28,11 @@ export class Budget {
   spend(measure: Measure, amount: number, place: Place): void {
     const limit = LIMITS[measure] * this.share;
     if ((this.#spent[measure] += amount) <= limit) return;
-    const message = `Up to here, the files expand to more than ${inFigures(limit)} ${measure}. ${WAY_OUT}`;
-    throw new OverBudget({ ...place, within: undefined }, message);
+    if (this.#refusal) throw this.#refusal;
+    const message =
+      measure === 'steps'
+        ? `Up to here, expressions take more than ${inFigures(limit)} steps. Work out once, as a variable, what a loop repeats.`
+        : `Up to here, the files expand to more than ${inFigures(limit)} ${measure}. ${WAY_OUT}`;
+    throw (this.#refusal = new OverBudget({ ...place, within: undefined }, message));
   }
 }

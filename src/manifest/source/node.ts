@@ -69,6 +69,19 @@ export function* nodesIn(node: Node | undefined): Generator<Node> {
   for (const inner of node?.type === 'mapping' ? node.entries.values() : itemsOf(node)) yield* nodesIn(inner);
 }
 
+/** Whether they are written alike, quotes and the order of keys aside. */
+export function sameNode(a: Node, b: Node | undefined): boolean {
+  const [items, entries] = [itemsOf(b), entriesOf(b)];
+  if (a.type === 'list' && a.items.length !== items.length) return false;
+  if (a.type === 'mapping' && a.entries.size !== entries.length) return false;
+  return (
+    a.type === b?.type &&
+    textIn(a) === textIn(b) &&
+    itemsOf(a).every((item, at) => sameNode(item, items[at])) &&
+    entries.every(([key, node]) => a.type === 'mapping' && sameNode(node, a.entries.get(key)))
+  );
+}
+
 /** A copy with the node at a dotted path replaced, or removed when it is `undefined`. */
 export function withNode(parent: Mapping, path: string, node: Node | undefined): Mapping {
   const [key = '', ...rest] = path.split('.');

@@ -30,7 +30,22 @@ export interface Place {
   readonly file: SourceFile;
   readonly offset: number;
   readonly within?: { readonly parent: Place; readonly segment: Segment };
+  /** The instance or the item that this use of the line is for. */
+  readonly via?: Via;
+  /** Of the variables, inputs and items that the value is made of. */
+  readonly from?: readonly Place[];
 }
+
+export interface Via {
+  /** Such as `ModuleInstance orders`. */
+  readonly label: string;
+  readonly place: Place;
+  readonly outer?: Via;
+}
+
+/** From the nearest outwards. */
+export const callsOf = ({ via }: Pick<Place, 'via'>): Via[] =>
+  via ? [via, ...callsOf({ via: via.outer })] : [];
 
 export const startOf = (file: SourceFile): Place => ({ file, offset: 0 });
 
@@ -40,9 +55,29 @@ export function locationOf(place: Place): Location {
   return { file: place.file.name, ...place.file.positionOf(place.offset), path: formatPath(pathOf(place)) };
 }
 
-/** `network.yaml:12`, for a message that names a second place. */
-export const describePlace = ({ file, offset }: Place): string =>
+export const describeLine = ({ file, offset }: Place): string =>
   `${file.name}:${file.positionOf(offset).line}`;
+
+const CALLS_SHOWN = 6;
+
+/** `ModuleInstance orders at teams.yaml:3, item orders at trueup.yaml:12`, or nothing. */
+export function describeCalls(place: Place): string {
+  const calls = callsOf(place).map(({ label, place: at }) => `${label} at ${describeLine(at)}`);
+  if (calls.length > CALLS_SHOWN) calls.splice(CALLS_SHOWN / 2, calls.length - CALLS_SHOWN, '…');
+  return calls.join(', ');
+}
+
+/** `network.yaml:12`, for a message that names a second place. */
+export const describePlace = (place: Place): string =>
+  place.via ? `${describeLine(place)} (for ${describeCalls(place)})` : describeLine(place);
+
+/** Where the values that an expression or a variable came to were themselves written. */
+export function sourcesOf({ from = [] }: Place): Place[] {
+  const found = new Set(from);
+  // A set's iterator also visits what is added on the way.
+  for (const place of found) for (const source of place.from ?? []) found.add(source);
+  return [...found].filter((place) => !place.from?.length);
+}
 
 /** The field's name as its author wrote it. */
 export function fieldAt({ within }: Place): string {

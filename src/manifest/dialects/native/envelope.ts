@@ -57,8 +57,8 @@ export function readEnvelope({ root }: Manifest, { report }: Context): { envelop
   return { envelope, spec: spec?.type === 'mapping' ? spec : mapping(spec?.place ?? root.place) };
 }
 
-export function statedLifecycle(envelope: Value): StatedLifecycle {
-  const stated = (key: string) => fieldOf(envelope, 'lifecycle', key);
+export function statedLifecycle(lifecycle: Value | undefined): StatedLifecycle {
+  const stated = (key: string) => fieldOf(lifecycle, key);
   const [deletion, drift] = [stated('deletion'), stated('drift')];
   return {
     ...(deletion && { deletion: sameText(deletion.json, 'orphan') ? 'orphan' : 'delete' }),

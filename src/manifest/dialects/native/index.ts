@@ -2,6 +2,7 @@ import type { CatalogType, LoadedCatalog } from '../../../catalog/index.ts';
 import { GROUP_TYPE } from '../../../core/id.ts';
 import { sameText } from '../../../core/json/value.ts';
 import type { Report } from '../../diagnostics/report.ts';
+import { DOCUMENTS, REPETITION } from '../../expand/documents.ts';
 import { child, textIn, type Node, type Text } from '../../source/node.ts';
 import { isBlank } from '../../values/read.ts';
 import { fieldNamesOf } from '../../values/shapes.ts';
@@ -98,7 +99,7 @@ function translateResource(written: string, manifest: Manifest, context: Context
     nameFrom,
     place,
     body: spec,
-    lifecycle: statedLifecycle(envelope),
+    lifecycle: statedLifecycle(fieldOf(envelope, 'lifecycle')),
     dependsOn: textsIn(fieldOf(envelope, 'dependsOn')),
     connectionSecret: asWritten(fieldOf(envelope, 'connectionSecret')),
   };
@@ -123,7 +124,7 @@ function translateAssociation(manifest: Manifest, context: Context): LateDraft {
   if (scope) report.error('unsupported-field', scope.place, 'An association has no scope. Remove this.');
   const association = {
     place: address.name?.place ?? envelope.place,
-    lifecycle: statedLifecycle(envelope),
+    lifecycle: statedLifecycle(fieldOf(envelope, 'lifecycle')),
     dependsOn: textsIn(fieldOf(envelope, 'dependsOn')),
     externalName: externalNameOf(manifest, context),
     group: groupIn(address, context),
@@ -149,16 +150,30 @@ const ASSOCIATION_READER: KindReader = {
   translate: (manifest, context) => [translateAssociation(manifest, context)],
 };
 
+/** These are gone by the time that manifests are translated. Other tools have a Module too, with other keys. */
+const DOCUMENT_READERS = Object.entries({
+  Module: 'resources',
+  ModuleInstance: 'module',
+  Patch: 'target',
+}).map(([declares, mark]): [string, KindReader] => [
+  declares,
+  { declares, marks: [mark], apiVersions, translate: () => [] },
+]);
+
 export const native = (catalog: LoadedCatalog): Dialect => ({
   name: 'trueup',
   owns: (apiVersion) => apiVersion.startsWith('trueup/'),
   kinds: {
     ...Object.fromEntries(catalog.kinds.map((kind) => [kind, readerOf(kind, kind)])),
     [ASSOCIATION]: ASSOCIATION_READER,
+    ...Object.fromEntries(DOCUMENT_READERS),
   },
   readerFor(written) {
     const type = catalog.find(splitKind(written).name);
     return sameText(written, ASSOCIATION) ? ASSOCIATION_READER : type && readerOf(written, type.name);
   },
-  fields: [...fieldNamesOf(ENVELOPE), ...ASSOCIATION_FIELDS, 'ref', 'child', 'field', 'generate'],
+  fields: [
+    ...[ENVELOPE, ...Object.values(DOCUMENTS)].flatMap(fieldNamesOf),
+    ...[...REPETITION, ...ASSOCIATION_FIELDS, 'ref', 'child', 'field', 'generate'],
+  ],
 });

@@ -1,0 +1,127 @@
+import { idKey, withName } from '../../core/id.ts';
+import { groupByIds } from '../../core/plan/order.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import type { Report } from '../diagnostics/report.ts';
+import type { Draft } from '../dialects/dialect.ts';
+import { LIFECYCLE, statedLifecycle } from '../dialects/native/envelope.ts';
+import type { Patch } from '../expand/patch.ts';
+import { mergeNodes, type Override } from '../source/merge.ts';
+import { mapping, nodesIn, sameNode, type Mapping, type Node } from '../source/node.ts';
+import { describePlace, fieldAt, type Place } from '../source/place.ts';
+import { readFields } from '../values/read.ts';
+import { withDerivedName } from './roles.ts';
+
+export interface Patcher {
+  /** For a draft as it was written, and again for each of its inline children. */
+  readonly apply: (draft: Draft) => Draft;
+  /** For all drafts, once each has been through `apply`. */
+  readonly finish: (drafts: readonly Draft[]) => Draft[];
+}
+
+/** `idOf` finds a patch's target, or reports why there is none. */
+export function patcher(
+  patches: readonly Patch[],
+  idOf: (patch: Patch) => string | undefined,
+  report: Report,
+): Patcher {
+  const byTarget = groupByIds(patches, (patch) => [idOf(patch) ?? []].flat());
+  const unused = new Set(byTarget.keys());
+  // A patch's values keep their places wherever they are merged to, and its nulls stay until the end.
+  const ofPatches = new Set<Place>();
+  for (const { spec, lifecycle } of patches)
+    for (const { place } of [...nodesIn(spec), ...nodesIn(lifecycle)]) ofPatches.add(place);
+
+  const refuseConflict: Override = (base, top) => {
+    const other = [...nodesIn(base)].find(({ place }) => ofPatches.has(place));
+    if (base && other && !sameNode(base, top)) {
+      const message = `Two patches set ${fieldAt(top.place)} differently: this one, and the one at ${describePlace(other.place)}. Make them agree, or remove one.`;
+      report.error('conflict', top.place, message);
+    }
+    return top;
+  };
+
+  const override: Override = (base, top) => {
+    if (!base && top.type === 'null')
+      report.warn(
+        'no-effect',
+        top.place,
+        `The target does not set ${fieldAt(top.place)}, so there is nothing to remove. Check the name, or remove this line.`,
+      );
+    return refuseConflict(base, top);
+  };
+
+  const merged = (shape: Shape, base: Mapping, tops: readonly Mapping[], settle = override) =>
+    tops.reduce((below, top) => mergeNodes(shape, below, top, settle), base);
+
+  function withoutNulls<T extends Node>(node: T): T {
+    if (node.type === 'list') return { ...node, items: node.items.map(withoutNulls) };
+    if (node.type !== 'mapping') return node;
+    const kept = [...node.entries].filter(([, { type, place }]) => type !== 'null' || !ofPatches.has(place));
+    return { ...node, entries: new Map(kept.map(([key, inner]) => [key, withoutNulls(inner)])) };
+  }
+
+  function lifecycleOf({ lifecycle, place }: Draft, own: readonly Patch[]): Draft['lifecycle'] {
+    const written = merged(
+      LIFECYCLE,
+      mapping(place),
+      own.map((each) => each.lifecycle),
+      refuseConflict,
+    );
+    const stated = statedLifecycle(readFields(written, LIFECYCLE, { report }));
+    const entriesOf = (from: object, isPatched: boolean) =>
+      Object.entries(from).filter(([key]) => written.entries.has(key) === isPatched);
+    return Object.fromEntries([...entriesOf(lifecycle, false), ...entriesOf(stated, true)]);
+  }
+
+  return {
+    apply(draft) {
+      const { id = '', kind, label } = draft;
+      const own = draft.part ? undefined : byTarget.get(idKey(id));
+      if (!own) return draft;
+      unused.delete(idKey(id));
+      return withDerivedName({
+        ...draft,
+        // It may be derived from what the patch changes.
+        id: label === undefined ? id : withName(id, label),
+        body: merged(
+          kind.shape,
+          draft.body,
+          own.map(({ spec }) => spec),
+        ),
+        lifecycle: lifecycleOf(draft, own),
+        isFlawed: draft.isFlawed === true || own.some(({ isFlawed }) => isFlawed),
+      });
+    },
+    finish(drafts) {
+      for (const { target } of [...unused].flatMap((key) => byTarget.get(key) ?? []))
+        report.error(
+          'conflict',
+          target.place,
+          `Another patch removes ${target.text} from its parent. Remove one of the two.`,
+        );
+
+      // An entry in the parent's list reaches a child also where that has a manifest of its own.
+      const isEntry = (draft: Draft) => ofPatches.has(draft.place);
+      const declared = new Set(
+        drafts.flatMap((each) => (isEntry(each) || each.part ? [] : idKey(each.id ?? '-'))),
+      );
+      const isForAnother = (draft: Draft) => isEntry(draft) && declared.has(idKey(draft.id ?? ''));
+      const entries = groupByIds(drafts.filter(isForAnother), ({ id = '' }) => [id]);
+      return drafts
+        .filter((draft) => !isForAnother(draft))
+        .map((draft) => {
+          const tops = (!draft.part && entries.get(idKey(draft.id ?? ''))) || [];
+          return {
+            ...draft,
+            body: withoutNulls(
+              merged(
+                draft.kind.shape,
+                draft.body,
+                tops.map(({ body }) => body),
+              ),
+            ),
+          };
+        });
+    },
+  };
+}
