@@ -7,7 +7,7 @@ permissions:
   contents: read
 
 env:
-  # The folder that TRUEUP_PATH names.
+  # The folder that TRUEUP_PATH names, or the one above several environments.
   MANIFESTS: infra
 
 jobs:
@@ -16,8 +16,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # The merge commit and its parents. The first parent is the base.
-          fetch-depth: 2
+          # All history, for includes that are pinned to a commit. Without pins, 2 is enough:
+          # the merge commit and its parents, of which the first is the base.
+          fetch-depth: 0
           persist-credentials: false
 
       - uses: actions/setup-node@v4

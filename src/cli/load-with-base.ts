@@ -2,6 +2,7 @@ import { join, relative } from 'node:path';
 import { readAzureSettings } from '../app/settings.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import type { DesiredState } from '../manifest/index.ts';
+import { requireOneEnvironment } from './environments/one.ts';
 import { loadFolder } from './load-folder.ts';
 
 export interface HeadAndBase {
@@ -13,10 +14,21 @@ export interface HeadAndBase {
 
 /** Loads a folder, and the one that it is compared with. No setting is needed, and only one is read. */
 export async function loadWithBase(folder: string, baseFolder?: string): Promise<HeadAndBase> {
+  await requireOneEnvironment(folder);
+  return loadEnvironment(folder, baseFolder, '.');
+}
+
+/** The same for one path below both folders. Files are still named from `folder`. */
+export async function loadEnvironment(
+  folder: string,
+  baseFolder: string | undefined,
+  below: string,
+): Promise<HeadAndBase> {
   const { AZURE_SUBSCRIPTION_ID } = process.env;
   const subscription = readAzureSettings({ AZURE_SUBSCRIPTION_ID }).AZURE_SUBSCRIPTION_ID;
-  const base = baseFolder === undefined ? undefined : await loadFolder(baseFolder, { subscription });
+  const base = baseFolder === undefined ? undefined : await loadFolder(baseFolder, { below, subscription });
   const head = await loadFolder(folder, {
+    below,
     subscription,
     previousFiles: base?.files,
     previousValues: base?.previousValues,

@@ -58,6 +58,9 @@ function asSeenFromHere(folder: string, file: string): string {
   return relative('.', path).startsWith('..') ? path : relative('.', path) || '.';
 }
 
+/** The arguments do not fit what is on disk. */
+export class UsageError extends Error {}
+
 /** A failure that belongs to no file. */
 export function failure(code: string, messages: readonly string[]): Result {
   const diagnostics = messages.map((message): Diagnostic => ({

@@ -23,7 +23,7 @@ import type { SchemaOptions } from './commands/schema.ts';
 import type { StatusOptions } from './commands/status.ts';
 import type { ValidateOptions } from './commands/validate.ts';
 import type { Defaults } from './init/starter.ts';
-import { failure, print, type Result } from './output.ts';
+import { failure, print, UsageError, type Result } from './output.ts';
 
 const asJson = process.argv.includes('--json');
 
@@ -58,7 +58,7 @@ command('init [dir]', "start a repository: trueup.yaml, one free resource and th
     ),
   );
 
-command('validate [dir]', 'check the manifests, offline')
+command('validate [dir]', 'check the manifests, or each environment below the folder, offline')
   .option('--base <dir>', 'also refuse edits that Azure forbids, compared with this folder')
   .option('--annotations', 'also print workflow commands (default: on in GitHub Actions)')
   .option('--no-annotations', 'print none, even there')
@@ -195,6 +195,6 @@ try {
   } else if (error instanceof SettingsError) {
     fail('bad-setting', error.problems);
   } else {
-    fail('failed', [messageOf(error)]);
+    fail(error instanceof UsageError ? 'usage' : 'failed', [messageOf(error)]);
   }
 }

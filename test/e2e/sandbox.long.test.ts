@@ -116,3 +116,35 @@ test.each([
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining(words)]);
   expect(readdirSync(TMPDIR)).toEqual([]);
 });
+
+const ENVIRONMENT = 'extends: ../base/trueup.yaml\ninclude:\n';
+const BASE = { 'infra/base/trueup.yaml': lab['trueup.yaml'], 'infra/base/network.yaml': network('red') };
+
+test('an environment brings the base that it includes and extends', async () => {
+  const folder = folderWith({ ...BASE, 'infra/dev/trueup.yaml': `${ENVIRONMENT}- ../base` });
+  const { exitCode, json } = await runJson(['sandbox', join(folder, 'infra/dev'), '--once']);
+  expect([exitCode, json.resources]).toMatchObject([0, [{ id: NETWORK }]]);
+});
+
+test('an environment brings the commit that it pins', async () => {
+  const cwd = folderWith({ ...BASE, 'infra/prod/trueup.yaml': '' });
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], {
+      cwd,
+      env: { PATH: process.env.PATH },
+      stdio: 'pipe',
+    });
+  git('init');
+  git('commit', '--allow-empty', '-m', 'Start');
+  git('add', '-A');
+  git('commit', '-m', 'Add the base');
+  const commit = String(git('rev-parse', 'HEAD')).trim();
+  writeFileSync(join(cwd, 'infra/prod/trueup.yaml'), `${ENVIRONMENT}- { path: ../base, commit: ${commit} }`);
+  writeFileSync(join(cwd, 'infra/base/network.yaml'), 'apiVersion: trueup/v1\nkind: [');
+
+  const sandbox = startCli(['sandbox', 'infra/prod'], { cwd });
+  onTestFinished(() => sandbox.stop());
+  const [, checkout] = await sandbox.printed(/Edit a file in (\S+),/);
+  expect(sandbox.output.stderr).toContain('apply success');
+  expect((await runJson(['render', checkout])).json.resources).toMatchObject([{ id: NETWORK }]);
+});

@@ -4,6 +4,7 @@ import { formatState } from '../../report/status/terminal.ts';
 import { inert } from '../../report/terminal.ts';
 import type { Log } from '../../sandbox/host/index.ts';
 import { createClient } from '../client.ts';
+import { requireOneEnvironment } from '../environments/one.ts';
 import { loadFolder } from '../load-folder.ts';
 import { interruption, packagePath } from '../local-host.ts';
 import { paintFor, progress, type Result } from '../output.ts';
@@ -28,6 +29,7 @@ const POLL_MS = 300;
 
 export async function sandbox(given: string | undefined, options: SandboxOptions): Promise<Result> {
   const folder = given ?? packagePath('examples/shop');
+  await requireOneEnvironment(folder);
   const desired = await loadFolder(folder, { subscription: ZERO_SUBSCRIPTION });
   if (desired.diagnostics.some(isError)) return { exitCode: 1, diagnostics: desired.diagnostics, folder };
 

@@ -1,12 +1,14 @@
-import { readFile, realpath } from 'node:fs/promises';
-import { join, posix, sep } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { join, posix } from 'node:path';
 import { ancestorsOf, groupOf, idKey, kindOfScope, nameOf } from '../../core/id.ts';
 import { textAt } from '../../core/json/value.ts';
-import type { DesiredState } from '../../manifest/index.ts';
+import { inputsOf, isManifestFile, pathAndFolders, type DesiredState } from '../../manifest/index.ts';
 import { secretRefsOf } from '../../planning/secrets.ts';
 import type { Azure } from '../../sandbox/azure/index.ts';
+import { gitIn } from '../../sandbox/github/git.ts';
 import type { GitHub } from '../../sandbox/github/index.ts';
 import { readDirectory } from '../../sandbox/github/repository.ts';
+import { folderOnDisk } from '../load-folder.ts';
 import { randomKey } from '../local-host.ts';
 
 const isManagementGroup = (id: string) => kindOfScope(id) === 'managementGroup';
@@ -34,20 +36,27 @@ export function seedAzure(
   }
 }
 
-/** Commits the folder, and the manifests that it includes from beside it. Returns its path in the repository. */
-export async function seedRepository(
-  github: GitHub,
-  given: string,
-  { files }: DesiredState,
-): Promise<string> {
-  const folder = await realpath(given);
-  const included = files.filter((file) => file.startsWith('../'));
-  const depth = Math.max(0, ...included.map((file) => file.split('/').lastIndexOf('..') + 1));
-  const path = depth === 0 ? '.' : folder.split(sep).slice(-depth).join('/');
+/** Commits the folder and what it reads from beside it, and brings its pins. Returns its path in the repository. */
+export async function seedRepository(github: GitHub, given: string): Promise<string> {
+  const { root, tree, loading } = await folderOnDisk(given);
+  const { pins, named } = await inputsOf(tree, loading);
+  const beside = tree.entries
+    .filter(({ path, type }) => type === 'file' && (isManifestFile(path) || named.includes(path)))
+    .map(({ path }) => path)
+    .filter((path) => !pathAndFolders(path).includes(loading.path));
+  const commits = new Set([...pins.values()].filter((commit) => commit !== undefined));
+  const holdsAll = (folder: string) => beside.every((path) => pathAndFolders(path).includes(folder));
+  // In a pinned commit, files lie where they do in the user's repository.
+  const top = (commits.size === 0 && pathAndFolders(loading.path).find(holdsAll)) || '.';
+  const path = posix.relative(top, loading.path) || '.';
 
-  const contents = Object.entries(await readDirectory(folder));
-  for (const file of included) contents.push([file, await readFile(join(folder, file))]);
-  const tree = Object.fromEntries(contents.map(([file, content]) => [posix.join(path, file), content]));
-  await github.commit(tree, { message: 'Add the manifests' });
+  const own = Object.entries(await readDirectory(join(root, loading.path)));
+  const files = new Map(own.map(([file, content]) => [posix.join(path, file), content]));
+  for (const file of beside) files.set(posix.relative(top, file), await readFile(join(root, file)));
+  // As tags, so that the user's clone of the sandbox's repository has them too.
+  const tags = Array.from(commits, (commit) => `${commit}:refs/tags/pin-${commit}`);
+  if (tags.length > 0)
+    await gitIn(github.gitDirectory)(['fetch', '--quiet', '--no-tags', '--depth=1', '--', root, ...tags]);
+  await github.commit(Object.fromEntries(files), { message: 'Add the manifests' });
   return path;
 }

@@ -40,7 +40,7 @@ export async function setStage(options: StageOptions, keep: Keep) {
   const github = keep(await startGitHub({ directory, autoPull: true }));
   const storage = keep(await startAzurite());
   seedAzure(azure, options.desired, options.say);
-  const path = await seedRepository(github, options.folder, options.desired);
+  const path = await seedRepository(github, options.folder);
   const checkout = join(directory, 'infra');
   // So that committing works on a machine where Git was never set up, and asks for no signing key.
   const config = [`user.name=${author.name}`, `user.email=${author.email}`, 'commit.gpgSign=false'];

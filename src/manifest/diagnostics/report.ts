@@ -42,6 +42,7 @@ export const CODES = [
   'submodule',
   'symlink',
   'syntax',
+  'unchecked',
   'unknown-field',
   'unknown-input',
   'unknown-kind',

@@ -2,12 +2,11 @@ import type { JsonObject } from '../../core/json/value.ts';
 import type { ShapeOf } from '../../core/schema/rules.ts';
 import { ENVELOPE, LIFECYCLE } from '../dialects/native/envelope.ts';
 import { NATIVE_API_VERSION } from '../dialects/native/index.ts';
-import { DOCUMENTS, INPUT, type REPETITION } from '../expand/documents.ts';
+import { DOCUMENTS, INPUT, type DocumentKind, type REPETITION } from '../expand/documents.ts';
 import { HELP } from './help.ts';
 import { bodyOf, has, patchedBodyOf, VERSION, type Kind } from './kinds.ts';
 import { orExpression, ownFields, use, withProperties } from './shapes.ts';
 
-export type DocumentKind = keyof typeof DOCUMENTS;
 export const DOCUMENT_KINDS = Object.keys(DOCUMENTS) as DocumentKind[];
 
 /** Ours is offered, and any other is valid. */

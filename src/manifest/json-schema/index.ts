@@ -5,6 +5,7 @@ import { sameText, type JsonObject } from '../../core/json/value.ts';
 import { ASSOCIATION } from '../dialects/association.ts';
 import { NATIVE_API_VERSION } from '../dialects/native/index.ts';
 import { splitKind } from '../dialects/native/kind.ts';
+import type { DocumentKind } from '../expand/documents.ts';
 import { SETTINGS_FILE } from '../settings.ts';
 import {
   ANY_API_VERSION,
@@ -13,7 +14,6 @@ import {
   documentOf,
   kindField,
   resourceOf,
-  type DocumentKind,
 } from './documents.ts';
 import { association, definitionOf, kindFrom, type Kind } from './kinds.ts';
 import { IS_SETTINGS, SETTINGS } from './settings.ts';
