@@ -17,8 +17,9 @@ const printable = (line: string) =>
 export function messageInContext({
   message,
   place,
+  code,
   uses,
-}: Pick<Problem, 'message' | 'place' | 'uses'>): string {
+}: Pick<Problem, 'message' | 'place'> & Partial<Problem>): string {
   if (!place.via) return message;
   const [calls, others] = [describeCalls(place), (uses?.size ?? 1) - 1];
   const sources = [...new Set(sourcesOf(place).map(describeLine))].filter(
@@ -27,7 +28,7 @@ export function messageInContext({
   return [
     message,
     message.includes(calls) ? '' : ` This is for ${calls}.`,
-    sources.length > 0 ? ` The value comes from ${listOf(sources)}.` : '',
+    sources.length > 0 && code !== 'unknown-field' ? ` The value comes from ${listOf(sources)}.` : '',
     others > 0
       ? ` ${inFigures(others)} more ${others === 1 ? 'use of this line has' : 'uses of this line have'} such a problem.`
       : '',
