@@ -12,9 +12,13 @@ export function describeValue(value: Json | undefined): string {
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
+/** Whether both sides are lists, and too long to show whole. */
+export const isAbridged = ({ from, to }: Pick<Difference, 'from' | 'to'>): boolean =>
+  isList(from) && isList(to) && Math.max(canonical(from).length, canonical(to).length) > LONGEST_VALUE;
+
 /** Both sides of a difference, made short in ways that never hide what differs. */
 export function describeSides({ from, to }: Pick<Difference, 'from' | 'to'>): [string, string] {
-  if (isList(from) && isList(to) && Math.max(canonical(from).length, canonical(to).length) > LONGEST_VALUE) {
+  if (isList(from) && isList(to) && isAbridged({ from, to })) {
     const [before, after] = [new Set(from.map(canonical)), new Set(to.map(canonical))];
     const [gone, added] = [
       from.filter((entry) => !after.has(canonical(entry))),

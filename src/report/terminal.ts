@@ -1,6 +1,8 @@
 import type { Action, Change, Difference } from '../core/plan/change.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import { labelOf } from '../core/id.ts';
+import { describeException, titleOf } from './alike-words.ts';
+import { fieldAt, groupAlike, varies, type Alike, type Side } from './alike.ts';
 import { countActions, describeUnapplied, describeValue, plural, RISK_IN_WORDS, homeOf } from './describe.ts';
 
 export type Colour = 'red' | 'green' | 'yellow' | 'cyan' | 'dim' | 'bold';
@@ -51,32 +53,82 @@ export function formatPlan(changes: readonly Change[], paint: Paint): string {
   const worthShowing = changes.filter(
     ({ action, unapplied, notes }) => action !== 'none' || unapplied.length + notes.length > 0,
   );
+  const groups = groupAlike(worthShowing, (change) => ({
+    ...change,
+    remarks: remarksOn(change, paint).join('\n'),
+  }));
   return [
-    ...worthShowing.map((change) => formatChange(change, paint)),
+    ...groups.map((group) => formatGroup(group, paint)),
     paint('bold', `Plan: ${countActions(changes)}.`),
   ].join('\n\n');
 }
 
-function formatChange(change: Change, paint: Paint): string {
-  const { id, action, risk, reason, fields, unapplied, notes, steps = [] } = change;
+const remarksOn = ({ reason, steps = [], unapplied, notes }: Change, paint: Paint) => [
+  ...(reason === undefined ? [] : [inert(reason)]),
+  ...steps.map((step, at) => `step ${at + 1}: ${inert(step)}`),
+  ...[...unapplied.map(describeUnapplied), ...notes].map((note) => paint('dim', `note: ${inert(note)}`)),
+];
+
+const placeOf = (change: Change) => inert(`${labelOf(change)} in ${homeOf(change.id)}`);
+
+function formatGroup(group: Alike<Change>, paint: Paint): string {
+  const [{ item: change, action, fields }, ...others] = group.members;
+  const { id, risk } = change;
   const [sign, colour] = SIGNS[action];
-  const where = paint('dim', `in ${inert(homeOf(id))}`);
+  const verb = paint(colour, `${sign} ${action}`);
+  const title =
+    others.length > 0
+      ? titleOf(verb, group, (count) => paint('bold', count))
+      : `${verb} ${paint('bold', inert(labelOf(change)))} ${paint('dim', `in ${inert(homeOf(id))}`)}`;
   const warning =
     risk === 'safe' || action === 'blocked'
       ? ''
       : paint(risk === 'unrated' ? 'yellow' : 'red', ` (${RISK_IN_WORDS[risk]})`);
   const details = [
-    ...fields.map((field) => formatField(field, action, paint)),
-    ...(reason === undefined ? [] : [inert(reason)]),
-    ...steps.map((step, at) => `step ${at + 1}: ${inert(step)}`),
-    ...[...unapplied.map(describeUnapplied), ...notes].map((note) => paint('dim', `note: ${inert(note)}`)),
+    ...fields.map((field, at) => formatField(field, action, (side) => varies(group, at, side), paint)),
+    ...remarksOn(change, paint),
+    ...(others.length > 0 ? formatMembers(group, paint) : []),
+    ...group.exceptions.map((exception) => {
+      const [{ item }, ...rest] = exception.group.members;
+      const name = placeOf(item) + (rest.length > 0 ? ` and ${rest.length} more` : '');
+      return `${paint('yellow', 'exception, shown below:')} ${name}: ${describeException(exception, inert)}`;
+    }),
   ];
-  const heading = `${paint(colour, `${sign} ${action}`)} ${paint('bold', inert(labelOf(change)))} ${where}${warning}`;
-  return [heading, ...details.map((detail) => `    ${detail}`)].join('\n');
+  return [title + warning, ...details.map((detail) => `    ${detail}`)].join('\n');
 }
 
-function formatField({ path, from, to, risk }: Difference, action: Action, paint: Paint): string {
-  const values = action === 'create' ? describeValue(to) : `${describeValue(from)} → ${describeValue(to)}`;
+/** Every member, with the values that differ in columns. */
+function formatMembers({ members, columns }: Alike<Change>, paint: Paint): string[] {
+  const [first] = members;
+  const when = (side: Side) => (first.action === 'create' ? '' : side === 'from' ? ' now' : ' after');
+  const headings = [
+    'resources:',
+    ...columns.map(({ at, side }) => inert(fieldAt(first, at).path) + when(side)),
+  ];
+  const rows = members.map((member) => [
+    `  ${placeOf(member.item)}`,
+    ...columns.map(({ at, side }) => inert(describeValue(fieldAt(member, at)[side]))),
+  ]);
+  const widths = headings.map(({ length }, at) =>
+    rows.reduce((widest, cells) => Math.max(widest, cells[at]?.length ?? 0), length),
+  );
+  const lineOf = (cells: readonly string[]) =>
+    cells
+      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+      .join('  ')
+      .trimEnd();
+  return [paint('dim', lineOf(headings)), ...rows.map(lineOf)];
+}
+
+function formatField(
+  field: Difference,
+  action: Action,
+  differs: (side: Side) => boolean,
+  paint: Paint,
+): string {
+  const { path, risk } = field;
+  const valueOf = (side: Side) => (differs(side) ? '(differs)' : describeValue(field[side]));
+  const values = action === 'create' ? valueOf('to') : `${valueOf('from')} → ${valueOf('to')}`;
   return (
     inert(`${path}: ${values}`) + (risk === 'safe' || action === 'blocked' ? '' : paint('dim', `  ${risk}`))
   );

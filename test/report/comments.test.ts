@@ -112,8 +112,10 @@ describe('the whole comment', () => {
 
 it('fits a huge plan into one comment by whole resources, the delete first, and says what is cut', async () => {
   const { open } = await pullWorld([nsg('zzz')]);
-  const tags = Object.fromEntries(Array.from({ length: 8 }, (_, n) => [`tag${n}`, 'é'.repeat(100)]));
-  const pull = await open(Array.from({ length: 250 }, (_, n) => nsg(`n${n}`, { tags })));
+  // Each has tags of its own, so that none are grouped.
+  const tagsOf = (team) =>
+    Object.fromEntries(Array.from({ length: 8 }, (_, n) => [`tag${team}-${n}`, 'é'.repeat(100)]));
+  const pull = await open(Array.from({ length: 250 }, (_, n) => nsg(`n${n}`, { tags: tagsOf(n) })));
   for (const text of [pull.text(), (await pull.merge(), pull.text())]) {
     expect(Buffer.byteLength(text)).toBeLessThan(65_536);
     expect(text).toContain('**250 to create, 1 to delete**');

@@ -1,5 +1,6 @@
 import { labelOf, parseId } from '../../core/id.ts';
 import { isUndecided, type Action, type Change, type Difference, type Risk } from '../../core/plan/change.ts';
+import type { Shown, Side } from '../alike.ts';
 import { describeSides, describeUnapplied, enclosingGroupOf, plural } from '../describe.ts';
 import type { PreviewedChange } from '../preview.ts';
 import { code, folded, link, list, paragraphs, prose, table } from './text.ts';
@@ -7,6 +8,7 @@ import { code, folded, link, list, paragraphs, prose, table } from './text.ts';
 const MOST_FIELDS = 60;
 const MOST_NOTABLE = 8;
 const LONGEST_NOTE = 500;
+const SEE_BELOW = '_differs, see below_';
 
 export const VERBS: Readonly<Record<Action, string>> = {
   create: '🟢 Create',
@@ -43,10 +45,48 @@ export function valueCells(field: Difference): [string, string] {
   ];
 }
 
-/** One resource's section of the comment. A public one has no column for live values. */
-export function formatChange(entry: PreviewedChange, isPublic: boolean): string {
-  const { change, approvalNeeded: needed, waits, isReleased, urlOf } = entry;
-  const { action, reason, risk, notes, steps = [] } = change;
+export const shortPath = (path: string): string => path.replace(/^properties\./, '');
+
+/** Where one change stands for a group: what the rows of its members say instead. */
+interface Varying {
+  readonly differs: (field: Difference, side: Side) => boolean;
+  readonly hasOwnHolds: boolean;
+}
+
+const NOTHING_VARIES: Varying = { differs: () => false, hasOwnHolds: false };
+
+/** One resource's section of the comment. */
+export const formatChange = (entry: PreviewedChange, isPublic: boolean): string =>
+  paragraphs(
+    `#### ${VERBS[entry.change.action]} ${nameInComment(entry.change, entry.urlOf(''))}`,
+    formatBody(entry, isPublic, NOTHING_VARIES),
+  );
+
+/** What is below a section's heading. A public one has no column for live values. */
+export function formatBody(entry: PreviewedChange, isPublic: boolean, varying: Varying): string {
+  const isCreate = entry.change.action === 'create';
+  return paragraphs(
+    [formatLead(entry, varying.hasOwnHolds), isCreate && formatNotable(entry, varying)]
+      .filter(Boolean)
+      .join(' '),
+    isCreate ? formatValues(entry, varying) : formatDifferences(entry, isPublic, varying),
+    formatStepsAndNotes(entry.change),
+  );
+}
+
+/** What `formatBody` shows, less the fingerprint, which each member of a group can have for itself. */
+export function shownInComment(entry: PreviewedChange): Shown {
+  const { kind, action, risk } = entry.change;
+  const remarks = paragraphs(formatLead(entry, true), formatStepsAndNotes(entry.change));
+  return { kind, action, risk, fields: fieldsShown(entry.change), remarks };
+}
+
+const fieldsShown = ({ action, fields }: Change) =>
+  fields.filter(({ refusal }) => action !== 'blocked' || refusal !== undefined);
+
+function formatLead(entry: PreviewedChange, hasOwnHolds: boolean): string {
+  const { change, approvalNeeded: needed, waits, isReleased } = entry;
+  const { action, reason, risk } = change;
   const saysRisk = (action === 'create' && !(needed && risk === 'safe')) || isRiskUnsaid(change);
   const knowing = needed?.reason === undefined ? '' : `, knowing that ${prose(needed.reason)}`;
   const lead = [
@@ -56,17 +96,18 @@ export function formatChange(entry: PreviewedChange, isPublic: boolean): string 
     waits && (waits.for === 'obstacle' ? `**${prose(waits.reason)}**` : 'It will wait.'),
     needed &&
       (needed.approvedBy === undefined
-        ? `Held as ${code(needed.fingerprint)}.`
+        ? `Held ${hasOwnHolds ? 'for approval' : `as ${code(needed.fingerprint)}`}.`
         : `**Approved** by ${code(needed.approvedBy)}${knowing}.`),
   ];
+  return lead.filter(Boolean).join(' ');
+}
+
+function formatStepsAndNotes({ steps = [], unapplied, notes }: Change): string {
   const short = (text: string) => prose(text.slice(0, LONGEST_NOTE));
   return paragraphs(
-    `#### ${VERBS[action]} ${nameInComment(change, urlOf(''))}`,
-    [...lead, action === 'create' && formatNotable(entry)].filter(Boolean).join(' '),
-    action === 'create' ? formatValues(entry) : formatDifferences(entry, isPublic),
     steps.length > 0 &&
       paragraphs('In this order:', steps.map((step, at) => `${at + 1}. ${short(step)}`).join('\n')),
-    list([...change.unapplied.map(describeUnapplied), ...notes].map(short)),
+    list([...unapplied.map(describeUnapplied), ...notes].map(short)),
   );
 }
 
@@ -89,27 +130,39 @@ function fieldTable(
   );
 }
 
-function formatNotable({ change, urlOf }: PreviewedChange): string {
-  const notable = change.fields.filter(({ isNotable }) => isNotable).slice(0, MOST_NOTABLE);
+function sharedCells(field: Difference, { differs }: Varying): [string, string] {
+  const [from, to] = valueCells(field);
+  return [differs(field, 'from') ? SEE_BELOW : from, differs(field, 'to') ? SEE_BELOW : to];
+}
+
+function formatNotable({ change, urlOf }: PreviewedChange, { differs }: Varying): string {
+  const notable = change.fields.filter((field) => field.isNotable && !differs(field, 'to'));
   const inline = (field: Difference) =>
-    `${link(prose(field.path.replace(/^properties\./, '')), urlOf(field.path))} ${valueCells(field)[1]}`;
-  return notable.map(inline).join(' · ');
+    `${link(prose(shortPath(field.path)), urlOf(field.path))} ${valueCells(field)[1]}`;
+  return notable.slice(0, MOST_NOTABLE).map(inline).join(' · ');
 }
 
-function formatValues({ change: { fields }, urlOf }: PreviewedChange): string | false {
+function formatValues({ change, urlOf }: PreviewedChange, varying: Varying): string | false {
+  const fields = change.fields.filter((field) => !varying.differs(field, 'to'));
   const cells = (field: Difference) => [link(code(field.path), urlOf(field.path)), valueCells(field)[1]];
-  return (
-    fields.length > 0 && folded(plural(fields.length, 'field'), fieldTable(['Field', 'Value'], fields, cells))
-  );
+  const summary = plural(fields.length, varying === NOTHING_VARIES ? 'field' : 'shared field');
+  return fields.length > 0 && folded(summary, fieldTable(['Field', 'Value'], fields, cells));
 }
 
-function formatDifferences({ change, isReleased, urlOf }: PreviewedChange, isPublic: boolean): string {
-  const fields = change.fields.filter(({ refusal }) => change.action !== 'blocked' || refusal !== undefined);
-  return fieldTable(['Field', ...(isPublic ? [] : ['Now']), 'After', 'Risk'], fields, (field) => [
-    link(code(field.path), urlOf(field.path)),
-    ...valueCells(field).slice(isPublic ? 1 : 0),
-    riskOf(field, change) + (field.drift && !isReleased ? ' (was due anyway)' : ''),
-  ]);
+function formatDifferences(
+  { change, isReleased, urlOf }: PreviewedChange,
+  isPublic: boolean,
+  varying: Varying,
+): string {
+  return fieldTable(
+    ['Field', ...(isPublic ? [] : ['Now']), 'After', 'Risk'],
+    fieldsShown(change),
+    (field) => [
+      link(code(field.path), urlOf(field.path)),
+      ...sharedCells(field, varying).slice(isPublic ? 1 : 0),
+      riskOf(field, change) + (field.drift && !isReleased ? ' (was due anyway)' : ''),
+    ],
+  );
 }
 
 function riskOf({ risk, restarts, refusal }: Difference, change: Change): string {

@@ -1,9 +1,13 @@
 import type { Action } from '../../core/plan/change.ts';
+import { countOf } from '../alike-words.ts';
+import { groupAlike, type Alike } from '../alike.ts';
 import { mattersOf } from '../status/matters.ts';
 import type { ResourceStatus } from '../status/model.ts';
 import { nameInComment } from './change.ts';
+import { MOST_UNFOLDED_NAMES } from './group.ts';
 import { formatMatter } from './matter.ts';
-import { budgetOf, folded, paragraphs, prose, table } from './text.ts';
+import { fitSections, type Section } from './sections.ts';
+import { budgetOf, folded, paragraphs, prose, row, table } from './text.ts';
 
 const BUDGET = 6000;
 const BUDGET_FOR_MATTERS = 9000;
@@ -43,15 +47,20 @@ export function formatOutcome(
   const worst = present[0]?.[0] ?? 'applied';
   const headline = HEADLINES[worst] ?? 'Not fully applied';
 
-  const cells = (each: Result) => [
-    `${SIGNS[each.result]} ${each.result}`,
-    each.action,
-    nameInComment(each),
-    ...(isPublic ? [] : [each.status ? 'See above.' : prose(each.reason?.slice(0, 600) ?? '')]),
-  ];
-  const inOrder = present.flatMap(([, members]) => members);
-  const omitted = new Set(budgetOf(BUDGET)(inOrder, (each) => `| ${cells(each).join(' | ')} |`).omitted);
-  const shown = inOrder.filter((each) => !omitted.has(each));
+  const whyOf = ({ status, reason = '' }: Result) =>
+    isPublic ? [] : [status ? 'See above.' : prose(reason.slice(0, 600))];
+  const sections = groupAlike(
+    present.flatMap(([, members]) => members),
+    (each) => ({
+      kind: each.kind,
+      action: each.action,
+      fields: [],
+      remarks: row([each.result, ...whyOf(each)]),
+    }),
+  ).map((group) => sectionOf(group, whyOf(group.members[0].item)));
+  const { omitted, finish } = fitSections(sections, budgetOf(BUDGET), BUDGET / 2);
+  const shown = finish().map(({ text }) => text);
+  const unseen = omitted.flatMap(({ rows }) => rows).length;
   const open = results.flatMap(({ status }) => status ?? []);
   const matters = budgetOf(BUDGET_FOR_MATTERS)(mattersOf(open, { canComment: true }), formatMatter);
 
@@ -63,11 +72,31 @@ export function formatOutcome(
     matters.omitted.length > 0 && '_More needs a person than fits here. Run `trueup status` to see all._',
     shown.length > 0 && matters.shown.length > 0 && '#### All changes',
     shown.length > 0 &&
-      table(['Result', 'Change', 'Resource', ...(isPublic ? [] : ['Why'])], shown.map(cells)),
-    omitted.size > 0 && `_${omitted.size} more did not fit. Run \`trueup status\` to see all._`,
+      [table(['Result', 'Change', 'Resource', ...(isPublic ? [] : ['Why'])], []), ...shown].join('\n'),
+    unseen > 0 && `_${unseen} more did not fit. Run \`trueup status\` to see all._`,
     isPublic &&
       worst !== 'applied' &&
       '_The repository may be public, so the reasons are not shown. `trueup status` and `trueup history` have them, behind the function key._',
     plan !== undefined && folded('The plan that was merged', plan),
   );
+}
+
+/** One row of the table, for all that ended alike. Their fields are not known here, so it claims no more. */
+function sectionOf(group: Alike<Result>, why: readonly string[]): Section {
+  const { members } = group;
+  const [{ item: first, action }] = members;
+  const isGrave = first.result !== 'applied' || action === 'delete' || action === 'replace';
+  const cellOf = (rows: readonly string[]) => {
+    const left = members.length - rows.length;
+    const names = rows.join(', ') + (left > 0 ? ` and ${left} more, which \`trueup status\` lists` : '');
+    if (members.length === 1) return names;
+    return isGrave || members.length <= MOST_UNFOLDED_NAMES
+      ? `**${countOf(group)}**: ${names}`
+      : `<details><summary>${countOf(group)}</summary>${names}</details>`;
+  };
+  return {
+    isGrave,
+    rows: members.map(({ item }) => nameInComment(item)),
+    textWith: (rows) => row([`${SIGNS[first.result]} ${first.result}`, action, cellOf(rows), ...why]),
+  };
 }

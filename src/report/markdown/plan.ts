@@ -1,6 +1,7 @@
 import { isUndecided, RISKS, type Change } from '../../core/plan/change.ts';
 import { isError } from '../../core/diagnostic.ts';
 import { labelOf } from '../../core/id.ts';
+import { groupAlike, type Alike } from '../alike.ts';
 import { countActions, describeUnapplied, plural } from '../describe.ts';
 import { groupsOf } from '../groups.ts';
 import {
@@ -14,9 +15,22 @@ import {
 } from '../preview.ts';
 import { describeTakes } from '../status/matters.ts';
 import type { Problem } from '../status/model.ts';
-import { formatChange, nameInComment, valueCells, VERBS } from './change.ts';
+import { formatChange, nameInComment, shownInComment, valueCells, VERBS } from './change.ts';
 import { dependencyGraph } from './graph.ts';
-import { block, budgetOf, code, folded, link, list, MOST_LISTED, paragraphs, prose } from './text.ts';
+import { sectionOfGroup } from './group.ts';
+import { fitSections, type Section } from './sections.ts';
+import {
+  block,
+  budgetOf,
+  code,
+  folded,
+  link,
+  list,
+  MOST_LISTED,
+  paragraphs,
+  prose,
+  type Spend,
+} from './text.ts';
 
 /** GitHub takes 65,536. The rest is for headings, and for the outcome that is added after the merge. */
 const BUDGET = 46_000;
@@ -24,7 +38,7 @@ const BUDGET_FOR_PROBLEMS = 4000;
 const BUDGET_FOR_APPROVALS = 8000;
 const MOST_NAMED = 3;
 
-type Spend = ReturnType<typeof budgetOf>;
+type Group = Alike<PreviewedChange>;
 
 /** The comment on an open pull request, less its marker. */
 export function formatPreview(preview: Preview, deployment: string): string {
@@ -129,21 +143,23 @@ function formatPlan(plan: Plan, spend: Spend): string {
   // An error is the reason of a blocked change, which a public plan does not give.
   const findings = problems.filter((problem) => isPublic || !isError(problem));
 
-  // Space goes to whole resources.
-  const gravestFirst = caused.toSorted((a, b) => weightOf(b) - weightOf(a));
-  const said = isPublic ? new Map<PreviewedChange, PreviewedChange>() : withSharedReasons(gravestFirst);
-  const sections = gravestFirst.map((entry) => ({
-    entry,
-    text: formatChange(said.get(entry) ?? entry, isPublic),
-  }));
-  const omitted = new Set(spend(sections, ({ text }) => text).omitted);
-  const textsOf = (isWanted: (entry: PreviewedChange) => boolean) =>
-    sections.filter((section) => !omitted.has(section) && isWanted(section.entry)).map(({ text }) => text);
+  // Space goes to whole resources. A group's members all weigh the same.
+  const gravestFirst = groupAlike(caused, shownInComment).toSorted(
+    (a, b) => weightOf(firstOf(b)) - weightOf(firstOf(a)),
+  );
+  const said = isPublic ? new Map<Group, Group>() : withSharedReasons(gravestFirst);
+  const sections = gravestFirst.map((group) => ({ group, ...sectionOf(said.get(group) ?? group, isPublic) }));
+  const { omitted, finish } = fitSections(sections, spend, BUDGET / 2);
+  const unseen = omitted.flatMap(({ group }) => group.members);
   const graph = dependencyGraph(
     caused.map(({ change }) => change),
     resources,
   );
   const [fittedGraph] = spend(graph === undefined ? [] : [graph], String).shown;
+  const inBase = formatAlreadyInBase(alreadyInBase, spend);
+  const fitted = finish();
+  const textsOf = (isWanted: (entry: PreviewedChange) => boolean) =>
+    fitted.filter(({ section }) => isWanted(firstOf(section.group))).map(({ text }) => text);
 
   return paragraphs(
     ...textsOf(isImpossible),
@@ -152,23 +168,38 @@ function formatPlan(plan: Plan, spend: Spend): string {
     delays,
     formatProblems(findings, budgetOf(BUDGET_FOR_PROBLEMS)),
     ...textsOf((entry) => !isImpossible(entry)),
-    omitted.size > 0 &&
-      `_Not shown, for lack of space: ${countActions([...omitted].map(({ entry }) => entry.change))}. Run \`trueup plan\` to see all._`,
+    unseen.length > 0 &&
+      `_Not shown, for lack of space: ${countActions(unseen)}. Run \`trueup plan\` to see all._`,
     fittedGraph && paragraphs('**What else may feel it**', fittedGraph),
-    formatAlreadyInBase(alreadyInBase, spend),
+    inBase,
     isPublic &&
       caused.length > 0 &&
       '_The repository may be public, so this shows only what Git does. For live values and reasons, run `trueup plan`._',
   );
 }
 
-/** A reason that stops several changes is given at the first, and the others point there. */
-function withSharedReasons(entries: readonly PreviewedChange[]): Map<PreviewedChange, PreviewedChange> {
-  const stopped = entries.filter(({ change }) => isUndecided(change));
+const firstOf = ({ members }: Group) => members[0].item;
+
+function sectionOf(group: Group, isPublic: boolean): Section {
+  const first = firstOf(group);
+  const isGrave = weightOf(first) >= RISKS.length;
+  return group.members.length > 1
+    ? sectionOfGroup(group, { isPublic, isGrave })
+    : { rows: [], isGrave, textWith: () => formatChange(first, isPublic) };
+}
+
+/** A reason that stops several sections is given at the first, and the others point there. */
+function withSharedReasons(groups: readonly Group[]): Map<Group, Group> {
+  const changeOf = (group: Group) => firstOf(group).change;
+  const stopped = groups.filter((group) => isUndecided(changeOf(group)));
   return new Map(
-    groupsOf(stopped, ({ change }) => change.reason ?? change.id).flatMap(([first, ...rest]) => {
-      const reason = `For the same reason as ${labelOf(first.change)}.`;
-      return rest.map((entry) => [entry, { ...entry, change: { ...entry.change, reason } }] as const);
+    groupsOf(stopped, (group) => changeOf(group).reason ?? changeOf(group).id).flatMap(([first, ...rest]) => {
+      const reason = `For the same reason as ${labelOf(changeOf(first))}.`;
+      return rest.map((group): [Group, Group] => {
+        const [member, ...others] = group.members;
+        const item = { ...member.item, change: { ...member.item.change, reason } };
+        return [group, { ...group, members: [{ ...member, item }, ...others] }];
+      });
     }),
   );
 }

@@ -37,8 +37,10 @@ export function link(label: string, url: string | undefined): string {
   return url === undefined ? label : `[${label}](${url.replace(/[()<>|\\ \p{Cc}]/gu, encoded)})`;
 }
 
+export const row = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
+
 export const table = (headings: readonly string[], rows: readonly (readonly string[])[]): string =>
-  [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  [headings, headings.map(() => '---'), ...rows].map(row).join('\n');
 
 export const MOST_LISTED = 20;
 
@@ -59,6 +61,8 @@ const encoder = new TextEncoder();
 
 /** Hosts differ in whether they count characters or bytes, and bytes are never fewer. */
 export const sizeOf = (text: string): number => encoder.encode(text).length;
+
+export type Spend = ReturnType<typeof budgetOf>;
 
 /** Spends a budget on whole pieces, in the order in which they are offered. */
 export function budgetOf(bytes: number) {
