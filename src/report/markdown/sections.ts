@@ -36,7 +36,7 @@ export function fitSections<S extends Section>(sections: readonly S[], spend: Sp
   sections.filter(({ isGrave }) => !isGrave).forEach(admit);
   return {
     omitted: sections.filter((section) => !counts.has(section)),
-    finish() {
+    finish: () => {
       extend();
       return sections
         .filter((section) => counts.has(section))
