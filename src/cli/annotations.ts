@@ -12,10 +12,10 @@ const escapeProperty = (text: string) => escapeText(text).replace(/[:,]/g, encod
 export function annotationsFor(diagnostics: readonly Diagnostic[], given: string): string[] {
   const folder = existsSync(given) ? realpathSync(given) : resolve(given);
   const root = repositoryAround(folder) ?? process.cwd();
-  return diagnostics.map(({ severity, code, message, file, line, column }) => {
+  return diagnostics.map(({ severity, code, message, file, line, column, commit }) => {
     const path = relative(root, join(folder, file)).split(sep).join('/');
-    // The base is checked out elsewhere, and its lines are not the pull request's.
-    const isInRepository = file !== '' && !path.startsWith('../') && !isAbsolute(path);
+    // The lines of the base, which is checked out elsewhere, and of a pinned file are not the pull request's.
+    const isInRepository = file !== '' && !commit && !path.startsWith('../') && !isAbsolute(path);
     const place = isInRepository ? `file=${escapeProperty(path)},line=${line},col=${column},` : '';
     return `::${severity} ${place}title=${escapeProperty(`trueup: ${code}`)}::${escapeText(message)}`;
   });

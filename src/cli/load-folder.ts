@@ -1,17 +1,24 @@
 import { existsSync, readdirSync, type Stats } from 'node:fs';
 import { lstat, readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
+import { messageOf } from '../core/error.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
+import { memoize } from '../core/memoize.ts';
+import { createSource } from '../git/index.ts';
 import {
-  foldersToRead,
+  inputsOf,
   isIgnoredFolder,
   isManifestFile,
   loadDesiredState,
+  pathAndFolders,
   SETTINGS_FILE,
   type DesiredState,
+  type FetchCommit,
   type LoadOptions,
 } from '../manifest/index.ts';
+import { pinsFrom } from '../reconcile/pins.ts';
 
 const OPEN_FILES = 32;
 
@@ -91,9 +98,7 @@ async function entriesAt(checkout: Checkout, path: string): Promise<TreeEntry[]>
   return [];
 }
 
-async function treeOnDisk(root: string, paths: readonly string[]): Promise<FileTree> {
-  const checkout = await checkoutAt(root);
-  const found = await Promise.all([...new Set(paths)].map((path) => entriesAt(checkout, path)));
+function treeOnDisk(root: string, found: readonly TreeEntry[][]): FileTree {
   const limit = pLimit(OPEN_FILES);
   const contentOf = ({ path, type }: TreeEntry) =>
     type === 'symlink' ? readlink(join(root, path), 'buffer') : readFile(join(root, path));
@@ -101,6 +106,18 @@ async function treeOnDisk(root: string, paths: readonly string[]): Promise<FileT
     entries: [...new Map(found.flat().map((entry) => [entry.path, entry])).values()],
     read: (entries) => limit.map(entries, contentOf),
   };
+}
+
+/** Pins are read from the clone, and nothing is downloaded. */
+function pinsIn(root: string): FetchCommit {
+  if (!isRepository(root))
+    return () =>
+      Promise.resolve('This folder is in no Git repository. Use a clone, or one made with git worktree add.');
+  const source = createSource({ repo: root, cacheDirectory: tmpdir() });
+  return memoize((commit) => {
+    const ifMissing = `This clone does not have it. Check the id, or run: git fetch origin ${commit}. In GitHub Actions, check out with fetch-depth: 0.`;
+    return pinsFrom(source, ifMissing)(commit).catch(messageOf);
+  });
 }
 
 /**
@@ -115,12 +132,24 @@ export async function loadFolder(
   const root = repositoryAround(folder) ?? dirname(folder);
   const path = relative(root, folder).split(sep).join('/') || '.';
   const nameOf = (file: string) => posix.relative(`/${path}`, `/${file}`) || dir;
-  const loading = { ...options, path, nameOf };
-  const folders = await foldersToRead(await treeOnDisk(root, [posix.join(path, SETTINGS_FILE)]), loading);
+  const loading = { ...options, path, nameOf, fetchCommit: pinsIn(root) };
+
+  const checkout = await checkoutAt(root);
+  const found = new Map<string, TreeEntry[]>();
+  const tree = () => treeOnDisk(root, [...found.values()]);
+  async function add(paths: readonly string[]): Promise<boolean> {
+    const unseen = [...new Set(paths)].filter((each) => !found.has(each));
+    await Promise.all(unseen.map(async (each) => found.set(each, await entriesAt(checkout, each))));
+    return unseen.length > 0;
+  }
+  // Each file that is added may name more.
+  for (let wanted = [posix.join(path, SETTINGS_FILE)]; await add(wanted);) {
+    const { pins, named } = await inputsOf(tree(), loading);
+    wanted = [...pins.keys(), ...named];
+  }
   // A file may still be there although its folder is no longer included.
   const previous = (options.previousFiles ?? []).map((file) => posix.join(path, file));
-  const outside = previous.filter(
-    (file) => !file.startsWith('../') && !folders.some((each) => each === '.' || file.startsWith(`${each}/`)),
-  );
-  return loadDesiredState(await treeOnDisk(root, [...folders, ...outside]), loading);
+  const isFound = (file: string) => pathAndFolders(file).some((each) => found.has(each));
+  await add(previous.filter((file) => !file.startsWith('../') && !isFound(file)));
+  return loadDesiredState(tree(), loading);
 }

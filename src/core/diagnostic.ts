@@ -1,3 +1,4 @@
+import { atCommit } from './commit.ts';
 import type { Path } from './json/path.ts';
 
 export interface Location {
@@ -8,7 +9,13 @@ export interface Location {
   readonly column: number;
   /** The field as its author wrote it, such as `spec.forProvider.version`. Empty for a whole file. */
   readonly path: string;
+  /** The pin at which the file was read, if any. */
+  readonly commit?: string;
 }
+
+/** `network.yaml:12`, or for a pinned file `network.yaml:12 at 1a2b3c4`. */
+export const describeLine = ({ file, line, commit }: Pick<Location, 'file' | 'line' | 'commit'>): string =>
+  `${file}:${line}${atCommit(commit)}`;
 
 interface Problem {
   readonly severity: 'error' | 'warning';
@@ -32,12 +39,7 @@ export interface Finding extends Problem {
 export const isError = (problem: Pick<Problem, 'severity'>): boolean => problem.severity === 'error';
 
 /** For JSON output and for storage, which hold no source text. */
-export const withoutFrame = ({
-  severity,
-  code,
-  message,
-  file,
-  line,
-  column,
-  path,
-}: Diagnostic): Diagnostic => ({ severity, code, message, file, line, column, path });
+export function withoutFrame(diagnostic: Diagnostic): Diagnostic {
+  const { severity, code, message, file, line, column, path, commit } = diagnostic;
+  return { severity, code, message, file, line, column, path, ...(commit !== undefined && { commit }) };
+}

@@ -17,3 +17,26 @@ export interface FileTree {
    */
   read(entries: readonly TreeEntry[], enoughBytes?: number): Promise<Uint8Array[]>;
 }
+
+/** The `read` of a tree whose files lie in several others. Each of those is asked once. */
+export const readFromEach =
+  (treeOf: (path: string) => Pick<FileTree, 'read'> | undefined): FileTree['read'] =>
+  async (entries, enoughBytes) => {
+    const wanted = new Map<Pick<FileTree, 'read'> | undefined, TreeEntry[]>();
+    for (const entry of entries) {
+      const tree = treeOf(entry.path);
+      if (!wanted.get(tree)?.push(entry)) wanted.set(tree, [entry]);
+    }
+    const contents = new Map<string, Uint8Array | undefined>();
+    for (const [tree, own] of wanted) {
+      const read = await tree?.read(own, enoughBytes);
+      own.forEach(({ path }, position) => contents.set(path, read?.[position]));
+    }
+    const inOrder: Uint8Array[] = [];
+    for (const { path } of entries) {
+      const content = contents.get(path);
+      if (!content) break;
+      inOrder.push(content);
+    }
+    return inOrder;
+  };

@@ -8,7 +8,7 @@ import {
   systemErrorRetryPolicy,
 } from '@azure/core-rest-pipeline';
 import { messageOf } from '../core/error.ts';
-import { TooLargeError } from '../reconcile/ports/source.ts';
+import { MissingObjectError, TooLargeError } from '../reconcile/ports/source.ts';
 
 const longestQuote = 300;
 const longestExplanation = 4096;
@@ -78,7 +78,7 @@ export function exchangeWith(
     } catch (error) {
       if (error instanceof TooLargeError) throw error;
       const isReset = error instanceof Error && 'code' in error && error.code === 'ECONNRESET';
-      throw new Error(
+      throw new (error instanceof MissingObjectError ? MissingObjectError : Error)(
         abort.signal.aborted
           ? `no complete answer within ${timeoutMs / 1000} s.`
           : isReset

@@ -1,4 +1,5 @@
 // The client's side of gitprotocol-http(5), in version 2 and, for servers that lack it, version 0.
+import { MissingObjectError } from '../reconcile/ports/source.ts';
 import type { Exchange } from './http.ts';
 
 export interface Wanted {
@@ -146,10 +147,10 @@ async function* packetsOf(answer: AsyncIterable<Buffer>): AsyncGenerator<Buffer>
       if (rest.length < length) break;
       const packet = rest.subarray(4, length);
       rest = rest.subarray(length);
-      if (packet[0] === errorBand || packet.toString('latin1', 0, 4) === 'ERR ')
-        throw new Error(
-          `the server says: ${packet.toString('utf8', packet[0] === errorBand ? 1 : 4).trim()}`,
-        );
+      if (packet[0] === errorBand || packet.toString('latin1', 0, 4) === 'ERR ') {
+        const words = packet.toString('utf8', packet[0] === errorBand ? 1 : 4).trim();
+        throw new (words.includes('not our ref') ? MissingObjectError : Error)(`the server says: ${words}`);
+      }
       // The flush after an advertisement's heading closes only that.
       isClosed = prefix === flush && !isInHeading;
       isInHeading = packet.toString('latin1', 0, 10) === '# service=';

@@ -6,18 +6,20 @@ import type { JsonObject } from '../core/json/value.ts';
 import { inOrder, presenter } from './diagnostics/present.ts';
 import { Report } from './diagnostics/report.ts';
 import { dialectsOf } from './dialects/registry.ts';
-import { loadSettings } from './discover/files.ts';
+import { inputsIn, unlessOverBudget, type Inputs } from './discover/inputs.ts';
+import { readOwnSettings } from './discover/open.ts';
 import { joinPaths } from './discover/paths.ts';
 import { indexDialects, type DialectIndex } from './discover/recognise.ts';
 import { relevanceOf } from './discover/relevance.ts';
-import { placeOf, rootsOf, type Folder } from './discover/scope.ts';
-import { load, type Loaded } from './load.ts';
-import { NO_SETTINGS, SETTINGS_SHAPE } from './settings.ts';
+import { placeOf, type FetchCommit, type Folder } from './discover/scope.ts';
+import { load, nothingLoaded, type Loaded } from './load.ts';
+import { PIN_SHAPE, SETTINGS_SHAPE } from './settings.ts';
 import { Budget, OverBudget } from './source/budget.ts';
 import { locationOf } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
 
-export { isIgnoredFolder, isManifestFile } from './discover/paths.ts';
+export { isIgnoredFolder, isManifestFile, pathAndFolders } from './discover/paths.ts';
+export type { FetchCommit, Inputs };
 export { SETTINGS_FILE } from './settings.ts';
 
 export const ZERO_SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
@@ -33,6 +35,9 @@ export interface LoadOptions {
   readonly previousValues?: JsonObject;
   /** What the result calls the file at a path of the tree. That path, unless given. */
   readonly nameOf?: (path: string) => string;
+  /** Without it, a pin is an error. */
+  readonly fetchCommit?: FetchCommit;
+  readonly moved?: Folder['moved'];
 }
 
 export interface DesiredState extends Omit<Loaded, 'placeOf'> {
@@ -51,21 +56,13 @@ const ourDialects = () => (dialects ??= indexDialects(dialectsOf(catalog)));
 const harmlessFields = () => [
   ...ourDialects().dialects.flatMap(({ fields = [] }) => fields),
   ...fieldNamesOf(SETTINGS_SHAPE).filter((field) => field !== 'variables'),
+  ...fieldNamesOf(PIN_SHAPE),
 ];
 
-function folderOf(tree: FileTree, { path, nameOf = (name) => name }: LoadOptions): Folder {
-  return { tree, path: joinPaths('.', path), nameOf };
+function folderOf(tree: FileTree, options: LoadOptions): Folder {
+  const { path, nameOf = (name) => name, fetchCommit, moved } = options;
+  return { tree, path: joinPaths('.', path), nameOf, fetchCommit, moved };
 }
-
-const nothing = (): Loaded => ({
-  resources: [],
-  policy: NO_SETTINGS.policy,
-  files: [],
-  skipped: [],
-  previousValues: {},
-  whyNotRead: () => undefined,
-  placeOf: () => undefined,
-});
 
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
 export async function loadDesiredState(tree: FileTree, options: LoadOptions): Promise<DesiredState> {
@@ -82,7 +79,7 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
   ).catch((error: unknown) => {
     if (!(error instanceof OverBudget)) throw error;
     refusals.push({ severity: 'error', code: 'limit', message: error.message, ...locationOf(error.place) });
-    return nothing();
+    return nothingLoaded();
   });
 
   const top = placeOf(folder, folder.path);
@@ -97,14 +94,15 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
   };
 }
 
-/** The folders that `loadDesiredState` would read. The tree need hold no more than trueup.yaml. */
-export async function foldersToRead(tree: FileTree, options: LoadOptions): Promise<string[]> {
-  const [folder, report] = [folderOf(tree, options), new Report()];
-  const settings = await loadSettings(folder, new Budget(), report).catch((error: unknown) => {
-    if (!(error instanceof OverBudget)) throw error;
-    return NO_SETTINGS;
-  });
-  return rootsOf(folder, settings, report).map(({ text }) => text);
+/** What `loadDesiredState` would read. Of a tree that lacks some of that, it tells as much as it can see. */
+export const inputsOf = (tree: FileTree, options: LoadOptions): Promise<Inputs> =>
+  inputsIn(folderOf(tree, options));
+
+/** The commits that `loadDesiredState` would fetch. */
+export async function pinnedCommits(tree: FileTree, options: LoadOptions): Promise<string[]> {
+  const reading = readOwnSettings(folderOf(tree, options), new Budget(), new Report());
+  const { pins = [] } = (await reading.catch(unlessOverBudget)) ?? {};
+  return [...pins].flatMap(([, commit]) => commit ?? []);
 }
 
 /** Whether an entry in which these trees differ may change what `loadDesiredState` makes of their merge. */

@@ -24,6 +24,8 @@ export const LIMITS = {
   aliasedValues: 10_000,
   /** Characters that variables may add to one value. */
   expandedText: 65_536,
+  /** Different commits that includes are pinned to. Each is a download. */
+  pins: 10,
   /** Errors that are listed, and as many warnings. */
   diagnostics: 1000,
   /** For matching `exclude`, and for merging the files of a pull request. */

@@ -12,13 +12,15 @@ import { tracerOf, type Tracer } from './assemble/trace.ts';
 import type { Report } from './diagnostics/report.ts';
 import type { Manifest } from './dialects/dialect.ts';
 import { collect, foreignOfKind, type Skipped } from './discover/collect.ts';
-import { loadSettings, readRequired, selectFiles } from './discover/files.ts';
+import { readRequired, selectFiles } from './discover/files.ts';
 import { refusePatches } from './discover/kustomize.ts';
+import { warnOfUninherited } from './discover/not-inherited.ts';
+import { openFolder } from './discover/open.ts';
 import type { DialectIndex } from './discover/recognise.ts';
 import { omissionsOf, placeOf, scopeOf, type Folder } from './discover/scope.ts';
 import { refuseUnreadable } from './discover/unreadable.ts';
 import { readRemoved } from './removed.ts';
-import { SETTINGS_FILE } from './settings.ts';
+import { NO_SETTINGS, placeOfPolicy, SETTINGS_FILE } from './settings.ts';
 import { Budget } from './source/budget.ts';
 import { child, textIn } from './source/node.ts';
 import type { Place } from './source/place.ts';
@@ -47,6 +49,16 @@ export interface Loaded {
   readonly placeOf: (id: string, path: Path) => Place | undefined;
 }
 
+export const nothingLoaded = (): Loaded => ({
+  resources: [],
+  policy: NO_SETTINGS.policy,
+  files: [],
+  skipped: [],
+  previousValues: {},
+  whyNotRead: () => undefined,
+  placeOf: () => undefined,
+});
+
 /** Its key in `previousValues`, where a dialect's keys begin with a kind. */
 const INVENTORY = 'inventory';
 
@@ -56,17 +68,19 @@ const labelOf = ({ root }: Manifest) =>
 
 /** From a tree to resources. Problems go to the report, but going over budget throws. */
 export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> {
-  const { catalog, ours, folder, previousFiles, previousValues } = inputs;
-  const top = placeOf(folder, folder.path);
+  const { catalog, ours, previousFiles, previousValues } = inputs;
+  const top = placeOf(inputs.folder, inputs.folder.path);
   const budget = new Budget();
   const doubt = new Doubt();
 
-  const written = await loadSettings(folder, budget, report);
+  const { folder, settings: written, lacksPin } = await openFolder(inputs.folder, budget, report);
+  if (lacksPin) return nothingLoaded();
   const { subscription = { text: inputs.subscription, place: top } } = written.defaults;
   const settings = { ...written, defaults: { ...written.defaults, subscription } };
 
   const errorsInSettings = report.errorCount;
   const scope = scopeOf(folder, settings, report);
+  warnOfUninherited(folder, settings, scope, report);
   const sources = readRequired(folder, await selectFiles(folder, scope, report), report);
   if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
 
@@ -101,7 +115,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     skipped: collection.skipped,
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
     whyNotRead: omissionsOf(folder, scope),
-    placeOf: (id, path) => (id === SETTINGS_FILE ? settings.policyPlace : tracer.placeOf(id, path)),
+    placeOf: (id, path) => (id === SETTINGS_FILE ? placeOfPolicy(settings, path) : tracer.placeOf(id, path)),
   };
 }
 

@@ -1,5 +1,5 @@
 import { diff3Merge } from 'node-diff3';
-import type { FileTree, TreeEntry } from '../core/file-tree.ts';
+import { readFromEach, type FileTree, type TreeEntry } from '../core/file-tree.ts';
 import { LIMITS } from './limits.ts';
 import { withinTime } from './within-time.ts';
 
@@ -23,24 +23,26 @@ const MOST_LINES = 250_000;
 const isSame = (a: TreeEntry | undefined, b: TreeEntry | undefined) =>
   a?.digest === b?.digest && a?.type === b?.type;
 
-/** Merges file by file, as Git would, without Git. Files for which `matters` is false are the base's. */
+/** Merges file by file, as Git would, without Git. A file that both sides changed is the base's, unless it `matters`. */
 export async function mergeTrees(
   trees: Sides<FileTree>,
   matters: (entry: TreeEntry) => boolean,
 ): Promise<MergedTree> {
   const index = ({ entries }: FileTree) => new Map(entries.map((entry) => [entry.path, entry]));
   const [ancestor, base, head] = [index(trees.ancestor), index(trees.base), index(trees.head)];
-  const merged = new Map<string, { entry: TreeEntry; from: FileTree | Uint8Array }>(
+  const merged = new Map<string, { entry: TreeEntry; from: Pick<FileTree, 'read'> }>(
     trees.base.entries.map((entry) => [entry.path, { entry, from: trees.base }]),
   );
-  const changed = [...new Map([...ancestor, ...head]).values()]
-    .filter((entry) => matters(entry) && !isSame(ancestor.get(entry.path), head.get(entry.path)))
-    .map(({ path }) => path);
+  const edited = [...new Map([...ancestor, ...head]).values()].filter(
+    ({ path }) => !isSame(ancestor.get(path), head.get(path)),
+  );
   const conflicts: string[] = [];
   const mergeText = textMerger(trees);
   const lineMaps = new Map<string, (line: number) => number>();
 
-  for (const path of changed) {
+  // Files that matter to no side are taken too, since the merged settings may lead to them.
+  for (const entry of edited) {
+    const { path } = entry;
     const sides = { ancestor: ancestor.get(path), base: base.get(path), head: head.get(path) };
     if (isSame(sides.base, sides.head)) continue;
     if (isSame(sides.ancestor, sides.base)) {
@@ -48,36 +50,23 @@ export async function mergeTrees(
       else merged.delete(path);
       continue;
     }
+    if (!matters(entry)) continue;
     const text = await mergeText(sides);
     if (!text) {
       conflicts.push(path);
       continue;
     }
-    merged.set(path, { entry: { path, type: 'file', size: text.bytes.length }, from: text.bytes });
+    const from = { read: (asked: readonly TreeEntry[]) => Promise.resolve(asked.map(() => text.bytes)) };
+    merged.set(path, { entry: { path, type: 'file', size: text.bytes.length }, from });
     lineMaps.set(path, text.lineInHead);
   }
 
   return {
-    changed,
+    changed: edited.filter(matters).map(({ path }) => path),
     conflicts,
     entries: [...merged.values()].map(({ entry }) => entry),
     lineInHead: (path, line) => (head.has(path) ? (lineMaps.get(path)?.(line) ?? line) : undefined),
-    async read(entries, enoughBytes) {
-      const contents = new Map<string, Uint8Array | undefined>();
-      for (const tree of [trees.base, trees.head]) {
-        const wanted = entries.filter(({ path }) => merged.get(path)?.from === tree);
-        const read = wanted.length > 0 ? await tree.read(wanted, enoughBytes) : [];
-        wanted.forEach(({ path }, position) => contents.set(path, read[position]));
-      }
-      const inOrder: Uint8Array[] = [];
-      for (const { path } of entries) {
-        const from = merged.get(path)?.from;
-        const content = from instanceof Uint8Array ? from : contents.get(path);
-        if (!content) break;
-        inOrder.push(content);
-      }
-      return inOrder;
-    },
+    read: readFromEach((path) => merged.get(path)?.from),
   };
 }
 

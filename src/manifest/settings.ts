@@ -1,13 +1,15 @@
 import { RISKS } from '../core/plan/change.ts';
+import type { Path } from '../core/json/path.ts';
 import { sameText } from '../core/json/value.ts';
 import { DEFAULT_POLICY, type Policy } from '../core/policy.ts';
-import type { Report } from './diagnostics/report.ts';
+import { Report } from './diagnostics/report.ts';
 import { substituter } from './expand/substitute.ts';
 import { readVariables, type Variables } from './expand/variables.ts';
-import { child, mapping, withNode, type Mapping, type Text } from './source/node.ts';
+import { mergeNodes } from './source/merge.ts';
+import { child, itemsOf, mapping, withNode, type Mapping, type Node, type Text } from './source/node.ts';
 import type { ParsedFile } from './source/parse.ts';
 import { startOf, type Place } from './source/place.ts';
-import { isBlank, readFields } from './values/read.ts';
+import { isBlank, readFields, readValue } from './values/read.ts';
 import { reportWrongType } from './values/wrong-type.ts';
 import { fields, FLAG, LABELS, oneOf, TEXT, TEXTS } from './values/shapes.ts';
 import { asWritten, fieldOf, textsIn, type Value } from './values/value.ts';
@@ -24,22 +26,45 @@ export interface Defaults {
   readonly incomplete: boolean;
 }
 
+/** A folder, and the commit that it is pinned to. */
+export interface Include extends Text {
+  readonly commit?: Text;
+}
+
+/** A trueup.yaml, or a file that one extends. */
+export interface SettingsFile {
+  readonly path: string;
+  readonly root: Mapping;
+  readonly extends?: Text;
+  readonly include: readonly Include[];
+  readonly exclude: readonly Text[];
+  readonly hasErrors: boolean;
+}
+
 export interface Settings {
+  /** trueup.yaml, the file that it extends, and so on. */
+  readonly chain: readonly SettingsFile[];
+  /** Where `extends` leads, also if nothing is there. */
+  readonly extended: readonly string[];
+  /** What the chain says together, with no variable replaced. */
+  readonly merged?: Mapping;
   readonly defaults: Defaults;
   readonly variables: Variables;
-  readonly include: readonly Text[];
+  readonly include: readonly Include[];
   readonly exclude: readonly Text[];
   /** Where it says that the path is built with Kustomize, if it does. */
   readonly kustomize?: Place;
   readonly removed?: Value;
   readonly policy: Policy;
-  /** Of its key, or else of the file. */
-  readonly policyPlace?: Place;
 }
 
 const DRIFT = ['correct', 'report', 'force'] as const;
 
+/** An entry of `include` is this, or the path alone. */
+export const PIN_SHAPE = fields({ path: TEXT, commit: TEXT });
+
 export const SETTINGS_SHAPE = fields({
+  extends: TEXT,
   defaults: fields({
     subscription: TEXT,
     resourceGroup: TEXT,
@@ -47,7 +72,7 @@ export const SETTINGS_SHAPE = fields({
     tags: { ...LABELS, ignoresCase: true },
   }),
   variables: { type: 'map', items: { type: 'any' } },
-  include: TEXTS,
+  include: { type: 'array', items: { type: 'any' } },
   exclude: TEXTS,
   kustomize: FLAG,
   removed: { type: 'map', items: oneOf('delete', 'forget'), ignoresCase: true },
@@ -61,7 +86,12 @@ export const SETTINGS_SHAPE = fields({
   }),
 });
 
+const INHERITED = ['defaults', 'variables', 'policy'];
+const NOT_INHERITED = Object.keys(SETTINGS_SHAPE.fields).filter((key) => !INHERITED.includes(key));
+
 export const NO_SETTINGS: Settings = {
+  chain: [],
+  extended: [],
   defaults: { incomplete: false },
   variables: { values: new Map(), incomplete: false },
   include: [],
@@ -69,13 +99,60 @@ export const NO_SETTINGS: Settings = {
   policy: DEFAULT_POLICY,
 };
 
-export function readSettings(parsed: ParsedFile, report: Report): Settings {
+const without = (root: Mapping, keys: readonly string[]) =>
+  keys.reduce((rest, key) => withNode(rest, key, undefined), root);
+
+/** Reads what says where the other files are, which can therefore use only this file's variables. */
+export function readSettingsFile(path: string, parsed: ParsedFile, report: Report): SettingsFile {
   const errorsBefore = report.errorCount;
   const root = rootOf(parsed, report);
-  const isUnread = report.errorCount > errorsBefore;
+  // Whatever is wrong with the variables is told when they are read together with the inherited ones.
+  const [unheard, early] = [new Report(), new Report()];
+  const variables = readVariables(child(root, 'variables'), unheard);
+  const written = (key: string, to: Report) => {
+    const node = child(root, key);
+    return node && substituter(variables, to)(node);
+  };
+  const base = asWritten(readValue(written('extends', early), TEXT, { report }));
+  const include = includesIn(written('include', early), report);
+  const hint = child(root, 'extends') ? ' extends and include see only the variables of their own file.' : '';
+  for (const problem of early.problems)
+    report.add(problem.code === 'unset-variable' ? { ...problem, message: problem.message + hint } : problem);
+  const exclude = textsIn(readValue(written('exclude', unheard), TEXTS, { report: unheard }));
+  return { path, root, extends: base, include, exclude, hasErrors: report.errorCount > errorsBefore };
+}
+
+function includesIn(list: Node | undefined, report: Report): Include[] {
+  if (list?.type !== 'list') readValue(list, TEXTS, { report });
+  return itemsOf(list).flatMap((item) => {
+    if (item.type !== 'mapping') return asWritten(readValue(item, TEXT, { report })) ?? [];
+    const entry = readFields(item, PIN_SHAPE, { report });
+    const path = asWritten(fieldOf(entry, 'path'));
+    if (entry.lossy) return [];
+    if (!path) report.error('missing-field', item.place, 'Say which folder to include: add path.');
+    // Blank means undeclared everywhere else. Here the folder would then follow the branch.
+    const { place } = item.entries.get('commit') ?? {};
+    const { text = '' } = asWritten(fieldOf(entry, 'commit')) ?? {};
+    return path ? { ...path, commit: place && { text: text.trim().toLowerCase(), place } } : [];
+  });
+}
+
+/** `bases` are the file that `own` extends, the one that that extends, and so on. */
+export function readSettings(
+  own: SettingsFile,
+  bases: readonly SettingsFile[],
+  report: Report,
+): Omit<Settings, 'extended'> {
+  const chain = [own, ...bases];
+  // Merged before any variable is replaced, so that a base's value follows a variable that we override.
+  const root = [own.root, ...bases.map((base) => without(base.root, NOT_INHERITED))].reduceRight(
+    (base, top) => mergeNodes(SETTINGS_SHAPE, base, top),
+  );
   const variables = readVariables(child(root, 'variables'), report);
-  const substitute = substituter(variables, report);
-  const settings = readFields(substitute(withNode(root, 'variables', undefined)), SETTINGS_SHAPE, { report });
+  const isUnread = chain.some(({ hasErrors }) => hasErrors) || chain.at(-1)?.extends !== undefined;
+  const substitute = substituter({ ...variables, incomplete: isUnread || variables.incomplete }, report);
+  const rest = substitute(without(root, ['variables', 'extends', 'include']));
+  const settings = readFields(rest, SETTINGS_SHAPE, { report });
   // Blank means undeclared everywhere else. Here the resource would then be deleted as usual.
   const removed = child(root, 'removed');
   for (const [name, node] of removed?.type === 'mapping' ? removed.entries : [])
@@ -84,6 +161,8 @@ export function readSettings(parsed: ParsedFile, report: Report): Settings {
   const [defaults, kustomize] = [fieldOf(settings, 'defaults'), fieldOf(settings, 'kustomize')];
   const incomplete = isUnread || settings.lossy === true;
   return {
+    chain,
+    merged: root,
     defaults: {
       subscription: asWritten(fieldOf(defaults, 'subscription')),
       resourceGroup: asWritten(fieldOf(defaults, 'resourceGroup')),
@@ -92,13 +171,22 @@ export function readSettings(parsed: ParsedFile, report: Report): Settings {
       incomplete: incomplete || defaults?.lossy === true,
     },
     variables: { ...variables, incomplete: incomplete || variables.incomplete },
-    include: textsIn(fieldOf(settings, 'include')),
+    include: own.include,
     exclude: textsIn(fieldOf(settings, 'exclude')),
     kustomize: kustomize?.json === true ? kustomize.place : undefined,
     removed: fieldOf(settings, 'removed'),
     policy: policyOf(fieldOf(settings, 'policy'), report),
-    policyPlace: (child(root, 'policy') ?? root).place,
   };
+}
+
+/** The `policy` key of the file that decides a field, or else of the first that has one. */
+export function placeOfPolicy({ chain }: Settings, path: Path): Place | undefined {
+  const field = path.find((segment) => segment !== 'policy');
+  const policies = chain.flatMap(({ root }) => root.entries.get('policy') ?? []);
+  const decisive = policies.find(
+    (each) => each.type !== 'mapping' || (typeof field === 'string' && each.entries.has(field)),
+  );
+  return (decisive ?? policies[0] ?? chain[0]?.root)?.place;
 }
 
 function rootOf({ file, documents }: ParsedFile, report: Report): Mapping {

@@ -1,4 +1,4 @@
-import { isError } from '../core/diagnostic.ts';
+import { describeLine, isError } from '../core/diagnostic.ts';
 import { formatPreview } from './markdown/plan.ts';
 import { summaryOfPreview, type Preview } from './preview.ts';
 import { publicPreview } from './public.ts';
@@ -21,8 +21,12 @@ function wordsFor(preview: Preview, deployment: string) {
   const problems = 'problems' in preview ? preview.problems : [];
   const error = preview.type === 'invalid' ? problems.find(isError) : undefined;
   const otherwise = preview.type === 'error' ? preview.reason : counts;
-  const detail = error ? `${error.file}:${error.line} ${error.message}` : otherwise;
-  const annotations = problems.slice(0, MOST_ANNOTATIONS).map(({ frame, url, ...diagnostic }) => diagnostic);
+  const detail = error ? `${describeLine(error)} ${error.message}` : otherwise;
+  // The lines of a pinned file are not those of the commit that is marked.
+  const annotations = problems
+    .filter(({ commit }) => commit === undefined)
+    .slice(0, MOST_ANNOTATIONS)
+    .map(({ frame, url, ...diagnostic }) => diagnostic);
   return {
     description: detail === undefined ? headline : `${headline}: ${withShortIds(detail)}`,
     details: { summary: formatPreview(preview, deployment), annotations },

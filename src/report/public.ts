@@ -142,9 +142,10 @@ const FINDINGS: Readonly<Record<string, string>> = {
 };
 
 /** For what was found by reading Azure: where it is, and of what sort. */
-export function publicFinding({ severity, code, file, line, column, path, frame }: Diagnostic): Diagnostic {
+export function publicFinding(finding: Diagnostic): Diagnostic {
+  const { severity, code, file, line, column, path, commit, frame } = finding;
   const message = own(FINDINGS, code) ?? 'A check against Azure objects to this.';
-  return { severity, code, message, file, line, column, path, frame };
+  return { severity, code, message, file, line, column, path, commit, frame };
 }
 
 function publicPlan(plan: Plan): Plan {

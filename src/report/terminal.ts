@@ -1,3 +1,4 @@
+import { atCommit } from '../core/commit.ts';
 import type { Action, Change, Difference } from '../core/plan/change.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import { labelOf } from '../core/id.ts';
@@ -13,9 +14,9 @@ export const inert = (text: string): string =>
 const LONGEST_FRAME_LINE = 200;
 
 export function formatDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
-  const { severity, code, message, file, line, column, frame } = diagnostic;
+  const { severity, code, message, file, line, column, commit, frame } = diagnostic;
   const colour = severity === 'error' ? 'red' : 'yellow';
-  const place = file === '' ? '' : `${paint('bold', `${inert(file)}:${line}:${column}`)} `;
+  const place = file === '' ? '' : `${paint('bold', `${inert(file)}:${line}:${column}`)}${atCommit(commit)} `;
   const heading = `${place}${paint(colour, severity)} ${inert(message)} ${paint('dim', `[${code}]`)}`;
   if (!frame) return heading;
 

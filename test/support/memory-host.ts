@@ -1,5 +1,6 @@
 import { digestOf } from '../../src/planning/digest.ts';
 import { ForgeError } from '../../src/reconcile/ports/forge.ts';
+import { MissingObjectError } from '../../src/reconcile/ports/source.ts';
 import { treeOf } from './tree.ts';
 
 const MAIN = 'refs/heads/main';
@@ -18,7 +19,8 @@ export function createMemoryHost(now) {
   const resolve = (name) => {
     if (host.gitError) throw new Error(host.gitError);
     const commit = refs.get(name) ?? name;
-    if (!commits.has(commit)) throw new Error(`There is no ${name}.`);
+    if (!commits.has(commit))
+      throw new (name.startsWith('refs/') ? Error : MissingObjectError)(`There is no ${name}.`);
     return commit;
   };
   const reading =
@@ -173,6 +175,7 @@ export function createMemoryHost(now) {
         ({ number, head }, base) =>
           pulls.get(number)?.forkPoint ?? (holds(head, base) ? base : refs.get(MAIN)),
       ),
+      isInHistory: reading((commit, tip) => holds(tip, commit)),
       canWrite: reading((login) => host.writers.includes(login)),
       isPublic: reading(() => host.isPublic),
       lineUrl: (commit, file, line) =>

@@ -1,20 +1,21 @@
 import { firstLineOf } from '../../azure/access.ts';
-import { isError } from '../../core/diagnostic.ts';
+import { describeLine, isError } from '../../core/diagnostic.ts';
 import type { Resource } from '../../core/resource.ts';
 import { loadDesiredState } from '../../manifest/index.ts';
 import type { Context } from '../../reconcile/context.ts';
+import { loadOptionsOf } from '../../reconcile/pins.ts';
 import { plural } from '../../report/describe.ts';
 import { PROVISION } from '../advice.ts';
 import { failed, fine, inTime, warning, type Check } from './check.ts';
 
 /** `resources` is absent if the manifests could not be read. */
-export async function checkRepository({
-  source,
-  deployment: { branch, path, subscription },
-}: Pick<Context, 'source' | 'deployment'>): Promise<{ checks: Check[]; resources?: Resource[] }> {
+export async function checkRepository(
+  ports: Pick<Context, 'source' | 'deployment'>,
+): Promise<{ checks: Check[]; resources?: Resource[] }> {
+  const { branch, path } = ports.deployment;
   async function load() {
-    const revision = await source.fetch(`refs/heads/${branch}`);
-    return { commit: revision.commit, ...(await loadDesiredState(revision, { path, subscription })) };
+    const revision = await ports.source.fetch(`refs/heads/${branch}`);
+    return { commit: revision.commit, ...(await loadDesiredState(revision, loadOptionsOf(ports))) };
   }
 
   try {
@@ -26,7 +27,7 @@ export async function checkRepository({
         error.file === path
           ? `TRUEUP_PATH is ${path}. Push manifests there, or correct it: azd env set TRUEUP_PATH <folder> && ${PROVISION}`
           : `Correct it and push. To see every error, in a clone: trueup validate ${path}`;
-      return { checks: [fetched, failed('manifests', `${error.file}:${error.line}: ${error.message}`, fix)] };
+      return { checks: [fetched, failed('manifests', `${describeLine(error)}: ${error.message}`, fix)] };
     }
     const loaded =
       resources.length > 0

@@ -3,7 +3,7 @@ import { memoize } from '../../core/memoize.ts';
 import { ForgeError, type Forge } from '../../reconcile/ports/forge.ts';
 import { createClient, type Client } from '../client.ts';
 import { commonCalls, loginOfToken, postStatus } from '../common.ts';
-import { deliver, hasStatus } from '../failure.ts';
+import { deliver, hasStatus, unlessMissing } from '../failure.ts';
 import { linePath, type Repository } from '../repository.ts';
 
 export interface GiteaOptions extends Repository {
@@ -41,6 +41,7 @@ export function createGiteaForge({ token, ...repository }: GiteaOptions): Forge 
     // Only an edit or a later attachment moves the time, and the API does not say which it was.
     isEdited: ({ changedAt }) => Promise.resolve(changedAt !== undefined),
     mergeBase: ({ head }, base) => findMergeBase(client, head, base),
+    isInHistory: async (sha, tip) => (await unlessMissing(isAncestor(client, sha, tip))) === true,
     canWrite: (login) =>
       common.canWrite(login).catch((error: unknown) => {
         if (!hasStatus(error, 403) || error.kind !== 'denied') throw error;
@@ -55,23 +56,18 @@ export function createGiteaForge({ token, ...repository }: GiteaOptions): Forge 
   };
 }
 
+const COMMITS = 'GET /repos/{owner}/{repo}/commits';
+const between = (sha: string, not: string) => ({ sha, not, stat: false, files: false, verification: false });
+
+const isAncestor = async (client: Client, older: string, newer: string) =>
+  (await client.call(COMMITS, { ...between(older, newer), limit: 1 }, z.array(commit))).length === 0;
+
 /**
  * A pull request's `merge_base` is refreshed in the background, if at all, and a comparison names none.
  * So it is worked out: the head's own commits hang on shared ones, and the merge base is the newest of those.
  */
 async function findMergeBase(client: Client, head: string, base: string): Promise<string> {
-  const route = 'GET /repos/{owner}/{repo}/commits';
-  const between = (sha: string, not: string) => ({
-    sha,
-    not,
-    stat: false,
-    files: false,
-    verification: false,
-  });
-  const isAncestor = async (older: string, newer: string) =>
-    (await client.call(route, { ...between(older, newer), limit: 1 }, z.array(commit))).length === 0;
-
-  const own = await client.list(route, { ...between(head, base), ...pageSize }, commitWithParents);
+  const own = await client.list(COMMITS, { ...between(head, base), ...pageSize }, commitWithParents);
   if (own.length === 0) return head;
 
   const shared = new Set(own.flatMap(({ parents }) => parents ?? []).map(({ sha }) => sha));
@@ -79,7 +75,7 @@ async function findMergeBase(client: Client, head: string, base: string): Promis
 
   let newest: string | undefined;
   for (const candidate of shared) {
-    if (newest === undefined || (await isAncestor(newest, candidate))) newest = candidate;
+    if (newest === undefined || (await isAncestor(client, newest, candidate))) newest = candidate;
   }
   if (newest === undefined) throw new ForgeError(`${head} and ${base} have no history in common.`);
   return newest;

@@ -3,7 +3,7 @@ import { memoize } from '../../core/memoize.ts';
 import type { Forge } from '../../reconcile/ports/forge.ts';
 import { createClient } from '../client.ts';
 import { commonCalls, loginOfToken, postStatus } from '../common.ts';
-import { deliver } from '../failure.ts';
+import { deliver, unlessMissing } from '../failure.ts';
 import { appHost, type Installation } from './app.ts';
 import { writeCheckRun } from './check-run.ts';
 import { createNodeReader } from './graphql.ts';
@@ -46,6 +46,11 @@ export function createGitHubForge({ token, installation, timeoutMs, ...repositor
   const mergeCommitOf = async (nodeId: string | undefined) =>
     (await readNode(nodeId, 'PullRequest { mergeCommit { oid } }', merge)).mergeCommit?.oid;
 
+  async function mergeBase(head: string, base: string): Promise<string> {
+    const route = 'GET /repos/{owner}/{repo}/compare/{base}...{head}';
+    return (await client.call(route, { base, head, per_page: 1 }, comparison)).merge_base_commit.sha;
+  }
+
   return {
     ...commonCalls(client, { pageSize: { per_page: 100 }, baseFilter: 'base', ourLogin, mergeCommitOf }),
 
@@ -70,10 +75,8 @@ export function createGitHubForge({ token, installation, timeoutMs, ...repositor
         if (await installation?.mayWriteChecks()) await writeCheckRun(client, commit, status);
       }),
 
-    async mergeBase({ head }, base) {
-      const route = 'GET /repos/{owner}/{repo}/compare/{base}...{head}';
-      return (await client.call(route, { base, head, per_page: 1 }, comparison)).merge_base_commit.sha;
-    },
+    mergeBase: ({ head }, base) => mergeBase(head, base),
+    isInHistory: async (commit, tip) => (await unlessMissing(mergeBase(commit, tip))) === commit,
 
     lineUrl: (commit, file, line) => `${repository.webUrl}/blob/${linePath(commit, file, line)}`,
     commitUrl: (commit) => `${repository.webUrl}/commit/${commit}`,

@@ -2,10 +2,9 @@ import { posix } from 'node:path';
 import type { FileTree, TreeEntry } from '../../core/file-tree.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { inFigures, inMebibytes, LIMITS } from '../limits.ts';
-import { NO_SETTINGS, readSettings, SETTINGS_FILE, type Settings } from '../settings.ts';
-import { OverBudget, type Budget } from '../source/budget.ts';
+import { SETTINGS_FILE } from '../settings.ts';
+import { OverBudget } from '../source/budget.ts';
 import { decode, type Decoded } from '../source/decode.ts';
-import { parseFile } from '../source/parse.ts';
 import { isManifestFile, joinPaths } from './paths.ts';
 import { placeOf, type Folder, type Scope } from './scope.ts';
 
@@ -52,7 +51,7 @@ export async function* readFiles(
   for await (const [entry, bytes] of contentsOf(folder.tree, wanted)) {
     const isFit = fits(entry, bytes.length);
     if ((total += bytes.length) > LIMITS.totalBytes) throw tooMuch(inMebibytes(LIMITS.totalBytes));
-    if (isFit) yield { entry, ...decode(folder.nameOf(entry.path), bytes) };
+    if (isFit) yield { entry, ...decode(folder.nameOf(entry.path), bytes, folder.commitOf?.(entry.path)) };
   }
 }
 
@@ -64,14 +63,6 @@ export function readRequired(
 ): ReturnType<typeof readFiles> {
   const message = `This file is larger than ${inMebibytes(LIMITS.fileBytes)}. Split it, or list it under exclude in ${SETTINGS_FILE}.`;
   return readFiles(folder, entries, ({ path }) => report.error('limit', placeOf(folder, path), message));
-}
-
-export async function loadSettings(folder: Folder, budget: Budget, report: Report): Promise<Settings> {
-  const path = joinPaths(folder.path, SETTINGS_FILE);
-  const entries = folder.tree.entries.filter((entry) => entry.path === path && entry.type === 'file');
-  for await (const source of readRequired(folder, entries, report))
-    return readSettings(parseFile(source, budget), report);
-  return NO_SETTINGS;
 }
 
 /** A link is never followed, so one that could lead to manifests must not pass in silence. */
@@ -97,7 +88,7 @@ function checkSettingsFile(folder: Folder, path: string, report: Report): void {
     report.warn(
       'no-effect',
       place,
-      `Only the ${SETTINGS_FILE} at the top of the path counts. Move these settings there, or exclude this file.`,
+      `Only the ${SETTINGS_FILE} at the top of the path counts. Name this one under extends there, move these settings there, or exclude this file.`,
     );
   else if (posix.basename(path) !== SETTINGS_FILE)
     report.error('near-miss', place, `Settings are read from ${SETTINGS_FILE} alone. Rename this file.`);

@@ -9,6 +9,10 @@ export const joinPaths = (...paths: readonly string[]): string =>
 
 export const leavesTree = (path: string): boolean => /^(\.\.(\/|$)|\/|[a-z]:)/i.test(path);
 
+/** A path that was written in a file of `folder`. An absolute one stays so, to be refused. */
+export const resolvePath = (folder: string, path: string): string =>
+  leavesTree(path) && !path.startsWith('..') ? path : joinPaths(folder, path);
+
 /** `a/b/c`, `a/b`, `a` and `.`. */
 export function pathAndFolders(path: string): string[] {
   const paths = [path];

@@ -1,14 +1,25 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { atCommit } from '../../core/commit.ts';
 import type { FileTree, TreeEntry } from '../../core/file-tree.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { LIMITS } from '../limits.ts';
-import { SETTINGS_FILE, type Settings } from '../settings.ts';
+import { SETTINGS_FILE, type Include, type Settings } from '../settings.ts';
 import { OverBudget } from '../source/budget.ts';
 import type { Text } from '../source/node.ts';
 import { SourceFile, startOf, type Place } from '../source/place.ts';
 import { withinTime } from '../within-time.ts';
-import { isIgnoredFolder, isManifestFile, joinPaths, leavesTree, pathAndFolders } from './paths.ts';
+import {
+  isIgnoredFolder,
+  isManifestFile,
+  joinPaths,
+  leavesTree,
+  pathAndFolders,
+  resolvePath,
+} from './paths.ts';
+
+/** The tree of a commit, or else why it is not to be had, with the way out. It throws if asking again may help. */
+export type FetchCommit = (commit: string) => Promise<FileTree | string>;
 
 /** The folder of a tree that is being loaded. */
 export interface Folder {
@@ -17,9 +28,14 @@ export interface Folder {
   readonly path: string;
   /** What diagnostics call the file at a path of the tree. */
   readonly nameOf: (path: string) => string;
+  readonly fetchCommit?: FetchCommit;
+  /** Folders to read at this commit, whatever trueup.yaml says. */
+  readonly moved?: { readonly folders: readonly string[]; readonly commit: string; readonly tree: FileTree };
+  /** Once the pins are in place, the one at which a path is read. */
+  readonly commitOf?: (path: string) => string | undefined;
 }
 
-/** What the path, `include` and `exclude` make of a tree. An entry outside all folders is in none of these. */
+/** What the path, `include` and `exclude` make of a tree. An extended file, or one outside all folders, is in none of these. */
 export interface Scope {
   /** In path order. */
   readonly covered: readonly TreeEntry[];
@@ -31,16 +47,14 @@ export interface Scope {
   readonly required: ReadonlySet<string>;
 }
 
-type Selection = Pick<Settings, 'include' | 'exclude'>;
+type Selection = Pick<Settings, 'include' | 'exclude'> & Partial<Pick<Settings, 'extended'>>;
 
-export const placeOf = (folder: Folder, path: string): Place => startOf(new SourceFile(folder.nameOf(path)));
+export const placeOf = (folder: Folder, path: string): Place =>
+  startOf(new SourceFile(folder.nameOf(path), '', folder.commitOf?.(path)));
 
 /** The folder itself, then those that it includes, each with the line that asks for it. */
-export function rootsOf(folder: Folder, { include }: Selection, report: Report): Text[] {
-  const included = include.map(({ text, place }) => ({
-    text: leavesTree(text) && !text.startsWith('..') ? text : joinPaths(folder.path, text),
-    place,
-  }));
+export function rootsOf(folder: Folder, { include }: Selection, report: Report): Include[] {
+  const included = include.map((each) => ({ ...each, text: resolvePath(folder.path, each.text) }));
   return [{ text: folder.path, place: placeOf(folder, folder.path) }, ...included].filter(
     ({ text, place }) => {
       if (leavesTree(text))
@@ -80,7 +94,7 @@ function excluderOf(patterns: readonly Text[], report: Report): (paths: string[]
 function sortEntries(
   folder: Folder,
   roots: readonly Text[],
-  exclude: readonly Text[],
+  { exclude, extended = [] }: Selection,
   report: Report,
 ): Scope {
   const patternFor = excluderOf(exclude, report);
@@ -91,6 +105,7 @@ function sortEntries(
 
   for (const entry of folder.tree.entries) {
     const { path, type } = entry;
+    if (extended.includes(path)) continue;
     const above = pathAndFolders(path).filter((each) => folders.has(each));
     if (above.length === 0 && type !== 'file' && required.has(path)) above.push(path);
     const views = above.map((root) => {
@@ -119,14 +134,14 @@ function reportMissing(folder: Folder, roots: readonly Text[], report: Report): 
       report.error(
         'missing-path',
         place,
-        `There are no files at ${folder.nameOf(text)}. Check the path's spelling and case.`,
+        `There are no files at ${folder.nameOf(text)}${atCommit(folder.commitOf?.(text))}. Check the path's spelling and case.`,
       );
 }
 
 export function scopeOf(folder: Folder, selection: Selection, report: Report): Scope {
   const roots = rootsOf(folder, selection, report);
   reportMissing(folder, roots, report);
-  const sort = () => sortEntries(folder, roots, selection.exclude, report);
+  const sort = () => sortEntries(folder, roots, selection, report);
   const [pattern] = selection.exclude;
   if (!pattern) return sort();
   // A glob becomes a regular expression, which can backtrack for years.

@@ -14,13 +14,13 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8';
 }
 
-export function decode(name: string, bytes: Uint8Array): Decoded {
+export function decode(name: string, bytes: Uint8Array, commit?: string): Decoded {
   const text = new TextDecoder(encodingOf(bytes))
     .decode(bytes)
     .replace(/\r\r?\n|\r/g, '\n')
     // Files that were joined end to end bring their marks along.
     .replace(/^\uFEFF+/gm, '');
   const faultAt = text.search(/[\0\uFFFD]/);
-  if (faultAt < 0) return { file: new SourceFile(name, text) };
-  return { file: new SourceFile(name, text.replace(/\0+/g, '')), faultAt };
+  if (faultAt < 0) return { file: new SourceFile(name, text, commit) };
+  return { file: new SourceFile(name, text.replace(/\0+/g, ''), commit), faultAt };
 }

@@ -8,6 +8,8 @@ export class SourceFile {
     /** As diagnostics name it. */
     readonly name: string,
     readonly text = '',
+    /** The pin at which it was read. */
+    readonly commit?: string,
   ) {}
 
   /** Lines are only counted as far as someone asks. */
@@ -37,7 +39,9 @@ export const startOf = (file: SourceFile): Place => ({ file, offset: 0 });
 const pathOf = ({ within }: Place): Path => (within ? [...pathOf(within.parent), within.segment] : []);
 
 export function locationOf(place: Place): Location {
-  return { file: place.file.name, ...place.file.positionOf(place.offset), path: formatPath(pathOf(place)) };
+  const { name: file, commit } = place.file;
+  const position = place.file.positionOf(place.offset);
+  return { file, ...position, path: formatPath(pathOf(place)), ...(commit !== undefined && { commit }) };
 }
 
 /** `network.yaml:12`, for a message that names a second place. */

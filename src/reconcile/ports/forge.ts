@@ -85,6 +85,8 @@ export interface Forge {
   isEdited(comment: Comment): Promise<boolean>;
   /** The newest commit that `head` shares with `baseCommit`. */
   mergeBase(of: Pick<PullRequest, 'head'>, baseCommit: string): Promise<string>;
+  /** Whether `commit` is `tip` or one of its ancestors. Not if the host knows no such commit. */
+  isInHistory(commit: string, tip: string): Promise<boolean>;
   canWrite(login: string): Promise<boolean>;
   /** Whether people can read the repository whom nobody has let in. */
   isPublic(): Promise<boolean>;

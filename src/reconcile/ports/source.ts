@@ -18,7 +18,7 @@ export interface History {
   revision(commit: string): Promise<Revision>;
 }
 
-/** A repository on this machine lacks a commit, tree or file. Asking again will not help. */
+/** The repository lacks a commit, tree or file. Asking again will not help until someone pushes it. */
 export class MissingObjectError extends Error {}
 
 /** What would have to be downloaded is past a limit. Asking again will not help. */

@@ -1,11 +1,18 @@
-import { isError, type Diagnostic, type Finding } from '../../core/diagnostic.ts';
+import { isError, type Diagnostic, type Finding, type Location } from '../../core/diagnostic.ts';
 import { forbiddenEdits } from '../../core/plan/refusals.ts';
 import { indexById } from '../../core/plan/order.ts';
 import { idKey } from '../../core/id.ts';
 import { sameJson } from '../../core/json/value.ts';
 import { parsePath } from '../../core/json/path.ts';
 import type { Policy } from '../../core/policy.ts';
-import { loadDesiredState, mayAffectLoad, SETTINGS_FILE, type DesiredState } from '../../manifest/index.ts';
+import {
+  inputsOf,
+  loadDesiredState,
+  mayAffectLoad,
+  type DesiredState,
+  type Inputs,
+  type LoadOptions,
+} from '../../manifest/index.ts';
 import type { Git, Preview } from '../../report/preview.ts';
 import { publicFinding } from '../../report/public.ts';
 import type { Problem } from '../../report/status/model.ts';
@@ -23,6 +30,7 @@ import type { StoredSnapshot } from '../store/snapshots.ts';
 import { readBranch } from '../store/tables.ts';
 import { compareWithBase } from './compare-with-base.ts';
 import { editsBetween } from './edits.ts';
+import { loadOptionsFor } from './pins.ts';
 import { mergeTrees, type MergedTree } from '../../manifest/merge-trees.ts';
 
 export interface Proposal {
@@ -39,25 +47,28 @@ export async function planPullRequest(
   forge: Forge,
   proposal: Proposal,
 ): Promise<{ preview: Preview; policy?: Policy }> {
-  const { path, subscription } = ports.deployment;
-  const matters = await mayAffectLoad([proposal.ancestor, proposal.base, proposal.head], { path });
+  const options = await loadOptionsFor(ports, forge, proposal);
+  const matters = await mayAffectLoad([proposal.ancestor, proposal.base, proposal.head], options);
   const merged = await mergeTrees(proposal, matters);
   if (merged.changed.length === 0) return { preview: { type: 'untouched' } };
   if (merged.conflicts.length > 0) return { preview: { type: 'conflict', files: merged.conflicts } };
 
-  const { base, policy } = await baseOf(ports, proposal.base);
+  const { base, policy } = await baseOf(ports, proposal.base, options);
   const { files: previousFiles, previousValues } = base;
-  const desired = await loadDesiredState(merged, { path, subscription, previousFiles, previousValues });
-  const settingsFile = path === '.' ? SETTINGS_FILE : `${path}/${SETTINGS_FILE}`;
+  const desired = await loadDesiredState(merged, { ...options, previousFiles, previousValues });
+  const inputs = { before: await inputsOf(proposal.base, options), after: await inputsOf(merged, options) };
   const reported = desired.diagnostics.map(({ file }) => file);
-  const ours = new Set([settingsFile, ...base.files, ...desired.files, ...reported]);
+  const ours = new Set([...inputs.after.named, ...base.files, ...desired.files, ...reported]);
   const edited = editsBetween(base, desired);
   const isAlike = !desired.diagnostics.some(isError) && edited.length === 0;
-  if (isAlike && !merged.changed.some((file) => ours.has(file))) return { preview: { type: 'untouched' } };
+  const changed = changedFiles(merged, inputs);
+  if (isAlike && !changed.some((file) => ours.has(file))) return { preview: { type: 'untouched' } };
 
   const view = viewOf(forge, proposal.head.commit, merged, desired);
-  const problemsWith = (found: readonly Diagnostic[]) =>
-    view.problems([...desired.diagnostics.filter(view.isOwn), ...found]);
+  // A warning on how a file is written is not the business of a pull request that leaves the file alone.
+  const isChanged = new Set(changed);
+  const own = desired.diagnostics.filter((each) => isError(each) || isChanged.has(each.file));
+  const problemsWith = (found: readonly Diagnostic[]) => view.problems([...own, ...found]);
   if (desired.diagnostics.some(isError)) return { preview: { type: 'invalid', problems: problemsWith([]) } };
 
   const checkOffline = () => forbiddenEdits(desired.catalog, base.resources, desired.resources);
@@ -72,7 +83,7 @@ export async function planPullRequest(
   const pushes = await withPush(base.pushes, records, {
     before: base.resources,
     after: desired.resources,
-    trace: (gone) => traceBothWays(ports, proposal, desired, gone),
+    trace: (gone) => traceBothWays(ports, options, proposal, desired, gone),
   });
   const sides = { catalog: desired.catalog, records, base, merged: { ...desired, pushes }, policy };
   const { caused, alreadyInBase, findings, removed } = await compareWithBase(ports, sides);
@@ -96,37 +107,55 @@ export async function planPullRequest(
   return { preview, policy };
 }
 
+/** The files that read differently after the merge. A pinned one changes with its pin, and trueup.yaml with what it extends. */
+function changedFiles(merged: MergedTree, { before, after }: Record<'before' | 'after', Inputs>): string[] {
+  const isPinned = (path: string) => after.folder.commitOf?.(path) !== undefined;
+  const digests = new Map(before.entries.map(({ path, digest }) => [path, digest]));
+  const changed = [
+    ...merged.changed.filter((path) => !isPinned(path)),
+    ...after.entries.flatMap(({ path, digest }) =>
+      isPinned(path) && digest !== digests.get(path) ? path : [],
+    ),
+  ];
+  const chain = after.settings.chain.map(({ path }) => path);
+  return changed.some((path) => chain.includes(path)) ? [...changed, ...chain.slice(0, 1)] : changed;
+}
+
 /** A squash loses what the commits in between said of `lifecycle.deletion`, so the plan cannot rely on it. */
 async function traceBothWays(
-  { source, deployment }: PullPorts,
+  { source }: PullPorts,
+  options: LoadOptions,
   { ancestor, head }: Proposal,
   desired: DesiredState,
   removed: readonly Resource[],
 ): Promise<Map<string, Removal>> {
-  const traced = await traceRemovals(
-    source,
-    deployment,
-    ancestor.commit,
-    { revision: head, desired },
-    removed,
-  );
+  const trace = (resources: readonly Resource[], isSquashed: boolean) =>
+    traceRemovals(source, options, ancestor.commit, { revision: head, desired, isSquashed }, resources);
+  const traced = await trace(removed, false);
+  const deletionIn = (removals: ReadonlyMap<string, Removal>, { id, lifecycle }: Resource) =>
+    removals.get(idKey(id))?.deletion ?? lifecycle.deletion;
+  // What the commits that a pin jumps over say is not lost.
+  const changed = removed.filter((each) => deletionIn(traced, each) !== each.lifecycle.deletion);
+  const squashed = changed.length > 0 ? await trace(changed, true) : traced;
   const approvalNeeded =
     'an earlier commit of this pull request changes whether it is deleted or orphaned, which a squash merge would lose. Merge that change first, by itself';
   return new Map(
-    removed.map(({ id, lifecycle }) => {
-      const removal = traced.get(idKey(id)) ?? {};
-      const isSure = (removal.deletion ?? lifecycle.deletion) === lifecycle.deletion;
-      return [idKey(id), isSure ? removal : { deletion: 'delete', approvalNeeded }];
+    removed.map((each) => {
+      const isSure = deletionIn(traced, each) === deletionIn(squashed, each);
+      return [
+        idKey(each.id),
+        isSure ? (traced.get(idKey(each.id)) ?? {}) : { deletion: 'delete', approvalNeeded },
+      ];
     }),
   );
 }
 
 /** The base as the engine has it, or would. While the base has errors, the last good commit stands for it. */
-async function baseOf({ state, deployment }: PullPorts, revision: Revision) {
+async function baseOf({ state }: PullPorts, revision: Revision, options: LoadOptions) {
   const branch = await readBranch(state);
   const active = await state.snapshots.get(branch.snapshot);
   async function load(): Promise<StoredSnapshot> {
-    const desired = await loadDesiredState(revision, deployment);
+    const desired = await loadDesiredState(revision, options);
     const loaded = { ...desired, commit: revision.commit, pushes: active?.pushes ?? [] };
     if (!desired.diagnostics.some(isError)) return loaded;
     return active ?? { ...loaded, resources: [], files: [], previousValues: {} };
@@ -146,30 +175,27 @@ function gitOf(base: StoredSnapshot, desired: DesiredState, records: readonly Re
 
 /** Points at the head's own lines, which are the ones that its author sees. */
 function viewOf(forge: Forge, commit: string, merged: MergedTree, desired: DesiredState) {
-  const changed = new Set(merged.changed);
   const declared = indexById(desired.resources);
-  const urlAt = (file: string, line: number) => {
+  const urlAt = ({ file, line, commit: pin }: Location) => {
+    if (pin !== undefined) return forge.lineUrl(pin, file, line);
     const inHead = merged.lineInHead(file, line);
     return inHead === undefined ? undefined : forge.lineUrl(commit, file, inHead);
   };
   return {
-    /** A warning on how a file is written is not the business of a pull request that leaves the file alone. */
-    isOwn: (diagnostic: Diagnostic) => isError(diagnostic) || changed.has(diagnostic.file),
     problems: (diagnostics: readonly Diagnostic[]): Problem[] =>
       diagnostics.map((diagnostic) => {
         const { file, line, frame } = diagnostic;
-        const shift = (merged.lineInHead(file, line) ?? line) - line;
+        const shift = diagnostic.commit ? 0 : (merged.lineInHead(file, line) ?? line) - line;
         return {
           ...diagnostic,
           line: line + shift,
           frame: frame && { ...frame, firstLine: frame.firstLine + shift },
-          url: urlAt(file, line),
+          url: urlAt(diagnostic),
         };
       }),
     urlOf(id: string, field: string): string | undefined {
       if (id !== POLICY.id && !declared.has(idKey(id))) return undefined;
-      const { file, line } = desired.locate(id, parsePath(field) ?? []);
-      return urlAt(file, line);
+      return urlAt(desired.locate(id, parsePath(field) ?? []));
     },
   };
 }

@@ -1,4 +1,4 @@
-import { isError } from '../../core/diagnostic.ts';
+import { describeLine, isError } from '../../core/diagnostic.ts';
 import { idKey, labelOf, sameId } from '../../core/id.ts';
 import { memoize } from '../../core/memoize.ts';
 import { indexById } from '../../core/plan/order.ts';
@@ -28,7 +28,7 @@ export async function resultsOf(
     // A later commit that is broken does not undo what was tried.
     if (changes.some(({ outcome }) => outcome)) return undefined;
     const reason = error
-      ? `The branch has an error: ${error.file}:${error.line} ${error.message}`
+      ? `The branch has an error: ${describeLine(error)} ${error.message}`
       : 'The branch could not be fetched.';
     return changes.map(({ id, kind, action }) => ({ id, kind, action, result: 'not attempted', reason }));
   }

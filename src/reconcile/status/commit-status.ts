@@ -1,4 +1,4 @@
-import { isError } from '../../core/diagnostic.ts';
+import { describeLine, isError } from '../../core/diagnostic.ts';
 import { describeUnapplied, plural, sentences } from '../../report/describe.ts';
 import { publicId } from '../../report/public.ts';
 import { describeUnsettled } from '../../report/status/line.ts';
@@ -60,7 +60,7 @@ function applyStatus(summary: Summary): Status {
   if (error)
     return {
       state,
-      description: `${plural(errors.length, 'error')}, nothing applied. ${error.file}:${error.line} ${withShortIds(error.message)}`,
+      description: `${plural(errors.length, 'error')}, nothing applied. ${describeLine(error)} ${withShortIds(error.message)}`,
     };
   if (branch.loaderDigest === undefined)
     return {

@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../../core/diagnostic.ts';
+import { describeLine, type Diagnostic } from '../../core/diagnostic.ts';
 import { memoize } from '../../core/memoize.ts';
 import { plural } from '../../report/describe.ts';
 import type { Commit } from '../../report/status/model.ts';
@@ -23,7 +23,7 @@ export async function rememberCommit(
     time: known?.time ?? ports.now(),
   }));
   if (!first) return;
-  const detail = `${plural(errors.length, 'error')}, nothing applied. ${first.file}:${first.line} ${first.message}`;
+  const detail = `${plural(errors.length, 'error')}, nothing applied. ${describeLine(first)} ${first.message}`;
   await recordEvent(ports, { time: row?.value.time, event: 'rejection', commit, detail });
 }
 

@@ -81,8 +81,8 @@ export function factsOf(
   async function located(resource: ResourceStatus): Promise<ResourceStatus> {
     const place = snapshot && mayNeedEdit(resource) && own(snapshot.places, idKey(resource.id));
     if (!place) return resource;
-    const { file, line, since, lastIn = snapshot.commit } = place;
-    const [url, commit] = [forge?.lineUrl(lastIn, file, line), await readCommit(since)];
+    const { file, line, since, pin, lastIn = snapshot.commit } = place;
+    const [url, commit] = [forge?.lineUrl(pin ?? lastIn, file, line), await readCommit(since)];
     return { ...resource, source: { file, line, url, commit } };
   }
 

@@ -14,7 +14,8 @@ export const withLinks = (
   { forge }: Ports<'forge'>,
   commit: string,
   diagnostics: readonly Diagnostic[],
-): Problem[] => diagnostics.map((each) => ({ ...each, url: forge?.lineUrl(commit, each.file, each.line) }));
+): Problem[] =>
+  diagnostics.map((each) => ({ ...each, url: forge?.lineUrl(each.commit ?? commit, each.file, each.line) }));
 
 /** How things stand now. What was true of the tip is no success once nobody can vouch for it any more. */
 export async function describeSummary(ports: Ports<'forge'>, summary: Summary) {

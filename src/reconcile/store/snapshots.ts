@@ -14,6 +14,10 @@ import type { ResourceRecord } from '../record/state.ts';
 export interface ManifestPlace {
   readonly file: string;
   readonly line: number;
+  /** The commit that the file was read at, if it is pinned. */
+  readonly pin?: string;
+  /** Of the policy: the field that was last loosened, which tells the file among those that extend one another. */
+  readonly field?: string;
   /** The tip with which it last changed, came or left. */
   readonly since: string;
   /** The last tip that had it, if it has left. */

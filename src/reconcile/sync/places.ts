@@ -1,6 +1,7 @@
 import { idKey } from '../../core/id.ts';
 import { own, sameJson } from '../../core/json/value.ts';
 import { indexById } from '../../core/plan/order.ts';
+import { loosenings } from '../../core/policy.ts';
 import type { DesiredState } from '../../manifest/index.ts';
 import { POLICY } from '../../planning/approval-rules.ts';
 import type { ResourceRecord } from '../record/state.ts';
@@ -19,12 +20,13 @@ export function placesIn(
     if (place.lastIn === undefined) places.set(key, { ...place, since: commit, lastIn: active?.commit });
     else if (recorded.has(key)) places.set(key, place);
   }
-  function place(id: string, isUnchanged: boolean): void {
-    const { file, line } = locate(id, []);
+  function place(id: string, isUnchanged: boolean, field?: string): void {
+    const { file, line, commit: pin } = locate(id, field?.split('.') ?? []);
     const since = isUnchanged ? own(before, idKey(id))?.since : undefined;
-    places.set(idKey(id), { file, line, since: since ?? commit });
+    places.set(idKey(id), { file, line, pin, field, since: since ?? commit });
   }
   for (const resource of resources) place(resource.id, sameJson(resource, active?.find(resource.id)));
-  place(POLICY.id, sameJson(policy, active?.policy));
+  const [loosened] = loosenings(active?.policy ?? policy, policy);
+  place(POLICY.id, sameJson(policy, active?.policy), loosened?.path ?? own(before, idKey(POLICY.id))?.field);
   return Object.fromEntries(places);
 }

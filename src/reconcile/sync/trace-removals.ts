@@ -1,40 +1,47 @@
+import { shortCommit as short } from '../../core/commit.ts';
 import { isError } from '../../core/diagnostic.ts';
 import { idKey } from '../../core/id.ts';
 import { memoize } from '../../core/memoize.ts';
 import { groupByIds, indexById } from '../../core/plan/order.ts';
 import type { Resource } from '../../core/resource.ts';
+import { mayChangeDeletion } from '../../manifest/deletion-words.ts';
 import {
-  foldersToRead,
-  isManifestFile,
+  inputsOf,
   loadDesiredState,
   type DesiredState,
+  type Inputs,
   type LoadOptions,
 } from '../../manifest/index.ts';
-import { mayChangeDeletion } from '../../manifest/deletion-words.ts';
 import { digestOf } from '../../planning/digest.ts';
 import type { Removal } from '../../planning/plan.ts';
-import {
-  MissingObjectError,
-  TooLargeError,
-  type History,
-  type Revision,
-  type Source,
-} from '../ports/source.ts';
+import { MissingObjectError, TooLargeError, type Revision, type Source } from '../ports/source.ts';
+import { openHistory, Unknown, type Graph } from './ancestry.ts';
 
-/** Each is one more download, made only when the last was too shallow. The first comes with the tip. */
-const DEPTHS = [1, 4, 16, 100];
 const MOST_LOADS = 32;
 const SETTING_CHANGED = "the deployment's path or subscription setting changed";
+const OR_TOO_FAR = ', or moved further than the history that could be read';
 
 interface Tip {
   readonly revision: Revision;
   readonly desired: DesiredState;
+  /** Takes all that came after `from` for one commit. */
+  readonly isSquashed?: boolean;
 }
 
-/** History does not tell. The message is the reason for an approval. */
-class Unknown extends Error {}
+/** The commits that the branch has moved over, or that a pin has. */
+interface Move {
+  /** Tells it from the others. */
+  readonly key: string;
+  readonly from: string;
+  readonly to: string;
+  readonly history: Graph;
+  /** What to load to learn what one of them says. */
+  readonly readingOf: (commit: string) => Promise<[Revision, LoadOptions]>;
+}
 
-const short = (commit: string) => commit.slice(0, 7);
+interface PinMove extends Move {
+  readonly folders: readonly string[];
+}
 
 /** To only observe a resource, or to keep only parts of it, is to let go of it too. */
 const deletionOf = ({ lifecycle, partial }: Resource, earlier?: Resource) =>
@@ -53,30 +60,71 @@ export async function traceRemovals(
   const forAll = (approvalNeeded: string) =>
     new Map(atStake.map((each) => [idKey(each.id), { deletion: deletionOf(each), approvalNeeded }]));
   if (from === tip) return forAll(SETTING_CHANGED);
-  if (!(await history.deepenUntil(() => history.ancestryOf(tip).has(from)))) {
-    const forced = `the branch was force-pushed from ${short(from)} to ${short(tip)}`;
+  if (!(await history.reaches(from)))
     return forAll(
-      history.isWhole() ? forced : `${forced}, or moved further than the history that could be read`,
+      `the branch was force-pushed from ${short(from)} to ${short(tip)}${history.isWhole() ? '' : OR_TOO_FAR}`,
     );
-  }
 
   const declared = indexById(to.desired.resources);
   const removed = atStake.filter(({ id }) => !declared.has(idKey(id)));
-  const versionAt = versionLoader(source, options, history, from, to, removed);
+  if (removed.length === 0) return new Map();
+  const atTip = await inputsOf(to.revision, options);
+  const versionAt = versionLoader(atTip, to.desired, removed);
+  const branch: Move = {
+    key: 'branch',
+    from,
+    to: tip,
+    history,
+    readingOf: async (commit) => [
+      await (commit === from ? source.fetch(from) : history.revision(commit)),
+      options,
+    ],
+  };
+  const pinMovesSince = memoize(async (commit: string) =>
+    pinMovesBetween(source, await branch.readingOf(commit), tip, atTip),
+  );
 
-  /** Walks back from the tip until each line of history declares it. Where the sides of a merge disagree, `orphan` wins. */
-  async function trace(resource: Resource): Promise<Removal> {
-    const last: Removal[] = [];
-    const commits = new Set(await history.parentsOf(tip));
-    for (const commit of commits) {
+  /** Walks back until each line of history declares it, or arrives at where the move began. */
+  async function lastWords(key: string, move: Move, starts: readonly string[]) {
+    const last: { commit: string; said: Removal | undefined }[] = [];
+    const commits = new Set(starts);
+    for (const each of commits) {
       // `from` overrules whatever is older than the place where a branch left its history.
-      const isOld = history.ancestryOf(from).has(commit);
-      const { declared: said, doubt } = await versionAt(isOld ? from : commit);
-      const version = said.get(idKey(resource.id));
-      if (!version && doubt !== undefined) throw new Unknown(doubt);
-      if (isOld) last.push({ approvalNeeded: SETTING_CHANGED, ...version, deletion: deletionOf(resource) });
-      else if (version) last.push(version);
-      else for (const parent of await history.parentsOf(commit)) commits.add(parent);
+      const commit = move.history.ancestryOf(move.from).has(each) ? move.from : each;
+      const { declared, doubt } = await versionAt(move, commit);
+      const said = declared.get(key);
+      if (!said && doubt !== undefined) throw new Unknown(doubt);
+      if (said ?? commit === move.from) last.push({ commit, said });
+      else for (const parent of await move.history.parentsOf(commit)) commits.add(parent);
+    }
+    return last;
+  }
+
+  /** To move a pin is to push to its folder, so the commits that it jumps over count too. */
+  async function across(key: string, move: PinMove, before: Removal): Promise<Removal[]> {
+    const atEnd = (await versionAt(move, move.to)).declared.get(key);
+    if (atEnd) return [before, atEnd];
+    if (await move.history.reaches(move.from)) {
+      const last = await lastWords(key, move, [move.to]);
+      return last.map(({ commit, said = before }) => (commit === move.from ? before : said));
+    }
+    const moved = `${move.folders.join(', ')} went back from commit ${short(move.from)} to ${short(move.to)}`;
+    return [{ ...before, approvalNeeded: moved + (move.history.isWhole() ? '' : OR_TOO_FAR) }];
+  }
+
+  /** Where the sides of a merge disagree, or two pins do, `orphan` wins. */
+  async function trace(resource: Resource): Promise<Removal> {
+    const key = idKey(resource.id);
+    const starts = to.isSquashed ? [from] : await history.parentsOf(tip);
+    const last: Removal[] = [];
+    for (const { commit, said } of await lastWords(key, branch, starts)) {
+      const onBranch: Removal =
+        said && commit !== from
+          ? said
+          : { approvalNeeded: SETTING_CHANGED, ...said, deletion: deletionOf(resource) };
+      const moves = said ? await pinMovesSince(commit) : [];
+      if (moves.length === 0) last.push(onBranch);
+      for (const move of moves) last.push(...(await across(key, move, onBranch)));
     }
     return {
       deletion: last.some(({ deletion }) => deletion === 'orphan') ? 'orphan' : 'delete',
@@ -98,115 +146,92 @@ function asApproval(error: unknown): Removal {
   throw error;
 }
 
+/**
+ * How pins have moved since an earlier commit, which is then read with those folders at each commit on the way.
+ * A folder without a pin is at the branch's own commit, so adding a pin is a move, and so is dropping its include.
+ */
+async function pinMovesBetween(
+  source: Source,
+  [earlier, options]: [Revision, LoadOptions],
+  tip: string,
+  atTip: Inputs,
+): Promise<PinMove[]> {
+  const before = await inputsOf(earlier, options);
+  const moves = new Map<string, { from: string; to: string; folders: string[] }>();
+  for (const folder of new Set([...before.pins.keys(), ...atTip.pins.keys()])) {
+    const [was, is] = [before, atTip].map((inputs) => inputs.folder.commitOf?.(folder));
+    const [from, to] = [was ?? earlier.commit, is ?? tip];
+    if (was === is || from === to) continue;
+    moves.set(from + to, { from, to, folders: [...(moves.get(from + to)?.folders ?? []), folder] });
+  }
+  return Array.from(moves.values(), (move) => {
+    const history = openHistory(source, move.to);
+    async function readingOf(commit: string): Promise<[Revision, LoadOptions]> {
+      if (commit === move.from) return [earlier, options];
+      const tree = await history.revision(commit);
+      return [earlier, { ...options, moved: { folders: move.folders, commit, tree } }];
+    }
+    return { ...move, key: [earlier.commit, ...move.folders].join(' '), history, readingOf };
+  });
+}
+
 /** What a commit says of the removed resources that it declares, and why it may say more than that. */
 interface Version {
   readonly declared: ReadonlyMap<string, Removal>;
   readonly doubt?: string;
 }
 
+const signatureOf = ({ entries }: Inputs) =>
+  digestOf(entries.map(({ path, type, digest }) => [path, type, digest].join(' ')).sort());
+
 /** Loads no two commits with the same manifests, and keeps little of each, since a load takes much memory. */
-function versionLoader(
-  source: Source,
-  options: LoadOptions,
-  history: Graph,
-  from: string,
-  tip: Tip,
-  removed: readonly Resource[],
-) {
+function versionLoader(atTip: Inputs, tip: DesiredState, removed: readonly Resource[]) {
   const wanted = indexById(removed);
-  const tipFiles = groupByIds(tip.revision.entries, ({ digest = '' }) => [digest]);
+  const tipFiles = groupByIds(atTip.tree.entries, ({ digest = '' }) => [digest]);
+  const tipSignature = signatureOf(atTip);
   const loaded = new Map<string, Version>();
 
-  async function load(revision: Revision): Promise<Version> {
-    const desired = await loadDesiredState(revision, options);
-    const files = new Map(revision.entries.map(({ path, digest = '-' }) => [path, digest]));
+  function declaredIn(desired: DesiredState, { tree }: Inputs): Version['declared'] {
+    const files = new Map(tree.entries.map(({ path, digest = '-' }) => [path, digest]));
     // The tip may still have its file, in place or moved unchanged, and only not read it.
     const whyNotRead = (file: string) =>
       [
         file,
         ...(tipFiles.get(files.get(file) ?? '-') ?? []).flatMap(({ path }) => (files.has(path) ? [] : path)),
       ]
-        .map(tip.desired.whyNotRead)
+        .map(tip.whyNotRead)
         .find(Boolean);
     // Of a commit with errors, only a plain `orphan` is believed.
     const isSound = !desired.diagnostics.some(isError);
-    const declared = desired.resources.flatMap((version) => {
-      const [key, deletion] = [idKey(version.id), deletionOf(version, wanted.get(idKey(version.id)))];
-      if (!wanted.has(key) || !(isSound || deletion === 'orphan')) return [];
-      return [[key, { deletion, approvalNeeded: whyNotRead(desired.locate(version.id, []).file) }] as const];
-    });
-    const mayHide = !isSound && (await mayChangeDeletion(await source.fetch(from), revision, desired));
-    const doubt = `commit ${short(revision.commit)} has errors that may hide its deletion policy`;
-    return { declared: new Map(declared), doubt: mayHide ? doubt : undefined };
-  }
-
-  async function signatureOf(revision: Revision): Promise<string> {
-    const folders = await foldersToRead(revision, options);
-    const isInside = (path: string) =>
-      folders.some((folder) => folder === '.' || path.startsWith(`${folder}/`));
-    const read = revision.entries.filter(
-      ({ path, type }) => type !== 'file' || (isManifestFile(path) && isInside(path)),
+    return new Map(
+      desired.resources.flatMap((version) => {
+        const [key, deletion] = [idKey(version.id), deletionOf(version, wanted.get(idKey(version.id)))];
+        if (!wanted.has(key) || !(isSound || deletion === 'orphan')) return [];
+        return [
+          [key, { deletion, approvalNeeded: whyNotRead(desired.locate(version.id, []).file) }] as const,
+        ];
+      }),
     );
-    return digestOf(read.map(({ path, type, digest }) => [path, type, digest]));
   }
 
-  const tipSignature = memoize(() => signatureOf(tip.revision));
-  return memoize(async (commit: string): Promise<Version> => {
-    const revision = await (commit === from ? source.fetch(from) : history.revision(commit));
-    const signature = await signatureOf(revision);
-    if (signature === (await tipSignature())) return { declared: new Map() };
-    if (!loaded.has(signature) && loaded.size >= MOST_LOADS)
+  async function versionAt({ from, readingOf }: Move, commit: string): Promise<Version> {
+    const reading = await readingOf(commit);
+    const inputs = await inputsOf(...reading);
+    const signature = signatureOf(inputs);
+    const known = signature === tipSignature ? { declared: new Map() } : loaded.get(signature);
+    if (known) return known;
+    if (loaded.size >= MOST_LOADS)
       return { declared: new Map(), doubt: `too many commits came after ${short(commit)} to read them all` };
-    const version = loaded.get(signature) ?? (await load(revision));
+
+    const desired = await loadDesiredState(...reading);
+    const mayHide =
+      desired.diagnostics.some(isError) &&
+      (await mayChangeDeletion(await inputsOf(...(await readingOf(from))), inputs, desired));
+    const doubt = `commit ${short(commit)} has errors that may hide its deletion policy`;
+    const version = { declared: declaredIn(desired, inputs), doubt: mayHide ? doubt : undefined };
     loaded.set(signature, version);
     return version;
-  });
-}
-
-type Graph = ReturnType<typeof openHistory>;
-
-/** The history of `tip`, downloaded only as deep as the questions go. */
-function openHistory(source: Source, tip: string) {
-  const depths = [...DEPTHS];
-  let history: History | undefined;
-  const ancestries = new Map<string, Set<string>>();
-
-  const isWhole = () =>
-    history !== undefined &&
-    [...history.parents.values()].flat().every((commit) => history?.parents.has(commit));
-
-  async function deepenUntil(isEnough: () => boolean): Promise<boolean> {
-    while (!isEnough()) {
-      const depth = depths.shift();
-      if (depth === undefined || isWhole()) return false;
-      try {
-        history = await source.history(tip, depth);
-      } catch (error) {
-        if (error instanceof TooLargeError) return false;
-        throw error;
-      }
-      ancestries.clear();
-    }
-    return true;
   }
 
-  async function listing(commit: string): Promise<History> {
-    if ((await deepenUntil(() => history?.parents.has(commit) === true)) && history) return history;
-    throw new Unknown(`commit ${short(commit)} is further back than the history that could be read`);
-  }
-
-  return {
-    deepenUntil,
-    isWhole,
-    parentsOf: async (commit: string) => (await listing(commit)).parents.get(commit) ?? [],
-    revision: async (commit: string) => (await listing(commit)).revision(commit),
-    /** A commit and those of its ancestors that are known so far. */
-    ancestryOf(commit: string): ReadonlySet<string> {
-      const found = ancestries.get(commit) ?? new Set([commit]);
-      if (!ancestries.has(commit))
-        for (const each of found) for (const parent of history?.parents.get(each) ?? []) found.add(parent);
-      ancestries.set(commit, found);
-      return found;
-    },
-  };
+  return memoize(versionAt, ({ key }, commit) => `${key} ${commit}`);
 }

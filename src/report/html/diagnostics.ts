@@ -1,3 +1,4 @@
+import { atCommit } from '../../core/commit.ts';
 import type { Problem } from '../status/model.ts';
 import { firstOf, html, linked, section, type Content, type Markup } from './markup.ts';
 import { badge } from './tone.ts';
@@ -8,12 +9,13 @@ export const diagnosticsSection = (id: string, title: string, diagnostics: reado
   diagnostics.length > 0 &&
   section(id, title, diagnostics.length, firstOf(diagnostics.map(diagnosticCard), IN_VIEW));
 
-function diagnosticCard({ severity, code, message, file, line, column, url }: Problem): Markup {
+function diagnosticCard({ severity, code, message, file, line, column, commit, url }: Problem): Markup {
   return html`<article class="card issue">
     <h3>
       ${badge(severity === 'error' ? 'bad' : 'warn', severity)}
       <span class="name"
-        ><b>${file && linked(`${file}:${line}:${column}`, url)}</b> <span class="dim">${code}</span></span
+        ><b>${file && linked(`${file}:${line}:${column}${atCommit(commit)}`, url)}</b>
+        <span class="dim">${code}</span></span
       >
     </h3>
     <p>${message}</p>

@@ -1,5 +1,5 @@
 import { isUndecided, RISKS, type Change } from '../../core/plan/change.ts';
-import { isError } from '../../core/diagnostic.ts';
+import { describeLine, isError } from '../../core/diagnostic.ts';
 import { labelOf } from '../../core/id.ts';
 import { countActions, describeUnapplied, plural } from '../describe.ts';
 import { groupsOf } from '../groups.ts';
@@ -94,8 +94,9 @@ function formatProblems(problems: readonly Problem[], spend: Spend): string {
   );
 }
 
-function formatProblem({ severity, message, file, line, column, frame, url }: Problem): string {
-  const heading = `${severity === 'error' ? '❌' : '⚠️'} ${link(code(`${file}:${line}`), url)} ${prose(message)}`;
+function formatProblem(problem: Problem): string {
+  const { severity, message, line, column, frame, url } = problem;
+  const heading = `${severity === 'error' ? '❌' : '⚠️'} ${link(code(describeLine(problem)), url)} ${prose(message)}`;
   if (severity !== 'error' || !frame) return heading;
   const width = String(frame.firstLine + frame.lines.length).length;
   const rows = frame.lines.flatMap((text, offset) => {

@@ -1,0 +1,23 @@
+import { messageOf } from '../core/error.ts';
+import type { FetchCommit, LoadOptions } from '../manifest/index.ts';
+import type { Context } from './context.ts';
+import { MissingObjectError, TooLargeError, type Source } from './ports/source.ts';
+
+const MISSING = 'The repository does not have it. Pin a commit that is on the branch.';
+
+/** Fetches pinned commits. A failure that may pass says nothing about the pin, so it is thrown. */
+export const pinsFrom =
+  (source: Pick<Source, 'fetch'>, ifMissing = MISSING): FetchCommit =>
+  (commit) =>
+    source.fetch(commit).catch((error: unknown) => {
+      if (error instanceof MissingObjectError) return ifMissing;
+      if (error instanceof TooLargeError) return messageOf(error);
+      throw error;
+    });
+
+/** How a deployment reads a commit. */
+export const loadOptionsOf = ({
+  source,
+  deployment: { path, subscription },
+}: Pick<Context, 'source' | 'deployment'>) =>
+  ({ path, subscription, fetchCommit: pinsFrom(source) }) satisfies LoadOptions;
