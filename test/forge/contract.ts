@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { connectForge } from '../../src/forge/index.ts';
 import { readWebhook } from '../../src/forge/webhook.ts';
 import { createSource } from '../../src/git/index.ts';
+import { MissingObjectError } from '../../src/reconcile/ports/source.ts';
 import { ForgeError } from '../../src/reconcile/ports/forge.ts';
 import { scratchDirectory, serve } from '../sandbox/github/support.ts';
 
@@ -215,6 +216,27 @@ export function forgeContract(start) {
     const head = await host.pushToPull(number, aFile());
     expect(await mergeBase(await host.commit(aFile()))).toBe(third);
     expect(await mergeBase(await host.merge(number))).toBe(head);
+  });
+
+  test('an earlier commit is in the history and can be fetched; that of a pull request or a fork is not in it', async () => {
+    const { host, forge, gitToken, open } = await connected();
+    const file = unique('pinned');
+    const earlier = await host.commit({ [file]: 'then' });
+    const [own, ofFork] = [await open(), await open({ branch: unique('fork'), fork: true })];
+    const tip = await host.commit({ [file]: 'now' });
+    const others = [(await forge.pull(own)).head, (await forge.pull(ofFork)).head, 'f'.repeat(40)];
+
+    const answers = await Promise.all([earlier, tip, ...others].map((each) => forge.isInHistory(each, tip)));
+    expect(answers).toEqual([true, true, false, false, false]);
+
+    const source = createSource({
+      repo: host.repoUrl,
+      cacheDirectory: await scratchDirectory(),
+      token: gitToken,
+    });
+    const { entries, read } = await source.fetch(earlier);
+    expect(String(Buffer.from((await read(entries.filter(({ path }) => path === file)))[0]))).toBe('then');
+    await expect(source.fetch('f'.repeat(40))).rejects.toThrow(MissingObjectError);
   });
 
   test("a fork's head is fetched by its ref, and a merge base by its id", async () => {
