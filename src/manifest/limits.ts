@@ -32,6 +32,8 @@ export const LIMITS = {
   stepsToParse: 100,
   /** Numbers that `range` gives. */
   range: 100_000,
+  /** Different commits that includes are pinned to. Each is a download. */
+  pins: 10,
   /** Errors that are listed, and as many warnings. */
   diagnostics: 1000,
   /** For matching `exclude`, and for merging the files of a pull request. */
