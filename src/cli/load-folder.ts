@@ -120,18 +120,35 @@ function pinsIn(root: string): FetchCommit {
   });
 }
 
-/**
- * `loadDesiredState` for a folder on disk, naming files from that folder.
- * `include` reaches as far as the enclosing Git repository, or outside one, the folder's parent.
- */
-export async function loadFolder(
-  dir: string,
-  options: Pick<LoadOptions, 'subscription' | 'previousFiles' | 'previousValues'> = {},
-): Promise<DesiredState> {
+/** `include` reaches as far as the enclosing Git repository, or outside one, the folder's parent. */
+async function locate(dir: string): Promise<{ root: string; path: string }> {
   const folder = (await realpath(dir).catch(unlessAbsent)) ?? resolve(dir);
   const root = repositoryAround(folder) ?? dirname(folder);
-  const path = relative(root, folder).split(sep).join('/') || '.';
-  const nameOf = (file: string) => posix.relative(`/${path}`, `/${file}`) || dir;
+  return { root, path: relative(root, folder).split(sep).join('/') || '.' };
+}
+
+/** All that lies in a folder, and its path in that tree. */
+export async function treeBelow(dir: string): Promise<{ tree: FileTree; path: string }> {
+  const { root, path } = await locate(dir);
+  return { tree: treeOnDisk(root, [await entriesAt(await checkoutAt(root), path)]), path };
+}
+
+interface FolderOptions extends Pick<LoadOptions, 'subscription' | 'previousFiles' | 'previousValues'> {
+  /** A path below the folder, to load in its place. */
+  readonly below?: string;
+}
+
+/** `loadDesiredState` for a folder on disk, naming files from that folder. */
+export async function loadFolder(dir: string, options: FolderOptions = {}): Promise<DesiredState> {
+  const { tree, loading } = await folderOnDisk(dir, options);
+  return loadDesiredState(tree, loading);
+}
+
+/** The part of the disk that a load needs, and how to load it. */
+export async function folderOnDisk(dir: string, { below = '.', ...options }: FolderOptions = {}) {
+  const { root, path: top } = await locate(dir);
+  const path = posix.join(top, below);
+  const nameOf = (file: string) => posix.relative(`/${top}`, `/${file}`) || dir;
   const loading = { ...options, path, nameOf, fetchCommit: pinsIn(root) };
 
   const checkout = await checkoutAt(root);
@@ -148,8 +165,8 @@ export async function loadFolder(
     wanted = [...pins.keys(), ...named];
   }
   // A file may still be there although its folder is no longer included.
-  const previous = (options.previousFiles ?? []).map((file) => posix.join(path, file));
+  const previous = (options.previousFiles ?? []).map((file) => posix.join(top, file));
   const isFound = (file: string) => pathAndFolders(file).some((each) => found.has(each));
   await add(previous.filter((file) => !file.startsWith('../') && !isFound(file)));
-  return loadDesiredState(tree(), loading);
+  return { root, tree: tree(), loading };
 }

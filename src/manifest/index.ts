@@ -11,7 +11,7 @@ import { readOwnSettings } from './discover/open.ts';
 import { joinPaths } from './discover/paths.ts';
 import { indexDialects, type DialectIndex } from './discover/recognise.ts';
 import { relevanceOf } from './discover/relevance.ts';
-import { placeOf, type FetchCommit, type Folder } from './discover/scope.ts';
+import { placeOf, scopeOf, type FetchCommit, type Folder, type Scope } from './discover/scope.ts';
 import { load, nothingLoaded, type Loaded } from './load.ts';
 import { PIN_SHAPE, SETTINGS_SHAPE } from './settings.ts';
 import { Budget, OverBudget } from './source/budget.ts';
@@ -103,6 +103,16 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
 /** What `loadDesiredState` would read. Of a tree that lacks some of that, it tells as much as it can see. */
 export const inputsOf = (tree: FileTree, options: LoadOptions): Promise<Inputs> =>
   inputsIn(folderOf(tree, options));
+
+/** What `include` and `exclude` make of the tree. Nothing, if the patterns take too long. The load will tell. */
+export function selectionOf({ folder, settings }: Inputs): Scope | undefined {
+  try {
+    return scopeOf(folder, settings, new Report());
+  } catch (error) {
+    unlessOverBudget(error);
+    return undefined;
+  }
+}
 
 /** The commits that `loadDesiredState` would fetch. */
 export async function pinnedCommits(tree: FileTree, options: LoadOptions): Promise<string[]> {

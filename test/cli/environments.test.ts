@@ -33,7 +33,11 @@ describe('a folder', () => {
   test.each([
     ['a base that they extend and include', ESTATE, ['dev', 'envs/eu/prod']],
     ['a base that they only include', { ...BASE, ...both(including('../base')) }, two],
-    ['one environment and a base', { 'base/a.yaml': wall('a'), 'dev/trueup.yaml': including('../base') }, ['dev']],
+    [
+      'one environment and a base',
+      { 'base/a.yaml': wall('a'), 'dev/trueup.yaml': including('../base') },
+      ['dev'],
+    ],
     ['folders that share nothing', apart, two],
     ['shared settings at the root', { ...root, 'base/a.yaml': wall('a'), ...both(onRoot) }, two],
     [
@@ -48,25 +52,38 @@ describe('a folder', () => {
     ],
     [
       'one that extends another',
-      { ...BASE, 'dev/trueup.yaml': environment('dev'), 'prod/trueup.yaml': environment('prod', '..', { extends: '../dev/trueup.yaml' }) },
+      {
+        ...BASE,
+        'dev/trueup.yaml': environment('dev'),
+        'prod/trueup.yaml': environment('prod', '..', { extends: '../dev/trueup.yaml' }),
+      },
       two,
     ],
     ['the same without a base', { ...apart, 'prod/trueup.yaml': 'extends: ../dev/trueup.yaml' }, two],
     ['a stray trueup.yaml in one', { ...apart, 'dev/old/trueup.yaml': settings() }, two],
     ['one in a dot folder', { ...apart, '.old/trueup.yaml': settings() }, two],
-    ['one whose settings do not parse', { ...ESTATE, 'dev/trueup.yaml': 'include: [' }, ['dev', 'envs/eu/prod']],
+    [
+      'one whose settings do not parse',
+      { ...ESTATE, 'dev/trueup.yaml': 'include: [' },
+      ['dev', 'envs/eu/prod'],
+    ],
     [
       'pins that cannot be had',
       {
         ...root,
-        ...BASE,
-        ...both(stringify({ extends: '../trueup.yaml', include: [{ path: '../base', commit: 'a'.repeat(40) }] })),
+        ...both(
+          stringify({ extends: '../trueup.yaml', include: [{ path: '../base', commit: 'a'.repeat(40) }] }),
+        ),
       },
       two,
     ],
     [
       'a deployment at the root that another extends',
-      { 'trueup.yaml': settings({ exclude: ['dev'] }), 'net/a.yaml': wall('a'), 'dev/trueup.yaml': 'extends: ../trueup.yaml' },
+      {
+        'trueup.yaml': settings({ exclude: ['dev'] }),
+        'net/a.yaml': wall('a'),
+        'dev/trueup.yaml': 'extends: ../trueup.yaml',
+      },
       ['dev', '.'],
     ],
   ])('with %s holds environments', async (_what, files, environments) => {
@@ -103,7 +120,9 @@ describe('validate, above several environments,', () => {
     const { exitCode, json } = await runJson(['validate', folderWith(files)]);
     expect(exitCode).toBe(1);
     expect(json).toMatchObject({
-      diagnostics: [{ code: 'unset-variable', file: 'base/wall.yaml', message: expect.stringMatching(/in dev\.$/) }],
+      diagnostics: [
+        { code: 'unset-variable', file: 'base/wall.yaml', message: expect.stringMatching(/in dev\.$/) },
+      ],
       environments: [
         { path: 'dev', valid: false, errors: 1 },
         { path: 'envs/eu/prod', valid: true, resources: 2, errors: 0, warnings: 0 },
@@ -130,6 +149,7 @@ describe('validate, above several environments,', () => {
       'compose.yaml': 'services: {}',
       'qa/broken.yaml': 'apiVersion: trueup/v1\nkind: [',
       'qa/module.yaml': stringify(manifest('Module', 'team', { resources: [] })),
+      'qa/trueup.yml': environment('qa'),
       'qa/wall.yaml': wall('qa'),
     };
     const { exitCode, json } = await runJson(['validate', folderWith(files)]);
@@ -137,6 +157,7 @@ describe('validate, above several environments,', () => {
       0,
       'unchecked qa/broken.yaml',
       'unchecked qa/module.yaml',
+      'unchecked qa/trueup.yml',
       'unchecked qa/wall.yaml',
     ]);
   });
@@ -176,7 +197,9 @@ describe('validate, above several environments,', () => {
     const database = (storageSizeGB) => stringify(server('orders', { storage: { storageSizeGB } }));
     const before = { ...ESTATE, 'dev/db.yaml': database(64), 'old/trueup.yaml': environment('old') };
     const after = { ...ESTATE, 'dev/db.yaml': database(32), 'new/trueup.yaml': environment('new') };
-    const { exitCode, stdout } = await runCli(['validate', '--base', folderWith(before)], { cwd: folderWith(after) });
+    const { exitCode, stdout } = await runCli(['validate', '--base', folderWith(before)], {
+      cwd: folderWith(after),
+    });
     expect(exitCode).toBe(1);
     expect(stdout).toMatch(/^dev\/db\.yaml:\d+:\d+ error .*only grows.* This is in dev\./);
     expect(stdout).toMatch(/^warning old is an environment in the base and not here/m);
@@ -190,7 +213,10 @@ describe('validate, above several environments,', () => {
 });
 
 test.each(['render', 'plan', 'sandbox'])('%s says which folders to name', async (command) => {
-  const options = { cwd: folderWith(within('infra', ESTATE)), env: { TRUEUP_ARM_ENDPOINT: 'http://127.0.0.1:9' } };
+  const options = {
+    cwd: folderWith(within('infra', ESTATE)),
+    env: { TRUEUP_ARM_ENDPOINT: 'http://127.0.0.1:9' },
+  };
   const { exitCode, json } = await runJson([command, 'infra'], options);
   expect([exitCode, json.diagnostics]).toMatchObject([
     1,
@@ -200,6 +226,10 @@ test.each(['render', 'plan', 'sandbox'])('%s says which folders to name', async 
 
 test('the schema for such a folder has the types of every environment', async () => {
   const bus = stringify(manifest('Microsoft.ServiceBus/namespaces', 'bus-of-${ENV}'));
-  const { json } = await runJson(['schema', '--for', folderWith({ ...ESTATE, 'envs/eu/prod/bus.yaml': bus })]);
+  const { json } = await runJson([
+    'schema',
+    '--for',
+    folderWith({ ...ESTATE, 'envs/eu/prod/bus.yaml': bus }),
+  ]);
   expect(Object.keys(json.definitions)).toContain('Microsoft.ServiceBus.namespaces');
 });

@@ -66,7 +66,9 @@ function linesFor(environments: readonly Checked[], { shared }: Layout, paint: P
   const width = Math.max(...[...environments, ...shared].map(({ path }) => path.length));
   const line = (path: string, text: string) => `${inert(path.padEnd(width))}  ${text}`;
   const usersOf = (usedBy: readonly string[]) =>
-    usedBy.length > 0 ? `Used by ${inert(listOf(usedBy))}, and not checked alone.` : 'Used by no environment.';
+    usedBy.length > 0
+      ? `Used by ${inert(listOf(usedBy))}, and not checked alone.`
+      : 'Used by no environment.';
   return [
     ...shared.map(({ path, usedBy }) => paint('dim', line(path, usersOf(usedBy)))),
     ...environments.map((each) =>

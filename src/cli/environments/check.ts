@@ -36,7 +36,8 @@ export interface Base {
 
 /** Checks each environment against the one at the same path of the base, and one at a time, to bound memory. */
 export async function checkEach(folder: string, layout: Layout, base: Base | undefined) {
-  if (base && !existsSync(base.folder)) throw new UsageError(`There is no folder ${base.folder}. Check --base.`);
+  if (base && !existsSync(base.folder))
+    throw new UsageError(`There is no folder ${base.folder}. Check --base.`);
   const isInBase = ({ folder: top, layout: before }: Base, path: string) =>
     before?.environments.includes(path) ?? existsSync(join(top, path, SETTINGS_FILE));
 
@@ -49,7 +50,9 @@ export async function checkEach(folder: string, layout: Layout, base: Base | und
   return {
     environments,
     diagnostics: [...onceEach(environments), ...layout.unread.map(unreadWarning), ...gone.map(goneWarning)],
-    skipped: [...new Map(environments.flatMap(({ skipped }) => skipped).map((each) => [each.file, each])).values()],
+    skipped: [
+      ...new Map(environments.flatMap(({ skipped }) => skipped).map((each) => [each.file, each])).values(),
+    ],
   };
 }
 

@@ -8,5 +8,7 @@ export async function requireOneEnvironment(dir: string): Promise<void> {
   const { environments = ['.'] } = (await findEnvironments(dir)) ?? {};
   if (environments.includes('.')) return;
   const folders = listOf(environments.map((path) => join(dir, path)));
-  throw new UsageError(`This command reads one environment at a time. Give it one of these folders: ${folders}.`);
+  throw new UsageError(
+    `This command reads one environment at a time. Give it one of these folders: ${folders}.`,
+  );
 }

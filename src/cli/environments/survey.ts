@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isError } from '../../core/diagnostic.ts';
 import type { FileTree } from '../../core/file-tree.ts';
+import { resemblesSettings } from '../../manifest/discover/files.ts';
 import {
   inputsOf,
   isIgnoredFolder,
@@ -43,7 +44,7 @@ export async function candidateAt(tree: FileTree, path: string): Promise<Candida
   // What a folder is does not depend on whether its pins can be had, so the tree stands in for them.
   const inputs = await inputsOf(tree, { path, fetchCommit: () => Promise.resolve(tree) });
   const { pins, settings, folder } = inputs;
-  const { covered, excluded } = selectionOf(inputs);
+  const { covered = [], excluded = new Set<string>() } = selectionOf(inputs) ?? {};
   const [named, inScope] = [new Set(inputs.named), new Set(covered.map((entry) => entry.path))];
   const included = [...pins.keys()].filter((root) => root !== path);
   const builds = settings.kustomize !== undefined;
@@ -66,11 +67,12 @@ export async function candidateAt(tree: FileTree, path: string): Promise<Candida
   };
 }
 
-/** Those of the files that hold manifests, or something that was meant to be one. */
+/** Those of the files that hold manifests, or what was meant to be a manifest or settings. */
 export async function manifestsAmong(tree: FileTree, top: string, files: readonly string[]) {
   if (files.length === 0) return [];
   const wanted = new Set(files);
   const entries = tree.entries.filter(({ path }) => wanted.has(path));
   const found = await loadDesiredState({ ...tree, entries }, { path: top });
-  return [...new Set([...found.files, ...found.diagnostics.filter(isError).map(({ file }) => file)])].sort();
+  const faulty = found.diagnostics.filter(isError).map(({ file }) => file);
+  return [...new Set([...found.files, ...faulty, ...files.filter(resemblesSettings)])].sort();
 }

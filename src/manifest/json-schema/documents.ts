@@ -10,7 +10,7 @@ import { orExpression, ownFields, use, withProperties } from './shapes.ts';
 export const DOCUMENT_KINDS = Object.keys(DOCUMENTS) as DocumentKind[];
 
 /** Ours is offered, and any other is valid. */
-export const ANY_API_VERSION = { anyOf: [{ enum: [NATIVE_API_VERSION] }, { type: 'string' }] };
+export const ANY_API_VERSION: JsonObject = { anyOf: [{ enum: [NATIVE_API_VERSION] }, { type: 'string' }] };
 
 const REPEATING: Record<(typeof REPETITION)[number], JsonObject> = {
   forEach: { description: HELP.forEach, ...orExpression('array', 'object') },

@@ -1,11 +1,10 @@
 import type { JsonObject } from '../../core/json/value.ts';
-import { SETTINGS_FILE, SETTINGS_SHAPE } from '../settings.ts';
-import { fields, TEXT } from '../values/shapes.ts';
+import { PIN_SHAPE, SETTINGS_FILE, SETTINGS_SHAPE } from '../settings.ts';
 import { HELP } from './help.ts';
 import { has } from './kinds.ts';
 import { orExpression, ownFields, spelt, withProperties } from './shapes.ts';
 
-const PIN = withProperties(ownFields(fields({ path: TEXT }), 'include.'), {
+const PIN = withProperties(ownFields(PIN_SHAPE, 'include.'), {
   commit: {
     description: HELP['include.commit'],
     ...spelt('[0-9a-fA-F]{40}'),
@@ -26,7 +25,7 @@ export const SETTINGS = withProperties(ownFields(SETTINGS_SHAPE), {
   },
 });
 
-const KEYS = [...new Set([...Object.keys(SETTINGS_SHAPE.fields), 'extends'])];
+const KEYS = Object.keys(SETTINGS_SHAPE.fields);
 
 /** Patterns for the word with a letter lost, changed, added, or swapped with the next. */
 const slipsOf = (word: string) =>
