@@ -1,7 +1,7 @@
 import { ARM_TYPE } from '../../catalog/defaults.ts';
 import type { CatalogType, LoadedCatalog } from '../../catalog/index.ts';
 import { providers, typesOf } from '../../catalog/schemas.ts';
-import { sameText, type JsonObject } from '../../core/json/value.ts';
+import { asList, sameText, type JsonObject } from '../../core/json/value.ts';
 import { ASSOCIATION } from '../dialects/association.ts';
 import { NATIVE_API_VERSION } from '../dialects/native/index.ts';
 import { splitKind } from '../dialects/native/kind.ts';
@@ -91,7 +91,7 @@ const only = (name: string, spellings: string, schema: JsonObject): JsonObject =
     apiVersion: { enum: [NATIVE_API_VERSION] },
     kind: kindField([name], spellings, `This is the schema of ${name}.`),
   }),
-  required: ['apiVersion', 'kind', ...(Array.isArray(schema.required) ? schema.required : [])],
+  required: ['apiVersion', 'kind', ...asList(schema.required)],
 });
 
 function documentSchema(catalog: LoadedCatalog, name: DocumentKind): JsonObject {
