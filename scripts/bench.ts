@@ -6,6 +6,7 @@ import type { Figure, Row } from './bench/figure.ts';
 import { conditionsOf, publish, tableOf } from './bench/report.ts';
 import { build, buildWithThree } from './bench/rows/build.ts';
 import { cold } from './bench/rows/cold.ts';
+import { expansion } from './bench/rows/expand.ts';
 import { largeRepository } from './bench/rows/git.ts';
 import { idle, largeSync } from './bench/rows/idle.ts';
 import { largePlan, plan } from './bench/rows/plan.ts';
@@ -22,6 +23,7 @@ const ROWS: Readonly<Record<string, Row>> = {
   'build-three': buildWithThree,
   cold,
   git: largeRepository,
+  expansion,
 };
 
 const repository = resolve(import.meta.dirname, '..');

@@ -63,14 +63,14 @@ export function start(program: string, args: readonly string[], options: SpawnOp
   };
 }
 
-/** Runs a command that must succeed. Memory counts its children, since OpenTofu's provider is one. */
-export async function measure(program: string, args: readonly string[], options: SpawnOptions) {
+/** Runs a command that must exit as expected. Memory counts its children, since OpenTofu's provider is one. */
+export async function measure(program: string, args: readonly string[], options: SpawnOptions, expected = 0) {
   const began = performance.now();
   const { pid, ended, output } = start(program, args, { ...options, timeout: TIMEOUT_MS });
   let mebibytes = 0;
   const sampler = setInterval(() => (mebibytes = Math.max(mebibytes, memoryOf(pid))), SAMPLE_MS);
   const exitCode = await ended.finally(() => clearInterval(sampler));
   const seconds = (performance.now() - began) / 1000;
-  if (exitCode !== 0) throw new Error(`${args.join(' ')} failed:\n${output().slice(-2000)}`);
+  if (exitCode !== expected) throw new Error(`${args.join(' ')} failed:\n${output().slice(-2000)}`);
   return { seconds, mebibytes };
 }

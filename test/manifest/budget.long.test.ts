@@ -1,4 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { RUNAWAYS } from '../../scripts/bench/expansions.ts';
 import { LIMITS } from '../../src/manifest/limits.ts';
 import { loadInHeap, merge, range } from './budget-support.ts';
 import { loadFiles, manifest, only, SETTINGS, yaml } from './support.ts';
@@ -25,6 +26,10 @@ describe('in a small heap', () => {
     'ignored paths for every child',
   ])('a load is refused for %s', async (name) => {
     expect(await loadInHeap(400, name)).toEqual({ resources: 0, errors: ['limit'] });
+  });
+
+  it.each(Object.keys(RUNAWAYS))('an expansion is refused for %s', async (name) => {
+    expect(await loadInHeap(400, name)).toEqual({ resources: 0, errors: expect.arrayContaining(['limit']) });
   });
 
   it('a long name is refused before its children repeat it', async () => {

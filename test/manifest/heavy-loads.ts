@@ -1,4 +1,5 @@
 // Loads the case that the first argument names, as many times at once as the second says, and prints the outcome.
+import { RUNAWAYS } from '../../scripts/bench/expansions.ts';
 import { manifestsOf } from '../../scripts/bench/resources.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
 
@@ -52,6 +53,9 @@ const CASES = {
     'all.yaml': () => Object.values(manifestsOf(1000)).join('---\n'),
   }),
 };
+
+for (const [name, make] of Object.entries(RUNAWAYS))
+  CASES[name] = () => Object.fromEntries(Object.entries(make()).map(([path, text]) => [path, () => text]));
 
 const contents = { 'trueup.yaml': () => SETTINGS, 'a.yaml': () => table('a'), ...CASES[process.argv[2]]() };
 const tree = {

@@ -50,8 +50,18 @@ export function patcher(
     return refuseConflict(base, top);
   };
 
-  const merged = (shape: Shape, base: Mapping, tops: readonly Mapping[], settle = override) =>
-    tops.reduce((below, top) => mergeNodes(shape, below, top, settle), base);
+  /** By halves: a loop may give one target thousands of patches, and each merge copies what is there. */
+  function combined(shape: Shape, all: readonly Mapping[]): Mapping | undefined {
+    if (all.length <= 1) return all[0];
+    const half = all.length >> 1;
+    const [first, second] = [combined(shape, all.slice(0, half)), combined(shape, all.slice(half))];
+    return first && second && mergeNodes(shape, first, second, refuseConflict);
+  }
+
+  function merged(shape: Shape, base: Mapping, tops: readonly Mapping[]): Mapping {
+    const top = combined(shape, tops);
+    return top ? mergeNodes(shape, base, top, override) : base;
+  }
 
   function withoutNulls<T extends Node>(node: T): T {
     if (node.type === 'list') return { ...node, items: node.items.map(withoutNulls) };
@@ -61,12 +71,11 @@ export function patcher(
   }
 
   function lifecycleOf({ lifecycle, place }: Draft, own: readonly Patch[]): Draft['lifecycle'] {
-    const written = merged(
-      LIFECYCLE,
-      mapping(place),
-      own.map((each) => each.lifecycle),
-      refuseConflict,
-    );
+    const written =
+      combined(
+        LIFECYCLE,
+        own.map((each) => each.lifecycle),
+      ) ?? mapping(place);
     const stated = statedLifecycle(readFields(written, LIFECYCLE, { report }));
     const entriesOf = (from: object, isPatched: boolean) =>
       Object.entries(from).filter(([key]) => written.entries.has(key) === isPatched);

@@ -10,7 +10,7 @@ import { describePlace } from '../source/place.ts';
 import { readFields } from '../values/read.ts';
 import { asWritten, fieldOf } from '../values/value.ts';
 import { documentKindOf, DOCUMENTS, REPETITION } from './documents.ts';
-import type { Scope } from './evaluate.ts';
+import type { Scope } from './scope.ts';
 import { bindInputs } from './inputs.ts';
 import { readModule, type Module } from './modules.ts';
 import { readPatch, type Patch } from './patch.ts';
@@ -94,7 +94,7 @@ export function expand(
     const isUnbound = [...inputs.entries.values()].some(({ type }) => type === 'broken');
     if (isUnbound || report.errorCount > errorsBefore) return tools.lose();
     const label = `ModuleInstance ${textIn(child(root, 'metadata', 'name')) || `of ${module.name.text}`}`;
-    const inner = { ...module.scope, inputs, via: { label, place: root.place, outer: scope.via } };
+    const inner = { inputs, each: module.each, via: { label, place: root.place, outer: scope.via } };
     for (const resource of module.resources) emit(resource, inner, [...callers, module]);
   }
 

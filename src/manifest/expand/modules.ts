@@ -6,7 +6,7 @@ import { readFields } from '../values/read.ts';
 import { asWritten, fieldOf } from '../values/value.ts';
 import { reportWrongType } from '../values/wrong-type.ts';
 import { DOCUMENTS, documentKindOf } from './documents.ts';
-import type { Scope } from './evaluate.ts';
+import type { Scope } from './scope.ts';
 import { readInputs, type Input } from './inputs.ts';
 import type { Tools } from './repeat.ts';
 
@@ -15,8 +15,8 @@ export interface Module {
   readonly inputs: ReadonlyMap<string, Input>;
   /** As written. */
   readonly resources: readonly Manifest[];
-  /** The one that it is declared in. Its resources see nothing of the instance but the inputs. */
-  readonly scope: Scope;
+  /** Its own, if it has a `forEach`. Its resources see nothing of an instance but the inputs. */
+  readonly each: Scope['each'];
   /** Its errors have been reported, and its instances are left out. */
   readonly hasErrors: boolean;
 }
@@ -68,5 +68,5 @@ export function readModule(
   const inputs = readInputs(child(root, 'spec', 'inputs'), report);
   const resources = itemsOf(list).flatMap((entry) => resourceOf(ours, entry, tools) ?? []);
   if (list) tools.check(list, isRead ? new Set(inputs.keys()) : undefined);
-  return name && { name, inputs, resources, scope, hasErrors: report.errorCount > errorsBefore };
+  return name && { name, inputs, resources, each: scope.each, hasErrors: report.errorCount > errorsBefore };
 }

@@ -1,10 +1,10 @@
 import type { Report } from '../diagnostics/report.ts';
 import { quote } from '../diagnostics/secrecy.ts';
 import type { Budget } from '../source/budget.ts';
-import { child, mapping, scalar, textIn, type Mapping, type Node } from '../source/node.ts';
+import { child, mapping, textIn, type Mapping, type Node } from '../source/node.ts';
 import { readValue } from '../values/read.ts';
 import { FLAG } from '../values/shapes.ts';
-import type { Scope } from './evaluate.ts';
+import type { Scope } from './scope.ts';
 import type { Substitution } from './substitute.ts';
 
 export interface Tools extends Substitution {
@@ -25,9 +25,11 @@ function* itemScopes(forEach: Node, scope: Scope, tools: Tools): Generator<Scope
   for (const [key, value] of over.type === 'list' ? over.items.entries() : over.entries) {
     const { place } = value;
     tools.budget.spend('values', 1, over.place);
-    const keyNode = {
-      ...scalar(String(key), place),
-      ...(typeof key === 'number' && { style: 'plain' as const }),
+    const keyNode: Node = {
+      type: 'scalar',
+      style: typeof key === 'number' ? 'plain' : 'quoted',
+      text: String(key),
+      place,
     };
     const each = mapping(place, [
       ['key', keyNode],
@@ -35,7 +37,7 @@ function* itemScopes(forEach: Node, scope: Scope, tools: Tools): Generator<Scope
     ]);
     const name = typeof key === 'string' ? key : textIn(child(value, 'name') ?? value);
     const label = name !== '' && quote(name).startsWith('"') ? `item ${name}` : 'the item';
-    yield { ...scope, each, via: { label, place, outer: scope.via } };
+    yield { inputs: scope.inputs, each, via: { label, place, outer: scope.via } };
   }
 }
 

@@ -3,9 +3,10 @@ import type { Report } from '../diagnostics/report.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { LIMITS } from '../limits.ts';
 import { Budget } from '../source/budget.ts';
-import { broken, entriesOf, nodesIn, scalar, type Node, type Scalar } from '../source/node.ts';
+import { broken, entriesOf, nodesIn, placed, scalar, type Node, type Scalar } from '../source/node.ts';
 import type { Place } from '../source/place.ts';
-import { evaluation, type Scope } from './evaluate.ts';
+import { evaluation } from './evaluate.ts';
+import type { Scope } from './scope.ts';
 import { Unresolved } from './template.ts';
 import type { Variables } from './variables.ts';
 
@@ -61,7 +62,7 @@ export function substitution(variables: Variables, report: Report, budget = new 
   }
 
   function keyAt(written: string, place: Place, scope: Scope): string | undefined {
-    const key = attempt(place, () => evaluate(scalar(written, place), scope));
+    const key = attempt(place, () => evaluate(scalar(written, place), place, scope));
     if (key?.type === 'scalar') return key.text;
     if (key && key.type !== 'broken')
       report.error('bad-expression', place, 'A key must be text. Have the expression give text.');
@@ -74,7 +75,7 @@ export function substitution(variables: Variables, report: Report, budget = new 
       return broken(place);
     }
     if (node.type === 'scalar' && mode !== 'literal' && isTemplate(node.text)) {
-      const value = attempt(place, () => evaluate({ ...node, place }, scope)) ?? broken(place);
+      const value = attempt(place, () => evaluate(node, place, scope)) ?? broken(place);
       const isShared = mode === 'share' && value.type !== 'scalar';
       return isShared ? value : visit(value, value.place, scope, 'literal', depth);
     }
@@ -91,7 +92,7 @@ export function substitution(variables: Variables, report: Report, budget = new 
       const items = node.items.map((item, at) => visit(item, below(at, item), scope, mode, depth + 1));
       return { type: 'list', items, place };
     }
-    if (node.type !== 'mapping') return { ...node, place };
+    if (node.type !== 'mapping') return placed(node, place);
 
     const entries = new Map<string, Node>();
     for (const [written, value] of node.entries) {

@@ -48,6 +48,14 @@ export const scalar = (text: string, place: Place): Scalar => ({
 });
 export const broken = (place: Place): Node => ({ type: 'broken', place });
 
+/** The same value at another place. Loops make many, and a spread is slow. */
+export function placed(node: Node, place: Place): Node {
+  if (node.place === place) return node;
+  return node.type === 'scalar'
+    ? { type: 'scalar', style: node.style, text: node.text, place }
+    : { ...node, place };
+}
+
 export function mapping(place: Place, entries: Iterable<readonly [string, Node]> = []): Mapping {
   return { type: 'mapping', entries: new Map(entries), place };
 }
