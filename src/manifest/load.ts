@@ -15,8 +15,9 @@ import { collect, foreignOfKind, type Skipped } from './discover/collect.ts';
 import { loadSettings, readRequired, selectFiles } from './discover/files.ts';
 import { refusePatches } from './discover/kustomize.ts';
 import type { DialectIndex } from './discover/recognise.ts';
-import { omissionsOf, placeOf, scopeOf, type Folder } from './discover/scope.ts';
+import { placeOf, scopeOf, type Folder } from './discover/scope.ts';
 import { refuseUnreadable } from './discover/unreadable.ts';
+import { kustomize } from './kustomize/index.ts';
 import { readRemoved } from './removed.ts';
 import { SETTINGS_FILE } from './settings.ts';
 import { Budget } from './source/budget.ts';
@@ -66,18 +67,18 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
   const settings = { ...written, defaults: { ...written.defaults, subscription } };
 
   const errorsInSettings = report.errorCount;
-  const scope = scopeOf(folder, settings, report);
+  const whole = scopeOf(folder, settings, report);
+  const { built, scope, whyNotRead, guard } = await kustomize(ours, folder, settings, whole, budget, report);
   const sources = readRequired(folder, await selectFiles(folder, scope, report), report);
   if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
 
-  const collection = await collect(ours, sources, previousFiles, budget, report);
+  const collection = await collect(ours, sources, built, previousFiles, budget, report);
   if (report.problems.some(({ code, severity }) => code === 'limit' && severity === 'error')) doubt.addAll();
   for (const text of collection.unread) doubt.addText(text);
   const manifests = refusePatches(ours, collection, report);
 
-  const companion = companionFinder(
-    (kind) => foreignOfKind(collection, kind, budget, report),
-    settings.variables,
+  const companion = guard(
+    companionFinder((kind) => foreignOfKind(collection, kind, budget, report), settings.variables),
   );
   const assembly = assemble(manifests, settings, { catalog, previousValues, companion }, doubt, report);
   const { resources } = assembly;
@@ -100,7 +101,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
     skipped: collection.skipped,
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
-    whyNotRead: omissionsOf(folder, scope),
+    whyNotRead,
     placeOf: (id, path) => (id === SETTINGS_FILE ? settings.policyPlace : tracer.placeOf(id, path)),
   };
 }

@@ -31,6 +31,15 @@ export interface Collection {
   readonly unread: Set<string>;
 }
 
+/** What a Kustomize build made of the files that it lists. */
+export interface Built {
+  /** `hasDeletions` says that a patch deleted a manifest, so that the file may rightly be left with none. */
+  readonly files: readonly (ParsedFile & { readonly hasDeletions: boolean })[];
+  /** Stand-ins for what its generators would make. */
+  readonly generated: readonly Mapping[];
+  readonly skipped: readonly Skipped[];
+}
+
 type Outcome =
   (Recognition & { readonly root?: Mapping }) | { readonly is: 'unparsable'; readonly fault: Fault };
 
@@ -80,15 +89,16 @@ function spareParser(): (source: Decoded) => ParsedFile | undefined {
 export async function collect(
   ours: DialectIndex,
   sources: AsyncIterable<Decoded & { readonly entry: TreeEntry }>,
+  built: Built,
   previousFiles: readonly string[],
   budget: Budget,
   report: Report,
 ): Promise<Collection> {
   const collection: Collection = {
     manifests: [],
-    foreign: [],
+    foreign: [...built.generated],
     machines: [],
-    skipped: [],
+    skipped: [...built.skipped],
     unparsed: [],
     opaque: new Map(),
     unread: new Set(),
@@ -96,6 +106,8 @@ export async function collect(
   const previous = new Set(previousFiles);
   const parseSpare = spareParser();
 
+  for (const each of built.files)
+    collectFile(ours, each, previous.has(each.file.name) && !each.hasDeletions, collection, report);
   for await (const source of sources) {
     const { name, text } = source.file;
     const heldResources = previous.has(name);

@@ -8,6 +8,7 @@ import { decode, type Decoded } from '../source/decode.ts';
 import { parseFile } from '../source/parse.ts';
 import { isManifestFile, joinPaths } from './paths.ts';
 import { placeOf, type Folder, type Scope } from './scope.ts';
+import { isKustomizationFile } from './skim.ts';
 
 const NARROW = `Narrow the path, or list what holds no manifests under exclude in ${SETTINGS_FILE}.`;
 const BATCH_BYTES = 8 * 1024 * 1024;
@@ -112,5 +113,7 @@ export async function selectFiles(folder: Folder, scope: Scope, report: Report):
       report.error('submodule', placeOf(folder, path), message);
   const files = scope.covered.filter(({ type }) => type === 'file');
   for (const { path } of files) if (resemblesSettings(path)) checkSettingsFile(folder, path, report);
-  return files.filter(({ path }) => isManifestFile(path) && !resemblesSettings(path));
+  return files.filter(
+    ({ path }) => (isManifestFile(path) || isKustomizationFile(path)) && !resemblesSettings(path),
+  );
 }

@@ -5,7 +5,7 @@ import { suggestsOurs, type DialectIndex } from './recognise.ts';
 export const KUSTOMIZE_GROUP = 'kustomize.config.k8s.io/';
 
 export const isKustomizationFile = (name: string): boolean =>
-  /^kustomization\.ya?ml$/i.test(posix.basename(name));
+  /^kustomization\.ya?ml$/i.test(posix.basename(name)) || posix.basename(name) === 'Kustomization';
 
 /** The first word of a value, or the mark that starts an alias, an anchor, a tag, a block scalar or a comment. */
 const VALUE = String.raw`\s{0,200}(?:([*&!|>#])|["'\u201C]?([\\\w$][\\\w./-]{0,99}))`;

@@ -41,6 +41,8 @@ export class Sources {
   readonly asked = new Set<string>();
   /** By folder. */
   readonly kustomizations = new Map<string, Mapping | Fault>();
+  /** Patches and the like, as opposed to resources. */
+  readonly patchFiles = new Set<string>();
   readonly #entries: ReadonlyMap<string, TreeEntry>;
   readonly #folders: ReadonlySet<string>;
   readonly #texts = new Map<string, Decoded>();
@@ -68,7 +70,7 @@ export class Sources {
         );
         if (!root) continue;
         this.kustomizations.set(folder, root);
-        for (const entry of filesNamedIn(root)) this.#ask(folder, entry);
+        for (const entry of filesNamedIn(root)) this.patchFiles.add(this.#ask(folder, entry) ?? '');
         for (const entry of listed(root, 'resources', 'bases', 'components')) {
           const path = this.#ask(folder, entry);
           if (path === undefined || !this.#folders.has(path) || entered.has(path)) continue;

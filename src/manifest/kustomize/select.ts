@@ -1,0 +1,91 @@
+import { child, type Node } from '../source/node.ts';
+import { textAt } from './nodes.ts';
+import { Refusal } from './refusal.ts';
+import type { Resource, Resources } from './resources.ts';
+
+const LITERAL = /^[\w-]+$/;
+/** Go and JavaScript read these differently, or only one of them does. */
+const UNSHARED_SYNTAX = /\(\?(?!:)|\[:|\[\^?\]|\\(?![dDwWsSbB])[a-zA-Z\d]/;
+
+/** A regular expression for the whole of a text. None matches all. */
+export function patternOf(node: Node | undefined): (text: string) => boolean {
+  const source = textAt(node);
+  if (!node || source === '') return () => true;
+  if (LITERAL.test(source)) return (text) => text === source;
+  if (UNSHARED_SYNTAX.test(source)) {
+    const message =
+      'Flags, lookarounds and named classes are not read in a pattern. Write one such as "web-.*".';
+    throw new Refusal(node.place, message, 'kustomize-unsupported');
+  }
+  try {
+    const pattern = new RegExp(`^(?:${source})$`);
+    return (text) => pattern.test(text);
+  } catch {
+    throw new Refusal(node.place, 'This is no regular expression. Write one such as "web-.*".');
+  }
+}
+
+const WORD = String.raw`[A-Za-z\d](?:[\w.-]{0,61}[A-Za-z\d])?`;
+const KEY = String.raw`(?:[a-z\d][a-z\d.-]{0,252}/)?${WORD}`;
+const REQUIREMENT = new RegExp(
+  String.raw`^(?:(?<absent>!) ?(?=\S+$))?(?<key>${KEY})(?: ?(?<sign>==?|!=|[<>]) ?(?<value>${WORD})?| (?<word>in|notin) ?\((?<list>[\w., -]*)\))?$`,
+);
+
+/** One requirement of a Kubernetes label selector, as a test of the labels. */
+function requirementOf(text: string, { place }: Node): (pairs: Node | undefined) => boolean {
+  const parts = REQUIREMENT.exec(text.trim().replace(/\s+/g, ' '))?.groups;
+  const { absent, key, sign, value = '', word, list = value } = parts ?? {};
+  const operator = sign ?? word;
+  if (key === undefined || (absent && operator))
+    throw new Refusal(place, 'This is no selector. Write one such as "tier=web,team in (a,b),!legacy".');
+  const values = list.split(',').map((each) => each.trim());
+  return (pairs) => {
+    if (pairs?.type !== 'mapping' || !pairs.entries.has(key))
+      return absent !== undefined || operator === '!=' || operator === 'notin';
+    const found = textAt(pairs, key);
+    if (operator === undefined) return absent === undefined;
+    if (operator === '<' || operator === '>')
+      return (
+        /^[-+]?\d+$/.test(found) && Math.sign(Number(found) - Number(value)) === (operator === '<' ? -1 : 1)
+      );
+    return values.includes(found) !== (operator === '!=' || operator === 'notin');
+  };
+}
+
+function selectorOf(node: Node | undefined, field: string): (resource: Resource) => boolean {
+  if (!node || textAt(node).trim() === '') return () => true;
+  const requirements = textAt(node)
+    .split(/,(?![^()]*\))/)
+    .map((text) => requirementOf(text, node));
+  return ({ root }) => {
+    const pairs = child(root, 'metadata', field);
+    return requirements.every((isMet) => isMet(pairs));
+  };
+}
+
+/** A test of the group, version and kind that `target` gives. */
+export function typeTestOf(target: Node | undefined): (resource: Resource) => boolean {
+  const patternAt = (key: string) => patternOf(child(target, key));
+  const [group, version, kind] = [patternAt('group'), patternAt('version'), patternAt('kind')];
+  return ({ id }) => kind(id.kind) && group(id.group) && version(id.version);
+}
+
+/** What a patch's target means. A name or a namespace may be the original or the present one, but none between. */
+export function select(resources: Resources, target: Node): Resource[] {
+  const [name, namespace] = [patternOf(child(target, 'name')), patternOf(child(target, 'namespace'))];
+  const isOfType = typeTestOf(target);
+  const hasLabels = selectorOf(child(target, 'labelSelector'), 'labels');
+  const hasAnnotations = selectorOf(child(target, 'annotationSelector'), 'annotations');
+  const written = textAt(target, 'name');
+  return (LITERAL.test(written) ? resources.named(written) : [...resources.all]).filter((resource) => {
+    const { id } = resource;
+    const original = resource.earlier[0] ?? id;
+    return (
+      isOfType(resource) &&
+      (name(id.name) || (original !== id && name(original.name))) &&
+      (namespace(id.namespace) || namespace(original.namespace)) &&
+      hasLabels(resource) &&
+      hasAnnotations(resource)
+    );
+  });
+}

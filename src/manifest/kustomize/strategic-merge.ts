@@ -1,0 +1,41 @@
+import type { Mapping, Node } from '../source/node.ts';
+import { describePlace, fieldAt } from '../source/place.ts';
+import { textAt } from './nodes.ts';
+import { Refusal } from './refusal.ts';
+
+const DIRECTIVE = '$patch';
+
+export function directiveOf(patch: Mapping): string {
+  const written = patch.entries.get(DIRECTIVE);
+  if (!written) return 'merge';
+  if (['merge', 'replace', 'delete'].includes(textAt(written))) return textAt(written);
+  throw new Refusal(written.place, `${DIRECTIVE} must be merge, replace or delete.`);
+}
+
+const NOUNS = { scalar: 'a single value', list: 'a list', mapping: 'a mapping', null: '', broken: '' };
+
+/** Kustomize has no schema for our kinds, so it replaces a list whole and reads no directive inside one. */
+function merge(base: Node | undefined, patch: Node): Node | undefined {
+  if (patch.type === 'null') return undefined;
+  if (base && base.type !== 'null' && base.type !== patch.type) {
+    const message = `${fieldAt(patch.place)} is ${NOUNS[base.type]} at ${describePlace(base.place)}, and this patch cannot make it ${NOUNS[patch.type]}. Use a JSON patch with op: replace.`;
+    throw new Refusal(patch.place, message);
+  }
+  // Kustomize keeps the quotes, so 1.30 over "1.29" is text.
+  if (patch.type === 'scalar' && patch.style === 'plain' && base?.type === 'scalar' && base.style !== 'plain')
+    return { ...patch, style: 'quoted' };
+  if (patch.type !== 'mapping') return patch;
+  const directive = directiveOf(patch);
+  if (directive === 'delete') return undefined;
+  return mergeFields(directive === 'merge' && base?.type === 'mapping' ? base : undefined, patch);
+}
+
+export function mergeFields(base: Mapping | undefined, patch: Mapping): Mapping {
+  const entries = new Map(base?.entries);
+  for (const [key, node] of patch.entries) {
+    const merged = key === DIRECTIVE ? undefined : merge(entries.get(key), node);
+    if (merged) entries.set(key, merged);
+    else entries.delete(key);
+  }
+  return { ...(base ?? patch), entries };
+}
