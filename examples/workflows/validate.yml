@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # The merge commit and its parents. The first parent is the base.
+          # The merge commit and its parents. The first parent is the base. Write 0 if an include is pinned.
           fetch-depth: 2
           persist-credentials: false
 

@@ -108,7 +108,7 @@ function treeOnDisk(root: string, found: readonly TreeEntry[][]): FileTree {
   };
 }
 
-/** Pins are read from the clone, and nothing is downloaded. */
+/** Pins are read from the clone that the folder is in. */
 function pinsIn(root: string): FetchCommit {
   if (!isRepository(root))
     return () =>

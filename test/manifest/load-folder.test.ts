@@ -118,3 +118,17 @@ it('reads no included submodule, as a deployment would not, whether it is checke
     'error submodule ../empty',
   ]);
 });
+
+it('follows extends and kustomizations as far as they lead', async () => {
+  const root = onDisk({
+    '.git/HEAD': '',
+    'prod/trueup.yaml': 'extends: ../org/a.yaml\nkustomize: true',
+    'org/a.yaml': 'extends: ../.shared/b.yaml',
+    '.shared/b.yaml': SETTINGS,
+    'prod/kustomization.yaml': 'resources: [../region]',
+    'region/kustomization.yaml': 'resources: [../base]',
+    'base/kustomization.yaml': 'resources: [a.yaml]',
+    'base/a.yaml': table('a'),
+  });
+  expect(await loadFolder(join(root, 'prod'))).toMatchObject({ diagnostics: [], files: ['../base/a.yaml'] });
+});

@@ -166,7 +166,10 @@ describe('deletes across a pin move', () => {
         ...prod(first),
         'prod/a.yaml': yaml(group(), nsg('one'), nsg('two')),
       });
-      expect(of[WEB]).toMatchObject({ phase: 'held', reason: expect.stringContaining('base went back') });
+      expect(of[WEB]).toMatchObject({
+        phase: 'held',
+        reason: expect.stringContaining('which is not a later one'),
+      });
       expect(writes).toEqual(['DELETE networkSecurityGroups/three']);
       await world.approve(of[WEB].fingerprint);
       expect(hasWeb()).toBe(false);
@@ -231,7 +234,7 @@ describe('a pull request', () => {
     const { open, commit, push, first, hasWeb } = await setUp({ start: base() });
     await push(prod(commit(base(web()))));
     const pull = await open(prod(first));
-    expect(pull.text()).toContain('base went back');
+    expect(pull.text()).toContain('which is not a later one');
     await pull.say('maintainer', `/trueup approve ${pull.fingerprint()}`);
     expect([(await pull.merge()).state, hasWeb()]).toEqual(['success', false]);
   });
@@ -323,4 +326,39 @@ describe('a pull request', () => {
       description: expect.stringContaining('1 to create'),
     });
   });
+});
+
+describe('with Kustomize', () => {
+  const PATCH = 'base/tags.patch';
+  const overlay = (commit) => ({
+    ...prod(commit, { kustomize: true, include: commit ? [{ path: '../base', commit }] : [] }),
+    'prod/kustomization.yaml': 'resources: [a.yaml, ../base]',
+  });
+  const patch = (deletion, tags) => ({ [PATCH]: yaml(web(deletion, tags)) });
+  const start = {
+    ...base(web()),
+    ...patch(),
+    'base/kustomization.yaml': 'resources: [a.yaml]\npatches: [{ path: tags.patch }]',
+  };
+
+  test('an edit to a file that only the build reads is planned, unless its folder is pinned', async () => {
+    const { push, open, first } = await setUp({ start });
+    const edit = patch(undefined, { v: 'patched' });
+    expect((await push(overlay())).state).toBe('success');
+    expect((await open(edit)).text()).toContain('patched');
+    expect((await push(overlay(first))).state).toBe('success');
+    expect((await open(edit)).text()).toBe('');
+    expect((await push(edit)).writes).toEqual([]);
+  });
+
+  test.each([true, false])(
+    'an orphan that such a file set on the way counts (pinned: %s)',
+    async (isPinned) => {
+      const { push, commit, first } = await setUp({ start });
+      await push(overlay(isPinned ? first : undefined));
+      commit(patch('orphan'));
+      const last = commit({ ...base(), 'base/kustomization.yaml': 'resources: [a.yaml]' });
+      expect((await push(overlay(isPinned ? last : undefined))).of[WEB].phase).toBe('orphaned');
+    },
+  );
 });

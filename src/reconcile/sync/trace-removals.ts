@@ -19,7 +19,6 @@ import { openHistory, Unknown, type Graph } from './ancestry.ts';
 
 const MOST_LOADS = 32;
 const SETTING_CHANGED = "the deployment's path or subscription setting changed";
-const OR_TOO_FAR = ', or moved further than the history that could be read';
 
 interface Tip {
   readonly revision: Revision;
@@ -60,10 +59,12 @@ export async function traceRemovals(
   const forAll = (approvalNeeded: string) =>
     new Map(atStake.map((each) => [idKey(each.id), { deletion: deletionOf(each), approvalNeeded }]));
   if (from === tip) return forAll(SETTING_CHANGED);
-  if (!(await history.reaches(from)))
+  if (!(await history.reaches(from))) {
+    const forced = `the branch was force-pushed from ${short(from)} to ${short(tip)}`;
     return forAll(
-      `the branch was force-pushed from ${short(from)} to ${short(tip)}${history.isWhole() ? '' : OR_TOO_FAR}`,
+      history.isWhole() ? forced : `${forced}, or moved further than the history that could be read`,
     );
+  }
 
   const declared = indexById(to.desired.resources);
   const removed = atStake.filter(({ id }) => !declared.has(idKey(id)));
@@ -108,8 +109,9 @@ export async function traceRemovals(
       const last = await lastWords(key, move, [move.to]);
       return last.map(({ commit, said = before }) => (commit === move.from ? before : said));
     }
-    const moved = `${move.folders.join(', ')} went back from commit ${short(move.from)} to ${short(move.to)}`;
-    return [{ ...before, approvalNeeded: moved + (move.history.isWhole() ? '' : OR_TOO_FAR) }];
+    const moved = `${move.folders.join(', ')} moved from commit ${short(move.from)} to ${short(move.to)}`;
+    const known = move.history.isWhole() ? '' : ' in the history that could be read';
+    return [{ ...before, approvalNeeded: `${moved}, which is not a later one${known}` }];
   }
 
   /** Where the sides of a merge disagree, or two pins do, `orphan` wins. */
