@@ -206,6 +206,29 @@ describe('validate, above several environments,', () => {
     expect(stdout).toMatch(/^new +Valid: .* It is not in the base\.$/m);
   });
 
+  test('builds each Kustomize overlay, and knows its base and its patches for read', async () => {
+    const overlay = (ENV) => ({
+      [`overlays/${ENV}/trueup.yaml`]: settings({ kustomize: true, variables: { ENV } }),
+      [`overlays/${ENV}/kustomization.yaml`]: 'resources: [../../base]\npatches: [{ path: patch.yaml }]',
+      [`overlays/${ENV}/patch.yaml`]: wall('wall-${ENV}', { tags: { a: ENV } }),
+    });
+    const files = {
+      ...BASE,
+      'base/trueup.yaml': settings({ kustomize: true }),
+      'base/kustomization.yaml': 'resources: [wall.yaml]',
+      'base/unlisted.yaml': wall('unlisted'),
+      ...overlay('dev'),
+      ...overlay('prod'),
+    };
+    expect((await runJson(['validate', folderWith(files)])).json).toMatchObject({
+      diagnostics: [{ code: 'unchecked', file: 'base/unlisted.yaml' }],
+      environments: [
+        { path: 'overlays/dev', valid: true, resources: 1 },
+        { path: 'overlays/prod', valid: true, resources: 1 },
+      ],
+    });
+  });
+
   test('refuses a base that is not there', async () => {
     const { exitCode, json } = await runJson(['validate', '--base', 'nowhere'], { cwd: folderWith(ESTATE) });
     expect([exitCode, json.diagnostics]).toMatchObject([1, [{ code: 'usage' }]]);

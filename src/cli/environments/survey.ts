@@ -48,7 +48,9 @@ export async function candidateAt(tree: FileTree, path: string): Promise<Candida
   const [named, inScope] = [new Set(inputs.named), new Set(covered.map((entry) => entry.path))];
   const included = [...pins.keys()].filter((root) => root !== path);
   const builds = settings.kustomize !== undefined;
-  const roots = builds ? included : [path, ...included];
+  // Of a folder that a build enters, only what it lists is read.
+  const listed = builds ? inputs.named.filter((file) => !settings.extended.includes(file)) : [];
+  const roots = [...pins.keys()].filter((root) => !listed.some((file) => isWithin(file, root)));
   const isInRoots = (file: string) => roots.some((root) => isWithin(file, root));
   const isAskedFor = (file: string) => named.has(file) || (inScope.has(file) && isInRoots(file));
   const isPinned = (file: string) => folder.commitOf?.(file) !== undefined;
