@@ -60,7 +60,7 @@ const harmlessFields = () => [
 ];
 
 function folderOf(tree: FileTree, options: LoadOptions): Folder {
-  const { path, nameOf = (name) => name, fetchCommit, moved } = options;
+  const { path, nameOf = (name: string) => name, fetchCommit, moved } = options;
   return { tree, path: joinPaths('.', path), nameOf, fetchCommit, moved };
 }
 

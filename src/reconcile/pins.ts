@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../core/diagnostic.ts';
 import { messageOf } from '../core/error.ts';
 import type { FetchCommit, LoadOptions } from '../manifest/index.ts';
 import type { Context } from './context.ts';
@@ -14,6 +15,9 @@ export const pinsFrom =
       if (error instanceof TooLargeError) return messageOf(error);
       throw error;
     });
+
+/** The commit may yet be pushed, or reach this replica of the host, so a verdict with this error is not kept. */
+export const isUnreachablePin = ({ code }: Diagnostic): boolean => code === 'unreachable-pin';
 
 /** How a deployment reads a commit. */
 export const loadOptionsOf = ({

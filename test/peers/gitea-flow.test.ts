@@ -76,3 +76,25 @@ test('removing a database is held, approved by comment, and then deleted', async
   expect(app.azure.get(ORDERS)).toBeUndefined();
   expect((await gitea.statuses(merged)).map(({ state }) => state)).toEqual(['pending', 'success']);
 });
+
+test('a pinned folder moves with its pin, which a pull request cannot point at a commit of its own', async () => {
+  const TEAM = idOf('Subnet', 'net/team');
+  const shared = (range) => ({ 'shared/a.yaml': filesOf([subnet('net/team', range)])['manifests.yaml'] });
+  const pinned = (commit) => ({
+    'trueup.yaml': filesOf([], { include: [{ path: 'shared', commit }] })['trueup.yaml'],
+  });
+  const first = await gitea.commit(shared('10.1.1.0/24'));
+  await statusOn(await gitea.commit(pinned(first)), 'trueup/apply', 'success');
+  const second = await gitea.commit(shared('10.1.2.0/24'));
+  await statusOn(await gitea.commit(shared('10.1.3.0/24')), 'trueup/apply', 'success');
+  expect(app.azure.get(TEAM).properties.addressPrefix).toBe('10.1.1.0/24');
+
+  const number = await gitea.openPull({ branch: 'promote', files: { 'notes.txt': 'Promote' } });
+  const own = await gitea.pushToPull(number, pinned(await headOf(number)));
+  expect((await statusOn(own, 'trueup/plan', 'failure')).description).toContain('not in the history of main');
+
+  await statusOn(await gitea.pushToPull(number, pinned(second)), 'trueup/plan', 'success');
+  await commentSaying(number, `/src/commit/${second}/shared/a.yaml#L`);
+  await statusOn(await gitea.merge(number, { method: 'squash' }), 'trueup/apply', 'success');
+  expect(app.azure.get(TEAM).properties.addressPrefix).toBe('10.1.2.0/24');
+});

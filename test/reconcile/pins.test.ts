@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { checkRepository } from '../../src/app/doctor/repository.ts';
+import { MissingObjectError } from '../../src/reconcile/ports/source.ts';
 import { group, idOf, nsg } from '../support/manifests.ts';
 import { pullWorld } from '../support/pulls.ts';
 
@@ -297,13 +298,16 @@ describe('a pull request', () => {
     expect(fetched).not.toContain(NOWHERE);
   });
 
-  test('keeps no verdict from a time when the host failed', async () => {
+  test.each([
+    [new Error('502'), '502'],
+    [new MissingObjectError('not our ref'), 'prod/trueup.yaml:4'],
+  ])('keeps no verdict from a time when the host answered %s', async (error, words) => {
     const { world, host, open, push } = await setUp();
     await push(base(web(), nsg('new')));
     const [next, { fetch }] = [host.tip(MAIN), host.source];
-    host.source.fetch = (name) => (name === next ? Promise.reject(new Error('502')) : fetch(name));
+    host.source.fetch = (name) => (name === next ? Promise.reject(error) : fetch(name));
     const pull = await open(prod(next));
-    expect(pull.status().description).toContain('502');
+    expect(pull.status().description).toContain(words);
     host.source.fetch = fetch;
     await world.tick();
     expect(pull.status()).toMatchObject({

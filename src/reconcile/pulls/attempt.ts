@@ -1,5 +1,6 @@
 import type { Preview } from '../../report/preview.ts';
 import type { Ports } from '../context.ts';
+import { isUnreachablePin } from '../pins.ts';
 import type { Message } from '../ports/queue.ts';
 import type { Table } from '../ports/store.ts';
 
@@ -35,7 +36,9 @@ export const causedBy = (preview: Preview) => (preview.type === 'planned' ? prev
 /** Counts the failures in a row that may pass by themselves. */
 export function failuresAfter({ failures = 0 }: { readonly failures?: number }, preview: Preview): number {
   const hasFailed =
-    preview.type === 'error' || causedBy(preview).some(({ change }) => change.action === 'unknown');
+    preview.type === 'error' ||
+    (preview.type === 'invalid' && preview.problems.some(isUnreachablePin)) ||
+    causedBy(preview).some(({ change }) => change.action === 'unknown');
   return hasFailed ? failures + 1 : 0;
 }
 

@@ -4,7 +4,7 @@ import { idKey } from '../../core/id.ts';
 import { loadDesiredState, type LoadOptions } from '../../manifest/index.ts';
 import { digestOf } from '../../planning/digest.ts';
 import type { Ports } from '../context.ts';
-import { loadOptionsOf } from '../pins.ts';
+import { isUnreachablePin, loadOptionsOf } from '../pins.ts';
 import type { Source } from '../ports/source.ts';
 import type { ResourceRecord } from '../record/state.ts';
 import { rememberCommit } from '../status/commits.ts';
@@ -71,8 +71,7 @@ async function readTip(ports: Ports<'source'>, branch: BranchState): Promise<Par
   const seen = { commit, loaderDigest, diagnostics: forStorage(diagnostics) };
   log(stored ? 'info' : 'warn', stored ? 'New commit' : 'New commit has errors', { commit });
   await rememberCommit(ports, revision, seen.diagnostics.filter(isError));
-  // A pinned commit may yet be pushed, or reach this replica of the host, so the next sync looks again.
-  if (diagnostics.some(({ code }) => code === 'unreachable-pin')) return { ...seen, loaderDigest: undefined };
+  if (diagnostics.some(isUnreachablePin)) return { ...seen, loaderDigest: undefined };
   if (!stored) return seen;
   // What a commit means for deletes depends on the one before it, so that is part of the key.
   const snapshot = digestOf([commit, loaderDigest, branch.snapshot]);
