@@ -18,7 +18,7 @@ import { Budget, OverBudget } from './source/budget.ts';
 import { locationOf } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
 
-export type { Line, Origin } from './assemble/origins.ts';
+export type { Origin } from './assemble/origins.ts';
 export { isIgnoredFolder, isManifestFile, pathAndFolders } from './discover/paths.ts';
 export type { FetchCommit, Inputs };
 export { SETTINGS_FILE } from './settings.ts';
@@ -47,7 +47,8 @@ export interface DesiredState extends Omit<Loaded, 'placeOf'> {
   readonly diagnostics: Diagnostic[];
   /** Where the value at a path of a body was written, or else the nearest one above it. `[]` is the resource's name, and `trueup.yaml` is the policy's id. */
   readonly locate: (id: string, path: Path) => Location;
-  readonly explain: (finding: Finding) => Diagnostic;
+  /** Those about one line of a module or a loop become one. */
+  readonly explain: (findings: readonly Finding[]) => Diagnostic[];
 }
 
 let dialects: DialectIndex | undefined;
@@ -95,8 +96,12 @@ export async function loadDesiredState(tree: FileTree, options: LoadOptions): Pr
     catalog,
     diagnostics: inOrder([...refusals, ...report.problems.map(present)]),
     locate: (id, path) => locationOf(placeOfValue(id, path) ?? top),
-    explain: ({ id, path, severity, code, message }) =>
-      present({ severity, code, message, place: placeOfValue(id, path) ?? top }),
+    explain(findings) {
+      const found = new Report();
+      for (const { id, path, severity, code, message } of findings)
+        found.add({ severity, code, message, place: placeOfValue(id, path) ?? top });
+      return found.problems.map(present);
+    },
   };
 }
 

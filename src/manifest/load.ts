@@ -42,7 +42,7 @@ export interface Loaded {
   readonly resources: Resource[];
   readonly policy: Policy;
   readonly removed?: Removed;
-  /** Those that hold resources. */
+  /** Those that hold manifests, modules or patches. */
   readonly files: string[];
   readonly skipped: Skipped[];
   /** What the next load needs to know of this one, to tell a forbidden edit or a file that went out of sight. */

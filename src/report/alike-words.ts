@@ -23,11 +23,11 @@ export function countOf({ members }: Alike<unknown>): string {
 }
 
 /** `update: the same change in 40 subnets`. */
-export function titleOf(verb: string, group: Alike<unknown>, mark = (count: string) => count): string {
-  const count = mark(countOf(group));
+export function titleOf(verb: string, group: Alike<unknown>, mark = (words: string) => words): string {
+  const count = countOf(group);
   const [{ action }] = group.members;
-  if (action === 'none' || action === 'unknown') return `${verb} ${count}`;
-  return `${verb}: the same change in ${count}${group.columns.length > 0 ? ', with different values' : ''}`;
+  if (action === 'none' || action === 'unknown') return `${verb} ${mark(count)}`;
+  return `${verb}: ${mark(`the same change in ${count}`)}${group.columns.length > 0 ? ', with different values' : ''}`;
 }
 
 const INSTEAD: Readonly<Record<Action, string>> = {

@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../core/diagnostic.ts';
+import type { Finding } from '../core/diagnostic.ts';
 import { KNOWN_AFTER_APPLY } from '../core/diff/index.ts';
 import { parentOf } from '../core/id.ts';
 import { formatPath, parsePath, type Path, valueAtPath } from '../core/json/path.ts';
@@ -142,10 +142,14 @@ const FINDINGS: Readonly<Record<string, string>> = {
 };
 
 /** For what was found by reading Azure: where it is, and of what sort. */
-export function publicFinding(finding: Diagnostic): Diagnostic {
-  const { severity, code, file, line, column, path, commit, frame } = finding;
-  const message = own(FINDINGS, code) ?? 'A check against Azure objects to this.';
-  return { severity, code, message, file, line, column, path, commit, frame };
+export function publicFinding({ severity, code, id, path }: Finding): Finding {
+  return {
+    severity,
+    code,
+    id,
+    path,
+    message: own(FINDINGS, code) ?? 'A check against Azure objects to this.',
+  };
 }
 
 function publicPlan(plan: Plan): Plan {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { GROUP, lab, network, NETWORK, server } from '../e2e/manifests.ts';
@@ -17,7 +19,7 @@ describe('validate', () => {
     });
   });
 
-  test.each(['shop', 'everything'])('accepts the example %s', async (name) => {
+  test.each(['shop', 'everything', 'environments'])('accepts the example %s', async (name) => {
     expect((await runCli(['validate', packagePath('examples', name)])).exitCode).toBe(0);
   });
 
@@ -78,7 +80,7 @@ describe('render', () => {
   test('gives each resource as ARM would get it, in dependency order', async () => {
     const { exitCode, json } = await runJson(['render'], within(valid));
 
-    expect([exitCode, Object.keys(json)]).toEqual([0, ['resources', 'diagnostics']]);
+    expect([exitCode, Object.keys(json)]).toEqual([0, ['resources', 'origins', 'diagnostics']]);
     expect(json.resources).toEqual([
       expect.objectContaining({ id: GROUP, dependsOn: [] }),
       {
@@ -94,6 +96,41 @@ describe('render', () => {
         dependsOn: [GROUP],
       },
     ]);
+  });
+
+  test('says where each value came from', async () => {
+    const folder = packagePath('examples', 'environments', 'prod');
+    const { stdout } = await runCli(['render', folder]);
+    const lineAt = (place) => {
+      const [file, line] = place.split(':');
+      return readFileSync(join(folder, file), 'utf8').split('\n')[line - 1].trim();
+    };
+    const linesBehind = (pattern) =>
+      pattern
+        .exec(stdout)[1]
+        .match(/[\w./]+:\d+/g)
+        .map(lineAt);
+
+    expect(linesBehind(/name: Standard_D8ds_v5 # (.*)/)).toEqual(['name: Standard_D8ds_v5']);
+    expect(linesBehind(/addressPrefix: 10.30.6.0\/24 # (.*)/)).toEqual([
+      'addressPrefix: ${{ cidrSubnet(vars.RANGE, 8, inputs.slot) }}',
+      'RANGE: 10.30.0.0/16',
+      '- { name: orders, slot: 6 }',
+    ]);
+    expect(linesBehind(/# (.*)\nid: .*subnets\/orders\n/)).toEqual([
+      'name: ${{ inputs.name }}',
+      'apiVersion: trueup/v1',
+      '- { name: orders, slot: 6 }',
+    ]);
+  });
+
+  test('traces a child that is sent with its parent to its own lines, in JSON too', async () => {
+    const { json } = await runJson(['render', packagePath('examples', 'shop')]);
+    const { values } = json.origins.find(({ id }) => /managedClusters\/[^/]+$/.test(id));
+    const { file, line } = values.find(({ path }) => /agentPoolProfiles\[\w+\]\.vmSize/.test(path));
+    expect(readFileSync(packagePath('examples', 'shop', file), 'utf8').split('\n')[line - 1]).toContain(
+      'vmSize',
+    );
   });
 
   test('keeps warnings out of its YAML, which says what its JSON does', async () => {

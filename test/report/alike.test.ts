@@ -160,7 +160,7 @@ describe('what is grave', () => {
     const [, first, group] = commentOn([...ordinary, entry]).split('####');
     expect(first).toContain('Subnet/net/s99');
     expect(first).toContain(words);
-    expect(group).toMatch(/\[20 subnets\][^]*<\/details>[^]*1 exception[^]*Subnet\/net\/s99/);
+    expect(group).toMatch(/20 subnets\][^]*<\/details>[^]*1 exception[^]*Subnet\/net\/s99/);
   });
 
   it('is never folded', () => {

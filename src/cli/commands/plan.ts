@@ -64,7 +64,7 @@ export async function plan(
 
   return {
     exitCode: changes.some(isUndecided) ? 1 : options.check && changes.some(isWrite) ? 2 : 0,
-    diagnostics: [...diagnostics, ...warnings, ...withoutRepeats(findings).map(head.explain)],
+    diagnostics: [...diagnostics, ...warnings, ...head.explain(withoutRepeats(findings))],
     folder,
     isReport: true,
     json: { changes: changes.map(toJson) },

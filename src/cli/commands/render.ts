@@ -1,14 +1,13 @@
 import { Document, isCollection, isNode } from 'yaml';
+import { describeLine } from '../../core/diagnostic.ts';
 import { creationBody } from '../../core/plan/request.ts';
-import type { Line, Origin } from '../../manifest/index.ts';
+import type { Origin } from '../../manifest/index.ts';
 import { inert } from '../../report/terminal.ts';
 import { loadWithBase } from '../load-with-base.ts';
 import type { Result } from '../output.ts';
 
-const describeLine = ({ file, line }: Line) => `${file}:${line}`;
-
 /** With a comment above it and beside each value that says where that was written. */
-function asYaml({ origin, ...resource }: { origin: Origin | undefined }): string {
+function asYaml(resource: object, origin: Origin | undefined): string {
   const document = new Document(resource, { aliasDuplicateObjects: false });
   const calls = origin?.via.map((call) => `, for ${call.label} at ${describeLine(call)}`) ?? [];
   for (const value of origin?.values ?? []) {
@@ -28,8 +27,11 @@ export async function render(folder: string): Promise<Result> {
   const resources = head.resources.map((resource) => {
     const { id, kind, type, apiVersion, dependsOn } = resource;
     const body = creationBody(head.catalog.typeOf(resource), resource);
-    return { id, kind, type, apiVersion, body, dependsOn, origin: head.originOf(id, body) };
+    return { id, kind, type, apiVersion, body, dependsOn };
   });
-  const text = () => resources.map(asYaml).join('').trimEnd().split('\n').map(inert).join('\n');
-  return { exitCode: 0, diagnostics, folder, json: { resources }, text };
+  // Apart from the resources, which stay the same however the files are arranged.
+  const origins = resources.map(({ id, body }) => head.originOf(id, body));
+  const documents = () => resources.map((resource, at) => asYaml(resource, origins[at]));
+  const text = () => documents().join('').trimEnd().split('\n').map(inert).join('\n');
+  return { exitCode: 0, diagnostics, folder, json: { resources, origins }, text };
 }

@@ -22,7 +22,7 @@ export async function check(folder: string, baseFolder: string | undefined, path
   const edits = base && isValid ? await forbiddenEdits(head.catalog, base.resources, head.resources) : [];
   return {
     path,
-    diagnostics: [...diagnostics, ...edits.map(head.explain)],
+    diagnostics: [...diagnostics, ...head.explain(edits)],
     skipped: head.skipped,
     resources: head.resources.length,
     files: head.files.length,

@@ -10,9 +10,9 @@ import { callsOf, locationOf, sourcesOf, type Place } from '../source/place.ts';
 import { trail } from '../values/value.ts';
 import type { Merged } from './merge.ts';
 
-export type Line = Omit<Location, 'path' | 'column'>;
+type Line = Omit<Location, 'path' | 'column'>;
 
-export interface ValueOrigin extends Line {
+interface ValueOrigin extends Line {
   /** In the body. */
   readonly path: string;
   /** The same, with entries by position. */
@@ -23,6 +23,7 @@ export interface ValueOrigin extends Line {
 
 /** Where a resource was written. */
 export interface Origin extends Line {
+  readonly id: string;
   /** The instances and items that led there, from the nearest outwards. */
   readonly via: readonly (Line & { readonly label: string })[];
   /** Of each value that Git gives. */
@@ -82,6 +83,6 @@ export function originFinder(catalog: LoadedCatalog, sources: readonly Merged[])
       },
     );
     const via = callsOf(source.place).map(({ label, place }) => ({ label, ...lineOf(place) }));
-    return { ...lineOf(source.place), via, values };
+    return { id, ...lineOf(source.place), via, values };
   };
 }

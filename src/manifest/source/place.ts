@@ -1,3 +1,4 @@
+import { atCommit } from '../../core/commit.ts';
 import type { Location } from '../../core/diagnostic.ts';
 import { formatPath, type Path, type Segment } from '../../core/json/path.ts';
 
@@ -60,7 +61,7 @@ export function locationOf(place: Place): Location {
 }
 
 export const describeLine = ({ file, offset }: Place): string =>
-  `${file.name}:${file.positionOf(offset).line}`;
+  `${file.name}:${file.positionOf(offset).line}${atCommit(file.commit)}`;
 
 const CALLS_SHOWN = 6;
 

@@ -73,7 +73,7 @@ export async function planPullRequest(
 
   const checkOffline = () => forbiddenEdits(desired.catalog, base.resources, desired.resources);
   if (!(await proposal.isTrusted(policy))) {
-    const problems = problemsWith((await checkOffline()).map(desired.explain));
+    const problems = problemsWith(desired.explain(await checkOffline()));
     return {
       preview: problems.some(isError) ? { type: 'invalid', problems } : { type: 'offline', problems, edited },
     };
@@ -93,12 +93,15 @@ export async function planPullRequest(
     const twin = offline.find(({ id, code, path }) =>
       sameJson([id, code, path], [finding.id, finding.code, finding.path]),
     );
-    return twin ? desired.explain(twin) : publicFinding(desired.explain(finding));
+    return twin ?? publicFinding(finding);
   };
   const preview: Preview = {
     type: 'planned',
-    problems: problemsWith(findings.map(desired.explain)),
-    fromGit: { git: gitOf(base, desired, records), problems: problemsWith(findings.map(forPublic)) },
+    problems: problemsWith(desired.explain(findings)),
+    fromGit: {
+      git: gitOf(base, desired, records),
+      problems: problemsWith(desired.explain(findings.map(forPublic))),
+    },
     caused: caused.map((entry) => ({ ...entry, urlOf: (field) => view.urlOf(entry.change.id, field) })),
     alreadyInBase,
     resources: [...desired.resources, ...removed],

@@ -209,9 +209,10 @@ function versionLoader(atTip: Inputs, tip: DesiredState, removed: readonly Resou
       desired.resources.flatMap((version) => {
         const [key, deletion] = [idKey(version.id), deletionOf(version, wanted.get(idKey(version.id)))];
         if (!wanted.has(key) || !(isSound || deletion === 'orphan')) return [];
-        return [
-          [key, { deletion, approvalNeeded: whyNotRead(desired.locate(version.id, []).file) }] as const,
-        ];
+        // What a module makes goes as well with the file of its instance.
+        const written = [desired.locate(version.id, []), ...(desired.originOf(version.id, {})?.via ?? [])];
+        const approvalNeeded = written.map(({ file }) => whyNotRead(file)).find(Boolean);
+        return [[key, { deletion, approvalNeeded }] as const];
       }),
     );
   }
