@@ -1,5 +1,6 @@
 import { isError } from '../core/diagnostic.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
+import { isManifestFile } from './discover/paths.ts';
 import type { DesiredState } from './index.ts';
 
 /** Every dialect's way to say what becomes of a removed resource has one of these in it, even with a typo. */
@@ -14,6 +15,9 @@ export async function mayChangeDeletion(
   const errors = loaded.diagnostics.filter(isError);
   if (errors.some(({ code }) => code === 'limit')) return true;
   const suspects = new Set([...loaded.files, ...errors.map(({ file }) => file)]);
+  // A Kustomize build that fails gives nothing, and any file may have been one of its patches.
+  if (loaded.files.length === 0)
+    for (const { path } of broken.entries) if (isManifestFile(path)) suspects.add(path);
   const earlier = new Map(sound.entries.map((entry) => [entry.path, entry]));
   const isSettings = (path: string) => /(^|\/)trueup\.yaml$/.test(path);
   for (const entry of broken.entries.filter(({ path }) => suspects.has(path) || isSettings(path))) {

@@ -23,12 +23,25 @@ describe('in a small heap', () => {
     'a long variable in every manifest',
     'default tags on every resource',
     'ignored paths for every child',
+    'a diamond of bases',
+    'a diamond of empty bases',
+    'a patch that copies a document into itself',
+    'a patch that nests without end',
+    'many labels on every resource',
+    'a long prefix on every resource',
   ])('a load is refused for %s', async (name) => {
     expect(await loadInHeap(400, name)).toEqual({ resources: 0, errors: ['limit'] });
   });
 
   it('a long name is refused before its children repeat it', async () => {
     expect((await loadInHeap(400, 'a long name above many children')).errors).toEqual(['bad-name']);
+  });
+
+  it('Kustomize builds 10,000 resources with 1,000 patches', async () => {
+    expect(await loadInHeap(256, '10,000 resources with 1,000 patches')).toEqual({
+      resources: 10_000,
+      errors: [],
+    });
   });
 
   it('a sync and both sides of a pull request load 11,000 resources at once', async () => {
@@ -52,6 +65,16 @@ it('a pattern that backtracks without end is refused', async () => {
     [`${'a'.repeat(99)}.yaml`]: TABLE,
   };
   await only(loadFiles(files), 'error limit');
+});
+
+it("a patch's target that backtracks without end is refused at its line", async () => {
+  withOneSecond();
+  const files = {
+    'trueup.yaml': `${SETTINGS}kustomize: true`,
+    'kustomization.yaml': `resources: [a.yaml]\npatches:\n  - { target: { name: '(a+)+b' }, patch: '[]' }`,
+    'a.yaml': yaml(manifest('RouteTable', 'a'.repeat(70))),
+  };
+  expect(await only(loadFiles(files), 'error limit')).toMatchObject({ file: 'kustomization.yaml', line: 3 });
 });
 
 it('a long chain of kustomizations is followed to its end', async () => {

@@ -20,6 +20,35 @@ const data = (last) =>
 const ALIASES = `a0: &a0 [${Array(9).fill('x')}]\n${range(3, (at) => `a${at + 1}: &a${at + 1} [${Array(9).fill(`*a${at}`)}]\n`).join('')}`;
 const DEFINITION = `---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nspec:\n  names:\n    kind: VirtualNetwork\n  versions:\n`;
 
+const built = (kustomization, more) => ({
+  'trueup.yaml': () => `${SETTINGS}kustomize: true`,
+  'kustomization.yaml': () => JSON.stringify(kustomization),
+  ...more,
+});
+/** Each level uses the next twice, under two prefixes. */
+const diamond = (last) =>
+  built(
+    { resources: ['0'] },
+    Object.fromEntries([
+      ...range(30, (at) => [
+        [`${at}/kustomization.yaml`, () => `resources: [../${at}a, ../${at}b]`],
+        ...['a', 'b'].map((side) => [
+          `${at}${side}/kustomization.yaml`,
+          () => `resources: [../${at + 1}]\nnamePrefix: ${side}`,
+        ]),
+      ]).flat(),
+      ['30/kustomization.yaml', () => `resources: [${last}]`],
+      ['30/a.yaml', () => table('a')],
+    ]),
+  );
+const operating = (operations) =>
+  built({ resources: ['a.yaml'], patches: [{ target: {}, patch: JSON.stringify(operations) }] });
+const tables = (kustomization) =>
+  built(
+    { resources: ['all.yaml'], ...kustomization },
+    { 'all.yaml': () => range(10_000, (at) => table(at, 'spec: { tags: { a: b } }\n')).join('---\n') },
+  );
+
 const CASES = {
   'data files': () => files(5, () => data('{}')),
   'data that mentions our words': () => files(1, () => data('"a Subnet is a kind of trueup/v1"')),
@@ -48,6 +77,24 @@ const CASES = {
     files(1, () => network('a', `lifecycle: { ignore: [${range(10_000, (at) => `tags.a${at}`)}] }`)),
   'a long name above many children': () => files(1, () => network('a'.repeat(MILLION / 2))),
 
+  'a diamond of bases': () => diamond('a.yaml'),
+  'a diamond of empty bases': () => diamond(''),
+  'a patch that copies a document into itself': () =>
+    operating(range(60, (at) => ({ op: 'copy', from: '/metadata', path: `/metadata/${at}` }))),
+  'a patch that nests without end': () =>
+    operating(
+      range(5000, () => [
+        { op: 'add', path: '/b', value: {} },
+        { op: 'move', from: '/metadata', path: '/b/a' },
+        { op: 'move', from: '/b', path: '/metadata' },
+      ]).flat(),
+    ),
+  'many labels on every resource': () =>
+    tables({ commonLabels: Object.fromEntries(range(5000, (at) => [`a${at}`, 'b'])) }),
+  'a long prefix on every resource': () => tables({ namePrefix: 'a'.repeat(MILLION) }),
+
+  '10,000 resources with 1,000 patches': () =>
+    tables({ patches: range(1000, (at) => ({ patch: table(at * 10, 'spec: { tags: { a: c } }') })) }),
   '11,000 resources in one file': () => ({
     'all.yaml': () => Object.values(manifestsOf(1000)).join('---\n'),
   }),

@@ -18,7 +18,8 @@ export function generatedCase(seed) {
   let serial = 0;
   const some = (least, most, make) => Array.from({ length: between(least, most) }, make);
   const maybe = (odds, make) => (chance(odds) ? make() : undefined);
-  const pairs = () => Object.fromEntries(some(1, 2, () => [pick(['tier', 'team']), pick(['web', 'db', 'x'])]));
+  const pairs = () =>
+    Object.fromEntries(some(1, 2, () => [pick(['tier', 'team']), pick(['web', 'db', 'x'])]));
   const single = () => pick(['text', '${VAR}', '${{ vars.a }}', 7, 1.5, true]);
   const list = () => some(0, 3, () => ({ name: pick(KEYS), size: between(1, 3) }));
 
@@ -46,13 +47,40 @@ export function generatedCase(seed) {
   });
 
   const pointer = () =>
-    pick(['/spec/a', '/spec/c', '/spec/c', '/spec/d~1e', '/spec/new', '/spec/a/c', '/spec/b/0', '/spec/b/-', '/spec/b/-1']);
+    pick([
+      '/spec/a',
+      '/spec/c',
+      '/spec/c',
+      '/spec/d~1e',
+      '/spec/new',
+      '/spec/a/c',
+      '/spec/b/0',
+      '/spec/b/-',
+      '/spec/b/-1',
+    ]);
   const operation = (annotates) => {
     if (chance(0.1)) return { op: 'replace', path: '/metadata/name', value: `renamed${serial++}` };
     if (annotates && chance(0.15)) return { op: 'add', path: '/metadata/annotations/tier', value: single() };
-    const op = pick(['add', 'add', 'add', 'add', 'replace', 'replace', 'remove', 'copy', 'copy', 'move', 'test']);
+    const op = pick([
+      'add',
+      'add',
+      'add',
+      'add',
+      'replace',
+      'replace',
+      'remove',
+      'copy',
+      'copy',
+      'move',
+      'test',
+    ]);
     if (op === 'test' && chance(0.7)) return { op, path: '/spec/absent', value: null };
-    return { op, path: pointer(), from: maybe(/copy|move/.test(op) ? 1 : 0, pointer), value: chance(0.7) ? single() : list() };
+    return {
+      op,
+      path: pointer(),
+      from: maybe(/copy|move/.test(op) ? 1 : 0, pointer),
+      value: chance(0.7) ? single() : list(),
+    };
   };
 
   function kustomization(folder, depth, inherited) {
@@ -71,7 +99,14 @@ export function generatedCase(seed) {
     const resources = some(inherited ? 0 : 1, inherited ? 1 : 2, () => {
       if (depth < 2 && chance(0.5)) return below();
       const documents = some(1, 3, resource);
-      known.push(...documents.map(({ apiVersion, kind, metadata }) => ({ apiVersion, kind, names: [metadata.name], namespaces: [metadata.namespace] })));
+      known.push(
+        ...documents.map(({ apiVersion, kind, metadata }) => ({
+          apiVersion,
+          kind,
+          names: [metadata.name],
+          namespaces: [metadata.namespace],
+        })),
+      );
       return file(yaml(...documents));
     });
     const components = depth < 2 ? maybe(0.3, () => [below(known)]) : undefined;
@@ -79,8 +114,18 @@ export function generatedCase(seed) {
     const mergePatch = () => {
       const { apiVersion, kind, names, namespaces } = pick(known);
       const at = between(0, names.length - 1);
-      const metadata = { name: names[at], namespace: namespaces[at], labels: maybe(0.3, pairs), annotations: maybe(0.3, pairs) };
-      return yaml({ apiVersion, kind, metadata, ...(chance(0.08) ? { $patch: 'delete' } : { spec: fields(0, true) }) });
+      const metadata = {
+        name: names[at],
+        namespace: namespaces[at],
+        labels: maybe(0.3, pairs),
+        annotations: maybe(0.3, pairs),
+      };
+      return yaml({
+        apiVersion,
+        kind,
+        metadata,
+        ...(chance(0.08) ? { $patch: 'delete' } : { spec: fields(0, true) }),
+      });
     };
     const target = (needsName) => {
       const { apiVersion, kind, names, namespaces } = pick(known);
@@ -88,14 +133,17 @@ export function generatedCase(seed) {
         group: maybe(0.2, () => pick(['trueup', 'network.*'])),
         version: maybe(0.2, () => apiVersion.split('/').at(-1)),
         kind: maybe(0.5, () => pick([kind, kind, 'Subnet|RouteTable'])),
-        name: maybe(needsName ? 1 : 0.6, () => pick([pick(names), pick(names), 'web.*', '.*-s', 'p-.*[0-4]'])),
+        name: maybe(needsName ? 1 : 0.6, () =>
+          pick([pick(names), pick(names), 'web.*', '.*-s', 'p-.*[0-4]']),
+        ),
         namespace: maybe(0.2, () => pick(namespaces) ?? 'default'),
         labelSelector: maybe(0.25, () => pick(SELECTORS)),
         annotationSelector: maybe(0.1, () => pick(SELECTORS)),
       };
     };
     const held = (text) => (chance(0.5) ? { patch: text } : { path: file(text) });
-    const jsonPatch = (annotates) => held(pick([yaml, JSON.stringify])(some(1, 2, () => operation(annotates))));
+    const jsonPatch = (annotates) =>
+      held(pick([yaml, JSON.stringify])(some(1, 2, () => operation(annotates))));
     const patch = () => {
       if (chance(0.35)) return { ...jsonPatch(true), target: target() };
       const options = maybe(0.1, () => ({ allowNameChange: true }));

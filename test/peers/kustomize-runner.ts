@@ -47,7 +47,8 @@ export function theirBuild(files) {
 
 function jsonOf(node) {
   if (node.type === 'list') return node.items.map(jsonOf);
-  if (node.type === 'mapping') return Object.fromEntries([...node.entries].map(([key, at]) => [key, jsonOf(at)]));
+  if (node.type === 'mapping')
+    return Object.fromEntries([...node.entries].map(([key, at]) => [key, jsonOf(at)]));
   if (node.type === 'null') return null;
   return node.style === 'plain' ? parse(node.text) : node.text;
 }
@@ -56,8 +57,19 @@ function jsonOf(node) {
 export async function ourBuild(files) {
   const [folder, report] = [{ tree: treeOf(files), path: 'top', nameOf: (path) => path }, new Report()];
   const settings = { ...NO_SETTINGS, kustomize: NOWHERE };
-  const { built } = await kustomize(ours, folder, settings, scopeOf(folder, settings, report), new Budget(), report);
+  const { built } = await kustomize(
+    ours,
+    folder,
+    settings,
+    scopeOf(folder, settings, report),
+    new Budget(),
+    report,
+  );
   const errors = report.problems.filter(({ severity }) => severity === 'error');
   if (errors.length > 0) return { error: errors[0].message, codes: errors.map(({ code }) => code) };
-  return { documents: comparable(built.files.flatMap(({ documents }) => documents.flatMap(({ root }) => jsonOf(root)))) };
+  return {
+    documents: comparable(
+      built.files.flatMap(({ documents }) => documents.flatMap(({ root }) => jsonOf(root))),
+    ),
+  };
 }

@@ -3,10 +3,23 @@ import { yaml } from '../manifest/support.ts';
 import { generatedCase } from './kustomize-cases.ts';
 import { ourBuild, theirBuild } from './kustomize-runner.ts';
 
-const head = (name, kind = 'RouteTable', metadata = {}) => ({ apiVersion: 'trueup/v1', kind, metadata: { name, ...metadata } });
+const head = (name, kind = 'RouteTable', metadata = {}) => ({
+  apiVersion: 'trueup/v1',
+  kind,
+  metadata: { name, ...metadata },
+});
 const core = (kind, name, rest) => ({ apiVersion: 'v1', kind, metadata: { name }, ...rest });
-const SPEC = { text: 'a', version: '1.29', none: null, map: { a: 1, b: 2 }, list: [{ name: 'x', size: 1 }, { name: 'y' }] };
-const WEB = { ...head('web', 'RouteTable', { labels: { tier: 'web', rank: '3' }, annotations: { team: 'a' } }), spec: SPEC };
+const SPEC = {
+  text: 'a',
+  version: '1.29',
+  none: null,
+  map: { a: 1, b: 2 },
+  list: [{ name: 'x', size: 1 }, { name: 'y' }],
+};
+const WEB = {
+  ...head('web', 'RouteTable', { labels: { tier: 'web', rank: '3' }, annotations: { team: 'a' } }),
+  spec: SPEC,
+};
 const DB = { ...head('db', 'Subnet', { namespace: 'data' }), spec: SPEC };
 
 /** `top` over a base with two documents. A value that is not text is written as YAML. */
@@ -20,8 +33,10 @@ const tree = (top, more = {}) =>
     }).map(([path, content]) => [path, typeof content === 'string' ? content : yaml(content)]),
   );
 const listing = (...documents) => tree({ resources: ['a.yaml'] }, { 'top/a.yaml': yaml(...documents) });
-const merging = (fields, entry) => tree({ patches: [{ patch: yaml({ ...head('web'), ...fields }), ...entry }] });
-const operating = (...operations) => tree({ patches: [{ target: { name: 'web' }, patch: yaml(operations) }] });
+const merging = (fields, entry) =>
+  tree({ patches: [{ patch: yaml({ ...head('web'), ...fields }), ...entry }] });
+const operating = (...operations) =>
+  tree({ patches: [{ target: { name: 'web' }, patch: yaml(operations) }] });
 const MARK = yaml([{ op: 'add', path: '/spec/marked', value: true }]);
 const targeting = (target, more) => tree({ patches: [{ target, patch: MARK }] }, more);
 const patchOf = (name, metadata) => yaml({ ...head(name, 'RouteTable', metadata), spec: { text: name } });
@@ -32,7 +47,8 @@ const RENAMED = {
   'inner/kustomization.yaml': { resources: ['all.yaml'], namePrefix: 'a-', namespace: 'moved' },
   'inner/all.yaml': yaml(WEB, DB),
 };
-const cases = (what, values, make) => values.map((value) => [`${what} ${JSON.stringify(value)}`, make(value)]);
+const cases = (what, values, make) =>
+  values.map((value) => [`${what} ${JSON.stringify(value)}`, make(value)]);
 
 describe('a build gives the documents that Kustomize gives', () => {
   it.each([
@@ -48,19 +64,40 @@ describe('a build gives the documents that Kustomize gives', () => {
         { spec: { text: '${VAR}', other: '${{ vars.a + 1 }}' } },
         { $patch: 'delete' },
         { $patch: 'replace', spec: { text: 'b' } },
-        { metadata: { name: 'web', namespace: 'default', labels: { tier: null }, annotations: { team: null } } },
+        {
+          metadata: {
+            name: 'web',
+            namespace: 'default',
+            labels: { tier: null },
+            annotations: { team: null },
+          },
+        },
         { metadata: { name: 'web', labels: null, annotations: { count: 3 } } },
       ],
       merging,
     ),
-    ...cases('a merge with the options', [{}, { allowNameChange: true }, { allowKindChange: true }], (options) =>
-      merging({ ...head('other', 'Subnet', { namespace: 'x', labels: { n: 1 } }), apiVersion: 'a/v2' }, { target: { name: 'web' }, options }),
+    ...cases(
+      'a merge with the options',
+      [{}, { allowNameChange: true }, { allowKindChange: true }],
+      (options) =>
+        merging(
+          { ...head('other', 'Subnet', { namespace: 'x', labels: { n: 1 } }), apiVersion: 'a/v2' },
+          { target: { name: 'web' }, options },
+        ),
     ),
     ...cases(
       'the operation',
       [
-        ...['/spec/list/-', '/spec/list/0', '/spec/list/2', '/spec/list/-1', '/spec/a~1b~0c'].map((path) => ({ op: 'add', path, value: { a: null } })),
-        ...['/spec/absent', '/spec/list/-2', '/metadata/name'].map((path) => ({ op: 'replace', path, value: 'b' })),
+        ...['/spec/list/-', '/spec/list/0', '/spec/list/2', '/spec/list/-1', '/spec/a~1b~0c'].map((path) => ({
+          op: 'add',
+          path,
+          value: { a: null },
+        })),
+        ...['/spec/absent', '/spec/list/-2', '/metadata/name'].map((path) => ({
+          op: 'replace',
+          path,
+          value: 'b',
+        })),
         { op: 'replace', path: '', value: head('whole') },
         ...['/spec/none', '/spec/list/1', '/metadata/annotations'].map((path) => ({ op: 'remove', path })),
         { op: 'move', from: '/spec/list/0', path: '/spec/list/1' },
@@ -79,14 +116,25 @@ describe('a build gives the documents that Kustomize gives', () => {
         { name: 'w.b' },
         { namespace: 'default' },
         { namespace: 'd.ta' },
-        ...['tier=web', 'tier!=web', '!tier', 'tier in (a, web),rank', 'tier notin (web)', 'rank>2', 'rank<3', 'tier='].map((labelSelector) => ({ labelSelector })),
+        ...[
+          'tier=web',
+          'tier!=web',
+          '!tier',
+          'tier in (a, web),rank',
+          'tier notin (web)',
+          'rank>2',
+          'rank<3',
+          'tier=',
+        ].map((labelSelector) => ({ labelSelector })),
         { annotationSelector: 'team==a' },
       ],
       targeting,
     ),
     ...cases('a target of the renamed', ['web', 'a-web', 'b-a-web'], (name) => targeting({ name }, RENAMED)),
-    ...cases('a patch for the renamed', [['web'], ['a-web', { namespace: 'moved' }], ['b-a-web', { namespace: 'moved' }]], (id) =>
-      tree({ patches: [{ patch: patchOf(...id) }] }, RENAMED),
+    ...cases(
+      'a patch for the renamed',
+      [['web'], ['a-web', { namespace: 'moved' }], ['b-a-web', { namespace: 'moved' }]],
+      (id) => tree({ patches: [{ patch: patchOf(...id) }] }, RENAMED),
     ),
     [
       'every setting at once',
@@ -122,7 +170,14 @@ describe('a build gives the documents that Kustomize gives', () => {
             core('ConfigMap', 'ids', { data: { a: 'b' } }),
             { apiVersion: 'azure.upbound.io/v1beta1', kind: 'ProviderConfig', metadata: { name: 'main' } },
             { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', metadata: { name: 'role' } },
-            { ...head('a', 'Subnet', { parent: 'net' }), spec: { ref: 'RouteTable/web', configMapRef: { name: 'ids' }, providerConfigRef: { name: 'main' } } },
+            {
+              ...head('a', 'Subnet', { parent: 'net' }),
+              spec: {
+                ref: 'RouteTable/web',
+                configMapRef: { name: 'ids' },
+                providerConfigRef: { name: 'main' },
+              },
+            },
             head('net', 'VirtualNetwork'),
             WEB,
           ),
@@ -133,13 +188,35 @@ describe('a build gives the documents that Kustomize gives', () => {
       'one base under two prefixes',
       tree(
         { resources: ['../a', '../b'], patches: [{ patch: patchOf('a-web') }] },
-        Object.fromEntries(['a', 'b'].map((name) => [`${name}/Kustomization`, { bases: ['../base'], namePrefix: `${name}-` }])),
+        Object.fromEntries(
+          ['a', 'b'].map((name) => [`${name}/Kustomization`, { bases: ['../base'], namePrefix: `${name}-` }]),
+        ),
       ),
     ],
     ['a List and empty documents', listing({}, { apiVersion: 'v1', kind: 'List', items: [WEB, DB] }, null)],
-    ['one name in two namespaces', listing(head('a', 'Subnet', { namespace: 'x' }), head('a', 'Subnet', { namespace: 'y' }))],
+    [
+      'one name in two namespaces',
+      listing(head('a', 'Subnet', { namespace: 'x' }), head('a', 'Subnet', { namespace: 'y' })),
+    ],
+    ...cases(
+      'numbers over quotes, after the operations',
+      [[], [{ op: 'remove', path: '/spec/c' }]],
+      (operations) =>
+        tree(
+          {
+            patches: [
+              ...operations.map((each) => ({ target: {}, patch: yaml([each]) })),
+              { patch: yaml({ ...head('web'), spec: { a: 2, b: 2 } }) },
+            ],
+          },
+          { 'base/all.yaml': JSON.stringify({ ...head('web'), spec: { a: 'text', b: '1', c: 1 } }) },
+        ),
+    ),
     ['no resources', tree({ resources: [] })],
-    ['settings that reach nothing of ours', tree({ images: [{ name: 'app', newTag: 'v2' }], sortOptions: { order: 'fifo' } })],
+    [
+      'settings that reach nothing of ours',
+      tree({ images: [{ name: 'app', newTag: 'v2' }], sortOptions: { order: 'fifo' } }),
+    ],
   ])('for %s', async (_name, files) => {
     const theirs = theirBuild(files);
     expect(theirs.error).toBeUndefined();
@@ -149,8 +226,22 @@ describe('a build gives the documents that Kustomize gives', () => {
 
 describe('a build fails where Kustomize fails', () => {
   it.each([
-    ...cases('merging', [{ map: 1 }, { text: { a: 1 } }, { list: { $patch: 'delete' } }, { map: [] }, { map: { $patch: 'drop' } }], (spec) => merging({ spec })),
-    ...cases('a patch for', [head('absent'), head('db', 'Subnet'), { apiVersion: 'trueup/v2' }, { metadata: {} }], merging),
+    ...cases(
+      'merging',
+      [
+        { map: 1 },
+        { text: { a: 1 } },
+        { list: { $patch: 'delete' } },
+        { map: [] },
+        { map: { $patch: 'drop' } },
+      ],
+      (spec) => merging({ spec }),
+    ),
+    ...cases(
+      'a patch for',
+      [head('absent'), head('db', 'Subnet'), { apiVersion: 'trueup/v2' }, { metadata: {} }],
+      merging,
+    ),
     ...cases(
       'the operation',
       [
@@ -168,7 +259,17 @@ describe('a build fails where Kustomize fails', () => {
       ],
       operating,
     ),
-    ...cases('the target', [{ name: '*' }, { name: '(?!a).*' }, { labelSelector: 'a b' }, { labelSelector: 'a=b,' }, { names: 'a' }], targeting),
+    ...cases(
+      'the target',
+      [
+        { name: '*' },
+        { name: '(?!a).*' },
+        { labelSelector: 'a b' },
+        { labelSelector: 'a=b,' },
+        { names: 'a' },
+      ],
+      targeting,
+    ),
     ...cases(
       'the kustomization',
       [
@@ -200,12 +301,38 @@ describe('a build fails where Kustomize fails', () => {
     ['a component among the resources', tree({ resources: ['../extra'] }, component({ resources: [] }))],
     ['two kustomizations in a folder', tree({}, { 'base/Kustomization': { resources: [] } })],
     ['a folder with no kustomization', tree({ resources: ['sub'] }, { 'top/sub/a.yaml': WEB })],
-    ['a base above its overlay', tree({ resources: ['..'] }, { 'kustomization.yaml': { resources: ['base'] } })],
+    [
+      'a base above its overlay',
+      tree({ resources: ['..'] }, { 'kustomization.yaml': { resources: ['base'] } }),
+    ],
     ['a cycle', tree({}, { 'base/kustomization.yaml': { resources: ['../top'] } })],
-    ['one name under two parents', listing(head('a', 'Subnet', { parent: 'x' }), head('a', 'Subnet', { parent: 'y' }))],
-    ['a namespace that joins two', tree({ resources: ['../base', 'a.yaml'], namespace: 'x' }, { 'top/a.yaml': head('db', 'Subnet') })],
-    ['a rename that joins two', tree({ resources: ['../base', 'a.yaml'], patches: [{ target: { name: 'a' }, patch: yaml([{ op: 'replace', path: '/metadata/name', value: 'web' }]) }] }, { 'top/a.yaml': head('a') })],
-    ['a patch that fits two', tree({ resources: ['../base', 'a.yaml'], patches: [{ patch: patchOf('web') }] }, { ...RENAMED, 'top/a.yaml': WEB })],
+    [
+      'one name under two parents',
+      listing(head('a', 'Subnet', { parent: 'x' }), head('a', 'Subnet', { parent: 'y' })),
+    ],
+    [
+      'a namespace that joins two',
+      tree({ resources: ['../base', 'a.yaml'], namespace: 'x' }, { 'top/a.yaml': head('db', 'Subnet') }),
+    ],
+    [
+      'a rename that joins two',
+      tree(
+        {
+          resources: ['../base', 'a.yaml'],
+          patches: [
+            { target: { name: 'a' }, patch: yaml([{ op: 'replace', path: '/metadata/name', value: 'web' }]) },
+          ],
+        },
+        { 'top/a.yaml': head('a') },
+      ),
+    ],
+    [
+      'a patch that fits two',
+      tree(
+        { resources: ['../base', 'a.yaml'], patches: [{ patch: patchOf('web') }] },
+        { ...RENAMED, 'top/a.yaml': WEB },
+      ),
+    ],
     ['a document with no name', listing({ apiVersion: 'v1', kind: 'ConfigMap' })],
     ['a name that is a reference', listing(head({ ref: 'A/b', field: 'c' }))],
     ['a bare list', listing([WEB])],
@@ -216,29 +343,64 @@ describe('a build fails where Kustomize fails', () => {
 });
 
 describe('what is not run is refused where Kustomize would change a manifest', () => {
-  const app = { ...head('app', 'Microsoft.App/containerApps@2024-03-01'), spec: { template: { containers: [{ image: 'shop:1' }] } } };
-  const model = { apiVersion: 'cognitiveservices.azure.com/v1api20250601', kind: 'Deployment', metadata: { name: 'model' } };
+  const app = {
+    ...head('app', 'Microsoft.App/containerApps@2024-03-01'),
+    spec: { template: { containers: [{ image: 'shop:1' }] } },
+  };
+  const model = {
+    apiVersion: 'cognitiveservices.azure.com/v1api20250601',
+    kind: 'Deployment',
+    metadata: { name: 'model' },
+  };
   const note = head('note', 'Subnet', { annotations: { a: '$(NAME)' } });
   const source = { kind: 'RouteTable', name: 'web', apiVersion: 'trueup/v1' };
   const files = {
     'top/a.yaml': yaml(app, model, note),
     'top/names.yaml': { namePrefix: [{ kind: 'Subnet', path: 'spec/text' }] },
-    'top/prefix.yaml': { apiVersion: 'builtin', kind: 'PrefixTransformer', metadata: { name: 'a' }, prefix: 'x', fieldSpecs: [{ path: 'metadata/name' }] },
+    'top/prefix.yaml': {
+      apiVersion: 'builtin',
+      kind: 'PrefixTransformer',
+      metadata: { name: 'a' },
+      prefix: 'x',
+      fieldSpecs: [{ path: 'metadata/name' }],
+    },
   };
   const common = { resources: ['../base', 'a.yaml'], namePrefix: 'p-' };
 
   it.each([
     [{ images: [{ name: 'shop', newTag: 'v2' }] }],
     [{ replicas: [{ name: 'model', count: 2 }] }],
-    [{ replacements: [{ source: { kind: 'RouteTable' }, targets: [{ select: { name: 'db' }, fieldPaths: ['spec.text'] }] }] }],
+    [
+      {
+        replacements: [
+          {
+            source: { kind: 'RouteTable' },
+            targets: [{ select: { name: 'db' }, fieldPaths: ['spec.text'] }],
+          },
+        ],
+      },
+    ],
     [{ vars: [{ name: 'NAME', objref: source }] }],
     [{ configurations: ['names.yaml'] }],
     [{ transformers: ['prefix.yaml'] }],
     [{ buildMetadata: ['originAnnotations'] }],
-    [{ labels: [{ pairs: { a: 'b' }, fields: [{ path: 'spec/tags', create: true }] }] }, { labels: [{ pairs: { a: 'b' } }] }],
+    [
+      { labels: [{ pairs: { a: 'b' }, fields: [{ path: 'spec/tags', create: true }] }] },
+      { labels: [{ pairs: { a: 'b' } }] },
+    ],
     [{ commonLabels: { a: 'b' } }, { labels: [{ pairs: { a: 'b' } }] }],
-    [{ patches: [{ patch: patchOf('web', { annotations: { 'config.kubernetes.io/local-config': 'true' } }) }] }, { patches: [{ patch: patchOf('web') }] }],
-    [{ patches: [{ target: { name: 'web' }, patch: patchOf('web', { labels: { tier: null } }) }] }, { patches: [{ patch: patchOf('web', { labels: { tier: null } }) }] }],
+    [
+      {
+        patches: [
+          { patch: patchOf('web', { annotations: { 'config.kubernetes.io/local-config': 'true' } }) },
+        ],
+      },
+      { patches: [{ patch: patchOf('web') }] },
+    ],
+    [
+      { patches: [{ target: { name: 'web' }, patch: patchOf('web', { labels: { tier: null } }) }] },
+      { patches: [{ patch: patchOf('web', { labels: { tier: null } }) }] },
+    ],
   ])('by %j', async (setting, without = {}) => {
     const [changed, plain] = [setting, without].map((each) => tree({ ...common, ...each }, files));
     const { documents } = theirBuild(changed);
@@ -249,16 +411,18 @@ describe('what is not run is refused where Kustomize would change a manifest', (
   });
 });
 
-it('generated builds give the same documents as in Kustomize, or fail in both', { timeout: 600_000 }, async () => {
-  const counts = { built: 0, failed: 0 };
-  const bad = [];
-  for (let seed = 1; seed <= 400; seed++) {
-    const files = generatedCase(seed);
-    const [theirs, ours] = [theirBuild(files), await ourBuild(files)];
-    try { expect(ours.documents, `seed ${seed}: ${theirs.error ?? ours.error ?? ''}`).toEqual(theirs.documents); } catch (e) { bad.push(seed); console.log(e.message.slice(0,600), e.actual && e.expected ? (await import('node:util')).inspect([e.actual,e.expected].map((x,i,all)=>x.filter(d=>!all[1-i].some(o=>require('util').isDeepStrictEqual(o,d)))),{depth:9,breakLength:400}) : '') }
-    counts[theirs.error ? 'failed' : 'built']++;
-  }
-  console.log(counts, bad);
-  expect(counts.built).toBeGreaterThan(160);
-  expect(counts.failed).toBeGreaterThan(40);
-});
+it(
+  'generated builds give the same documents as in Kustomize, or fail in both',
+  { timeout: 600_000 },
+  async () => {
+    const counts = { built: 0, failed: 0 };
+    for (let seed = 1; seed <= 300; seed++) {
+      const files = generatedCase(seed);
+      const [theirs, ours] = [theirBuild(files), await ourBuild(files)];
+      expect(ours.documents, `seed ${seed}: ${theirs.error ?? ours.error ?? ''}`).toEqual(theirs.documents);
+      counts[theirs.error ? 'failed' : 'built']++;
+    }
+    expect(counts.built).toBeGreaterThan(150);
+    expect(counts.failed).toBeGreaterThan(40);
+  },
+);

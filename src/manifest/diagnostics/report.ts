@@ -25,6 +25,7 @@ export const CODES = [
   'helm-template',
   'kustomize',
   'kustomize-patch',
+  'kustomize-rename',
   'kustomize-unsupported',
   'limit',
   'literal-secret',

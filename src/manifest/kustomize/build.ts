@@ -27,6 +27,9 @@ export interface BuildInputs {
   readonly report: Report;
 }
 
+/** In tokens. A diamond of bases costs time even if it has no resources. */
+const REENTRY_WEIGHT = 150;
+
 /** One run of `kustomize build`. */
 export class Build {
   readonly progress: Progress = { isPartial: false, deleted: [], lastChecks: new Map() };
@@ -112,7 +115,10 @@ export class Build {
         place,
         `This is ${asComponent ? 'no' : 'a'} Component. List it under ${asComponent ? 'resources' : 'components'}.`,
       );
-    if (this.#entered.has(folder)) this.#meter.charge(undefined, kustomization, place);
+    if (this.#entered.has(folder)) {
+      this.#meter.charge(undefined, kustomization, place);
+      this.inputs.budget.spend('tokens', REENTRY_WEIGHT, place);
+    }
     this.#entered.add(folder);
 
     const chain = [...above, folder];

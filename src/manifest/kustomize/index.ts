@@ -9,8 +9,8 @@ import type { Mapping, Node } from '../source/node.ts';
 import type { Document } from '../source/parse.ts';
 import { Build } from './build.ts';
 import { divide } from './divide.ts';
-import { finish } from './metadata.ts';
-import type { Resource } from './resources.ts';
+import { finish, warnOfOldNames } from './metadata.ts';
+import { isNative, type Resource } from './resources.ts';
 import { Sources } from './sources.ts';
 
 /** What a load reads, once the build has had its part. */
@@ -61,6 +61,10 @@ export async function kustomize(
     if (resource?.unsupported) report.add({ severity: 'error', ...resource.unsupported });
   };
   marked.filter(isOurs).forEach(refuse);
+  warnOfOldNames(
+    resources.filter(({ root }) => isNative(root)),
+    report,
+  );
   const byStart = new Map(marked.map((resource) => [startOf(resource.root), resource]));
 
   return {

@@ -1,3 +1,4 @@
+import type { Report } from '../diagnostics/report.ts';
 import { child, entriesOf, mapping, scalar, withNode, type Mapping, type Node } from '../source/node.ts';
 import { isSet, listed } from './kustomization.ts';
 import type { Level } from './level.ts';
@@ -40,6 +41,21 @@ export function addToNames(level: Level, key: 'namePrefix' | 'nameSuffix'): void
       resources.update(resource, withNode(root, 'metadata.name', name), part.place);
     }
   });
+}
+
+/** A parent or a group need not be in Git, so its old name is no error, but it may be another environment's. */
+export function warnOfOldNames(resources: readonly Resource[], report: Report): void {
+  const present = new Set(resources.map(({ id }) => id.name));
+  const renamed = new Map(
+    resources.flatMap(({ id, earlier }) => earlier.map(({ name }) => [name, id] as const)),
+  );
+  for (const { root } of resources)
+    for (const node of ['parent', 'resourceGroup'].flatMap((key) => child(root, 'metadata', key) ?? [])) {
+      const now = present.has(textAt(node)) ? undefined : renamed.get(textAt(node));
+      if (!now) continue;
+      const message = `The build renames this ${now.kind} to ${now.name}, and Kustomize leaves references as they are. Patch this one too, or put a variable in both names.`;
+      report.warn('kustomize-rename', node.place, message);
+    }
 }
 
 /** Kustomize goes by the kind alone, and so takes Azure's Deployment for Kubernetes' own. */

@@ -100,7 +100,7 @@ function merge(level: Level, resource: Resource, patch: Mapping, options?: Node)
     tolerate(level, resource, () => {
       const root = kept.reduce(
         (merged, path) => withNode(merged, path, child(resource.root, ...path.split('.'))),
-        mergeFields(resource.root, patch),
+        mergeFields(resource.root, patch, resource.rewritten),
       );
       resources.update(resource, root, patch.place);
     });
@@ -114,6 +114,7 @@ function applyOperations(level: Level, resource: Resource, operations: readonly 
   tolerate(level, resource, () => {
     const start = isImplied ? withNode(root, 'metadata.annotations', mapping(root.place)) : root;
     level.resources.updateInSteps(resource, start, operations, applyOperation);
+    resource.rewritten = resource.root;
   });
 }
 

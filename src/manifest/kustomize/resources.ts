@@ -1,6 +1,6 @@
 import { NATIVE_API_VERSION } from '../dialects/native/index.ts';
 import type { Fault } from '../diagnostics/report.ts';
-import { child, type Mapping, type Node } from '../source/node.ts';
+import { child, entriesOf, type Mapping, type Node } from '../source/node.ts';
 import type { Document } from '../source/parse.ts';
 import { describePlace, type Place } from '../source/place.ts';
 import { textAt, type Meter } from './nodes.ts';
@@ -24,6 +24,8 @@ export interface Resource {
   readonly earlier: Id[];
   /** Nothing, for what only stands in for a generator's output. */
   readonly document?: Document;
+  /** As the last JSON patch left it. */
+  rewritten?: Mapping;
   /** Something that is not run could have changed it. */
   unsupported?: Fault;
 }
@@ -63,24 +65,48 @@ function duplicate(first: Resource, second: Resource): Fault {
 /** The documents of one kustomization, in the order of their listing. */
 export class Resources {
   readonly all = new Set<Resource>();
-  /** By every name that each has had, so that a patch need not look at them all. */
-  readonly #byName = new Map<string, Set<Resource>>();
+  /** By labels, annotations, and every name and kind so far, so that a patch need not look at them all. */
+  readonly #byTrait = new Map<string, Set<Resource>>();
   #mayHaveDuplicates = false;
 
   constructor(private readonly meter: Meter) {}
 
   add(resource: Resource): void {
     this.all.add(resource);
-    for (const id of idsOf(resource)) this.#index(id, resource);
+    for (const id of idsOf(resource)) this.#indexId(id, resource);
+    this.#indexPairs(resource, undefined);
   }
 
-  #index({ name }: Id, resource: Resource): void {
-    this.#byName.set(name, (this.#byName.get(name) ?? new Set()).add(resource));
+  #index(trait: string, resource: Resource): void {
+    this.#byTrait.set(trait, (this.#byTrait.get(trait) ?? new Set()).add(resource));
+  }
+
+  #indexId({ name, kind }: Id, resource: Resource): void {
+    this.#index(`name=${name}`, resource);
+    this.#index(`kind=${kind}`, resource);
     this.#mayHaveDuplicates = true;
   }
 
+  #indexPairs(resource: Resource, before: Mapping | undefined): void {
+    for (const field of ['labels', 'annotations']) {
+      const [was, is] = [before, resource.root].map((root) => child(root, 'metadata', field));
+      if (was === is) continue;
+      const traitsOf = (pairs?: Node) => entriesOf(pairs).map(([key, at]) => `${field} ${key}=${textAt(at)}`);
+      for (const trait of traitsOf(was)) this.#byTrait.get(trait)?.delete(resource);
+      for (const trait of traitsOf(is)) this.#index(trait, resource);
+    }
+  }
+
+  /** At least those that have all of these traits, such as `name=web` and `labels tier=db`. */
+  candidates(...traits: readonly string[]): Resource[] {
+    const sets = traits.map((trait) => this.#byTrait.get(trait) ?? new Set<Resource>());
+    const [fewest] = sets.sort((a, b) => a.size - b.size);
+    return fewest ? [...fewest].filter((resource) => this.all.has(resource)) : [...this.all];
+  }
+
+  /** Those that have or had this name. */
   named(name: string): Resource[] {
-    return [...(this.#byName.get(name) ?? [])].filter((resource) => this.all.has(resource));
+    return this.candidates(`name=${name}`);
   }
 
   /** Those that have or had this id. */
@@ -101,10 +127,16 @@ export class Resources {
     const id = idOf(root);
     if (id.key !== resource.id.key) {
       if (!id.kind || !id.name) throw new Refusal(place, 'This leaves a document with no kind or no name.');
-      this.#index((resource.id = id), resource);
+      this.#indexId((resource.id = id), resource);
     }
-    this.meter.charge(resource.root, root, place);
+    this.#replace(resource, root, place);
+  }
+
+  #replace(resource: Resource, root: Mapping, place: Place): void {
+    const before = resource.root;
+    this.meter.charge(before, root, place);
     resource.root = root;
+    this.#indexPairs(resource, before);
   }
 
   /** Each step is charged by itself, as a few that copy can outgrow any limit. Only the result needs a name. */
@@ -115,11 +147,7 @@ export class Resources {
     take: (root: Mapping, step: Node) => Mapping,
   ): void {
     let root = start;
-    for (const step of steps) {
-      root = take(root, step);
-      this.meter.charge(resource.root, root, step.place);
-      resource.root = root;
-    }
+    for (const step of steps) this.#replace(resource, (root = take(root, step)), step.place);
     this.update(resource, root, (steps.at(-1) ?? root).place);
   }
 

@@ -52,15 +52,17 @@ function requirementOf(text: string, { place }: Node): (pairs: Node | undefined)
   };
 }
 
-function selectorOf(node: Node | undefined, field: string): (resource: Resource) => boolean {
-  if (!node || textAt(node).trim() === '') return () => true;
-  const requirements = textAt(node)
-    .split(/,(?![^()]*\))/)
-    .map((text) => requirementOf(text, node));
-  return ({ root }) => {
-    const pairs = child(root, 'metadata', field);
-    return requirements.every((isMet) => isMet(pairs));
-  };
+const EQUALITY = /^\s*([\w./-]+)\s*==?\s*([\w.-]+)\s*$/;
+
+/** Its test, and the traits that all have which pass it. */
+function selectorOf(node: Node | undefined, field: string): [(resource: Resource) => boolean, string[]] {
+  if (!node || textAt(node).trim() === '') return [() => true, []];
+  const texts = textAt(node).split(/,(?![^()]*\))/);
+  const requirements = texts.map((text) => requirementOf(text, node));
+  const traits = texts
+    .filter((text) => EQUALITY.test(text))
+    .map((text) => text.replace(EQUALITY, `${field} $1=$2`));
+  return [({ root }) => requirements.every((isMet) => isMet(child(root, 'metadata', field))), traits];
 }
 
 /** A test of the group, version and kind that `target` gives. */
@@ -74,10 +76,11 @@ export function typeTestOf(target: Node | undefined): (resource: Resource) => bo
 export function select(resources: Resources, target: Node): Resource[] {
   const [name, namespace] = [patternOf(child(target, 'name')), patternOf(child(target, 'namespace'))];
   const isOfType = typeTestOf(target);
-  const hasLabels = selectorOf(child(target, 'labelSelector'), 'labels');
-  const hasAnnotations = selectorOf(child(target, 'annotationSelector'), 'annotations');
-  const written = textAt(target, 'name');
-  return (LITERAL.test(written) ? resources.named(written) : [...resources.all]).filter((resource) => {
+  const [hasLabels, labels] = selectorOf(child(target, 'labelSelector'), 'labels');
+  const [hasAnnotations, annotations] = selectorOf(child(target, 'annotationSelector'), 'annotations');
+  const literals = ['name', 'kind'].filter((key) => LITERAL.test(textAt(target, key)));
+  const traits = [...literals.map((key) => `${key}=${textAt(target, key)}`), ...labels, ...annotations];
+  return resources.candidates(...traits).filter((resource) => {
     const { id } = resource;
     const original = resource.earlier[0] ?? id;
     return (
