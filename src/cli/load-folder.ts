@@ -1,17 +1,24 @@
 import { existsSync, readdirSync, type Stats } from 'node:fs';
 import { lstat, readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join, posix, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
+import { messageOf } from '../core/error.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
+import { memoize } from '../core/memoize.ts';
+import { createSource } from '../git/index.ts';
 import {
-  foldersToRead,
+  inputsOf,
   isIgnoredFolder,
   isManifestFile,
   loadDesiredState,
+  pathAndFolders,
   SETTINGS_FILE,
   type DesiredState,
+  type FetchCommit,
   type LoadOptions,
 } from '../manifest/index.ts';
+import { pinsFrom } from '../reconcile/pins.ts';
 
 const OPEN_FILES = 32;
 
@@ -91,9 +98,7 @@ async function entriesAt(checkout: Checkout, path: string): Promise<TreeEntry[]>
   return [];
 }
 
-async function treeOnDisk(root: string, paths: readonly string[]): Promise<FileTree> {
-  const checkout = await checkoutAt(root);
-  const found = await Promise.all([...new Set(paths)].map((path) => entriesAt(checkout, path)));
+function treeOnDisk(root: string, found: readonly TreeEntry[][]): FileTree {
   const limit = pLimit(OPEN_FILES);
   const contentOf = ({ path, type }: TreeEntry) =>
     type === 'symlink' ? readlink(join(root, path), 'buffer') : readFile(join(root, path));
@@ -103,24 +108,65 @@ async function treeOnDisk(root: string, paths: readonly string[]): Promise<FileT
   };
 }
 
-/**
- * `loadDesiredState` for a folder on disk, naming files from that folder.
- * `include` reaches as far as the enclosing Git repository, or outside one, the folder's parent.
- */
-export async function loadFolder(
-  dir: string,
-  options: Pick<LoadOptions, 'subscription' | 'previousFiles' | 'previousValues'> = {},
-): Promise<DesiredState> {
+/** Pins are read from the clone that the folder is in. */
+function pinsIn(root: string): FetchCommit {
+  if (!isRepository(root))
+    return () =>
+      Promise.resolve('This folder is in no Git repository. Use a clone, or one made with git worktree add.');
+  const source = createSource({ repo: root, cacheDirectory: tmpdir() });
+  return memoize((commit) => {
+    const ifMissing = `This clone does not have it. Check the id, or run: git fetch origin ${commit}. In GitHub Actions, check out with fetch-depth: 0.`;
+    return pinsFrom(source, ifMissing)(commit).catch(messageOf);
+  });
+}
+
+/** `include` reaches as far as the enclosing Git repository, or outside one, the folder's parent. */
+async function locate(dir: string): Promise<{ root: string; path: string }> {
   const folder = (await realpath(dir).catch(unlessAbsent)) ?? resolve(dir);
   const root = repositoryAround(folder) ?? dirname(folder);
-  const path = relative(root, folder).split(sep).join('/') || '.';
-  const nameOf = (file: string) => posix.relative(`/${path}`, `/${file}`) || dir;
-  const loading = { ...options, path, nameOf };
-  const folders = await foldersToRead(await treeOnDisk(root, [posix.join(path, SETTINGS_FILE)]), loading);
+  return { root, path: relative(root, folder).split(sep).join('/') || '.' };
+}
+
+/** All that lies in a folder, and its path in that tree. */
+export async function treeBelow(dir: string): Promise<{ tree: FileTree; path: string }> {
+  const { root, path } = await locate(dir);
+  return { tree: treeOnDisk(root, [await entriesAt(await checkoutAt(root), path)]), path };
+}
+
+interface FolderOptions extends Pick<LoadOptions, 'subscription' | 'previousFiles' | 'previousValues'> {
+  /** A path below the folder, to load in its place. */
+  readonly below?: string;
+}
+
+/** `loadDesiredState` for a folder on disk, naming files from that folder. */
+export async function loadFolder(dir: string, options: FolderOptions = {}): Promise<DesiredState> {
+  const { tree, loading } = await folderOnDisk(dir, options);
+  return loadDesiredState(tree, loading);
+}
+
+/** The part of the disk that a load needs, and how to load it. */
+export async function folderOnDisk(dir: string, { below = '.', ...options }: FolderOptions = {}) {
+  const { root, path: top } = await locate(dir);
+  const path = posix.join(top, below);
+  const nameOf = (file: string) => posix.relative(`/${top}`, `/${file}`) || dir;
+  const loading = { ...options, path, nameOf, fetchCommit: pinsIn(root) };
+
+  const checkout = await checkoutAt(root);
+  const found = new Map<string, TreeEntry[]>();
+  const tree = () => treeOnDisk(root, [...found.values()]);
+  async function add(paths: readonly string[]): Promise<boolean> {
+    const unseen = [...new Set(paths)].filter((each) => !found.has(each));
+    await Promise.all(unseen.map(async (each) => found.set(each, await entriesAt(checkout, each))));
+    return unseen.length > 0;
+  }
+  // Each file that is added may name more.
+  for (let wanted = [posix.join(path, SETTINGS_FILE)]; await add(wanted);) {
+    const { pins, named } = await inputsOf(tree(), loading);
+    wanted = [...pins.keys(), ...named];
+  }
   // A file may still be there although its folder is no longer included.
-  const previous = (options.previousFiles ?? []).map((file) => posix.join(path, file));
-  const outside = previous.filter(
-    (file) => !file.startsWith('../') && !folders.some((each) => each === '.' || file.startsWith(`${each}/`)),
-  );
-  return loadDesiredState(await treeOnDisk(root, [...folders, ...outside]), loading);
+  const previous = (options.previousFiles ?? []).map((file) => posix.join(top, file));
+  const isFound = (file: string) => pathAndFolders(file).some((each) => found.has(each));
+  await add(previous.filter((file) => !file.startsWith('../') && !isFound(file)));
+  return { root, tree: tree(), loading };
 }

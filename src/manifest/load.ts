@@ -8,18 +8,22 @@ import type { Resource } from '../core/resource.ts';
 import { companionFinder } from './assemble/companions.ts';
 import { Doubt } from './assemble/doubt.ts';
 import { assemble } from './assemble/index.ts';
+import { originFinder, type OriginOf } from './assemble/origins.ts';
 import { tracerOf, type Tracer } from './assemble/trace.ts';
 import type { Report } from './diagnostics/report.ts';
 import type { Manifest } from './dialects/dialect.ts';
 import { collect, foreignOfKind, type Skipped } from './discover/collect.ts';
-import { loadSettings, readRequired, selectFiles } from './discover/files.ts';
+import { readRequired, selectFiles } from './discover/files.ts';
 import { refusePatches } from './discover/kustomize.ts';
+import { warnOfUninherited } from './discover/not-inherited.ts';
+import { openFolder } from './discover/open.ts';
 import type { DialectIndex } from './discover/recognise.ts';
 import { placeOf, scopeOf, type Folder } from './discover/scope.ts';
 import { refuseUnreadable } from './discover/unreadable.ts';
+import { expand } from './expand/index.ts';
 import { kustomize } from './kustomize/index.ts';
 import { readRemoved } from './removed.ts';
-import { SETTINGS_FILE } from './settings.ts';
+import { NO_SETTINGS, placeOfPolicy, SETTINGS_FILE } from './settings.ts';
 import { Budget } from './source/budget.ts';
 import { child, textIn } from './source/node.ts';
 import type { Place } from './source/place.ts';
@@ -46,7 +50,20 @@ export interface Loaded {
   /** For a file that is still there but that the settings leave out, completes "It needs approval because …". */
   readonly whyNotRead: (file: string) => string | undefined;
   readonly placeOf: (id: string, path: Path) => Place | undefined;
+  /** Where a resource, and each value of a body of it, was written. */
+  readonly originOf: OriginOf;
 }
+
+export const nothingLoaded = (): Loaded => ({
+  resources: [],
+  policy: NO_SETTINGS.policy,
+  files: [],
+  skipped: [],
+  previousValues: {},
+  whyNotRead: () => undefined,
+  placeOf: () => undefined,
+  originOf: () => undefined,
+});
 
 /** Its key in `previousValues`, where a dialect's keys begin with a kind. */
 const INVENTORY = 'inventory';
@@ -57,18 +74,20 @@ const labelOf = ({ root }: Manifest) =>
 
 /** From a tree to resources. Problems go to the report, but going over budget throws. */
 export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> {
-  const { catalog, ours, folder, previousFiles, previousValues } = inputs;
-  const top = placeOf(folder, folder.path);
+  const { catalog, ours, previousFiles, previousValues } = inputs;
+  const top = placeOf(inputs.folder, inputs.folder.path);
   const budget = new Budget();
   const doubt = new Doubt();
 
-  const written = await loadSettings(folder, budget, report);
+  const { folder, settings: written, lacksPin } = await openFolder(inputs.folder, budget, report);
+  if (lacksPin) return nothingLoaded();
   const { subscription = { text: inputs.subscription, place: top } } = written.defaults;
   const settings = { ...written, defaults: { ...written.defaults, subscription } };
 
   const errorsInSettings = report.errorCount;
   const whole = scopeOf(folder, settings, report);
   const { built, scope, whyNotRead, guard } = await kustomize(ours, folder, settings, whole, budget, report);
+  warnOfUninherited(folder, settings, scope, report);
   const sources = readRequired(folder, await selectFiles(folder, scope, report), report);
   if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
 
@@ -80,7 +99,8 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
   const companion = guard(
     companionFinder((kind) => foreignOfKind(collection, kind, budget, report), settings.variables),
   );
-  const assembly = assemble(manifests, settings, { catalog, previousValues, companion }, doubt, report);
+  const expansion = expand(ours, manifests, settings.variables, doubt, report);
+  const assembly = assemble(expansion, settings, { catalog, previousValues, companion }, doubt, report);
   const { resources } = assembly;
   const tracer = tracerOf(assembly.sources, doubt.exists);
   check(catalog, resources, tracer, top, report);
@@ -101,8 +121,9 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
     skipped: collection.skipped,
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
+    originOf: originFinder(catalog, assembly.sources),
     whyNotRead,
-    placeOf: (id, path) => (id === SETTINGS_FILE ? settings.policyPlace : tracer.placeOf(id, path)),
+    placeOf: (id, path) => (id === SETTINGS_FILE ? placeOfPolicy(settings, path) : tracer.placeOf(id, path)),
   };
 }
 

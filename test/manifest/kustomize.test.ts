@@ -106,6 +106,27 @@ describe('a built document', () => {
     ).toEqual(['a']);
   });
 
+  it('may be a module, a loop or a Patch with no name, which are expanded afterwards', async () => {
+    const documents = [
+      manifest('Module', 'tables', { resources: [table('a')] }),
+      manifest('ModuleInstance', 'first', { module: 'tables' }),
+      table('${{ each.value }}', {}, { forEach: ['b'] }),
+      ...['a', 'c'].map((name) => ({
+        apiVersion: 'trueup/v1',
+        kind: 'Patch',
+        target: `RouteTable/${name}`,
+        spec: { tags: { a: name } },
+      })),
+    ];
+    const patches = [
+      { target: { kind: 'RouteTable' }, patch: yaml([{ op: 'add', path: '/forEach/-', value: 'c' }]) },
+    ];
+    const resources = await resourcesOf(
+      over(documents, { namespace: 'prod', commonLabels: { a: 'b' }, patches }),
+    );
+    expect(['a', 'b', 'c'].map((name) => named(resources, name).body.tags?.a)).toEqual(['a', undefined, 'c']);
+  });
+
   it('is made once for each use of its base', async () => {
     const overlays = ['x', 'y'].map((name) => [
       `${name}/kustomization.yaml`,

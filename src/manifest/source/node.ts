@@ -48,6 +48,14 @@ export const scalar = (text: string, place: Place): Scalar => ({
 });
 export const broken = (place: Place): Node => ({ type: 'broken', place });
 
+/** The same value at another place. Loops make many, and a spread is slow. */
+export function placed(node: Node, place: Place): Node {
+  if (node.place === place) return node;
+  return node.type === 'scalar'
+    ? { type: 'scalar', style: node.style, text: node.text, place }
+    : { ...node, place };
+}
+
 export function mapping(place: Place, entries: Iterable<readonly [string, Node]> = []): Mapping {
   return { type: 'mapping', entries: new Map(entries), place };
 }
@@ -67,6 +75,19 @@ export const entriesOf = (node: Node | undefined): [string, Node][] =>
 export function* nodesIn(node: Node | undefined): Generator<Node> {
   if (node) yield node;
   for (const inner of node?.type === 'mapping' ? node.entries.values() : itemsOf(node)) yield* nodesIn(inner);
+}
+
+/** Whether they are written alike, quotes and the order of keys aside. */
+export function sameNode(a: Node, b: Node | undefined): boolean {
+  const [items, entries] = [itemsOf(b), entriesOf(b)];
+  if (a.type === 'list' && a.items.length !== items.length) return false;
+  if (a.type === 'mapping' && a.entries.size !== entries.length) return false;
+  return (
+    a.type === b?.type &&
+    textIn(a) === textIn(b) &&
+    itemsOf(a).every((item, at) => sameNode(item, items[at])) &&
+    entries.every(([key, node]) => a.type === 'mapping' && sameNode(node, a.entries.get(key)))
+  );
 }
 
 /** A copy with the node at a dotted path replaced, or removed when it is `undefined`. */
