@@ -72,14 +72,14 @@ it('a pattern that backtracks without end is refused', async () => {
   await only(loadFiles(files), 'error limit');
 });
 
-it("a patch's target that backtracks without end is refused at its line", async () => {
-  withOneSecond();
+it("a patch's target that would backtrack without end just matches nothing", async () => {
   const files = {
     'trueup.yaml': `${SETTINGS}kustomize: true`,
     'kustomization.yaml': `resources: [a.yaml]\npatches:\n  - { target: { name: '(a+)+b' }, patch: '[]' }`,
     'a.yaml': yaml(manifest('RouteTable', 'a'.repeat(70))),
   };
-  expect(await only(loadFiles(files), 'error limit')).toMatchObject({ file: 'kustomization.yaml', line: 3 });
+  const { diagnostics, resources } = await loadFiles(files);
+  expect([diagnostics.filter(({ severity }) => severity === 'error'), resources.length]).toEqual([[], 1]);
 });
 
 it('a long chain of kustomizations is followed to its end', async () => {

@@ -31,6 +31,18 @@ it.each(['manifests', 'crossplane'])('the example that opens the page on %s load
   expect(await resourcesOf(loadFiles({ 'trueup.yaml': '', 'a.yaml': firstExample(name) }))).not.toEqual([]);
 });
 
+it('the page on environments opens with its example, and its modules and loops load', async () => {
+  expect(/```yaml title="dev.trueup.yaml"\n(.*?)```/s.exec(page('environments'))[1]).toBe(
+    readFileSync(pathOf('examples/environments/dev/trueup.yaml'), 'utf8'),
+  );
+  const [modules, loops] = Array.from(
+    page('environments').matchAll(/```yaml\n(.*?)```/gs),
+    ([, text]) => text,
+  );
+  const resources = await resourcesOf(loadFiles({ 'a.yaml': modules, 'b.yaml': loops }));
+  expect(resources.map(({ id }) => id.split('/').at(-1))).toEqual(['orders', 'web']);
+});
+
 it('every code is documented, and no other', () => {
   expect(Array.from(page('diagnostics').matchAll(/^\| `([a-z-]+)`/gm), ([, code]) => code).sort()).toEqual(
     [...CODES].sort(),

@@ -98,6 +98,6 @@ describe('a pull request that edits one line of a loop', () => {
     ];
     const pull = await (await pullWorld(inRegion('uksouth'))).open(inRegion('ukwest'));
     expect(pull.status().state).toBe('failure');
-    expect(pull.text().match(/This is for item.*/g)).toEqual([expect.stringContaining('39 more uses')]);
+    expect(pull.text().match(/A resource cannot move/g)).toHaveLength(1);
   });
 });

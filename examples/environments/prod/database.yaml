@@ -1,4 +1,4 @@
-# Production differs from the base in these two values, and in nothing else.
+# Production's server differs from the base's in these two values.
 apiVersion: trueup/v1
 kind: Patch
 target: PostgreSQLFlexibleServer/${SERVER}

@@ -56,7 +56,7 @@ export class Build {
     const resources = new Resources(this.#meter);
     // Parsing has its own limits, and should not count against the time.
     for (const source of texts) this.#parse(source);
-    // A pattern can backtrack for years, and patches times targets has no other bound.
+    // Patches times targets has no other bound.
     const isDone = withinTime(LIMITS.seconds * 1000, () => {
       attempt(() => this.#enter([], folder, this.#place, resources), this.#fail);
       for (const [entry, check] of this.progress.lastChecks) this.#each([entry], () => check(resources));

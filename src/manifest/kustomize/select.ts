@@ -1,24 +1,25 @@
+import { RE2JS } from 're2js';
+import { inFigures, LIMITS } from '../limits.ts';
 import { child, type Node } from '../source/node.ts';
 import { textAt } from './nodes.ts';
 import { Refusal } from './refusal.ts';
 import type { Resource, Resources } from './resources.ts';
 
 const LITERAL = /^[\w-]+$/;
-/** Go and JavaScript read these differently, or only one of them does. */
-const UNSHARED_SYNTAX = /\(\?(?!:)|\[:|\[\^?\]|\\(?![dDwWsSbB])[a-zA-Z\d]/;
 
-/** A regular expression for the whole of a text. None matches all. */
+/** A regular expression of Go's, for the whole of a text. None matches all. */
 export function patternOf(node: Node | undefined): (text: string) => boolean {
   const source = textAt(node);
   if (!node || source === '') return () => true;
   if (LITERAL.test(source)) return (text) => text === source;
-  if (UNSHARED_SYNTAX.test(source)) {
-    const message =
-      'Flags, lookarounds and named classes are not read in a pattern. Write one such as "web-.*".';
-    throw new Refusal(node.place, message, 'kustomize-unsupported');
-  }
+  if (source.length > LIMITS.nameLength)
+    throw new Refusal(
+      node.place,
+      `This pattern is longer than ${inFigures(LIMITS.nameLength)} characters. Shorten it.`,
+      'limit',
+    );
   try {
-    const pattern = new RegExp(`^(?:${source})$`);
+    const pattern = RE2JS.compile(`^(?:${source})$`);
     return (text) => pattern.test(text);
   } catch {
     throw new Refusal(node.place, 'This is no regular expression. Write one such as "web-.*".');

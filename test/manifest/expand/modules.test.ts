@@ -182,6 +182,14 @@ describe('an error in a module', () => {
     expect(message).toMatch(/no 256\..*item t256 at trueup.yaml:261\. 43 more/);
   });
 
+  it('is told once also if a plan finds it', async () => {
+    const { resources, explain } = await loadTeams(teams(40));
+    const findings = resources
+      .filter(({ kind }) => kind === 'RouteTable')
+      .map(({ id }) => ({ id, path: [], severity: 'error', code: 'name-taken', message: `${id} is taken.` }));
+    expect(explain(findings)).toMatchObject([{ line: 15, message: expect.stringContaining('39 more uses') }]);
+  });
+
   it('names both items whose resources collide', async () => {
     const { diagnostics } = await loadTeams([...teams(3), { name: 'late', slot: 1 }]);
     expect(diagnostics.map(({ message }) => message)).toEqual([
