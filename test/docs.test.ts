@@ -121,7 +121,7 @@ describe('manifests in the manual', () => {
   });
 
   it.each(settings)('%s, snippet %i, is a valid trueup.yaml', async (_page, _n, text) => {
-    expect(await errorsIn({ 'infra/trueup.yaml': text, 'base/README.md': '' })).toEqual([]);
+    expect(await errorsIn({ 'infra/trueup.yaml': text, 'base/trueup.yaml': '' })).toEqual([]);
   });
 });
 

@@ -242,7 +242,7 @@ describe('the desired state', () => {
       'spec.properties.probes[1].properties',
     );
     expect(locate(id, ['location'])).toMatchObject({ file: 'trueup.yaml', path: 'defaults.location' });
-    expect(explain({ id, path: probe, severity: 'error', code: 'x', message: 'y' })).toMatchObject({
+    expect(explain([{ id, path: probe, severity: 'error', code: 'x', message: 'y' }])[0]).toMatchObject({
       code: 'x',
       line: 12,
       frame: { firstLine: 10 },

@@ -51,8 +51,8 @@ export function compiler(names: readonly string[], spend: Spend): (source: strin
   }));
 
   return (source) => {
-    const { ast, check } = environment.parse(source);
-    const { error } = check();
+    const parsed = environment.parse(source);
+    const [{ ast }, { error }] = [parsed, parsed.check()];
     if (error) throw error;
     return {
       evaluate: environment.parse(`metered(${source}\n)`),

@@ -39,8 +39,9 @@ export function fromCel(value: unknown, place: Place, budget: Budget): Node {
   budget.spend('values', 1, place);
   if (value === null) return { type: 'null', place };
   if (typeof value === 'string') return scalar(value, place);
-  if (typeof value === 'boolean' || typeof value === 'bigint' || Number.isFinite(value))
-    return { type: 'scalar', style: 'plain', text: String(value as number), place };
+  const isNumber = typeof value === 'bigint' || (typeof value === 'number' && Number.isFinite(value));
+  if (isNumber || typeof value === 'boolean')
+    return { type: 'scalar', style: 'plain', text: String(value), place };
   const known = typeof value === 'object' ? nodes.get(value) : undefined;
   if (known) return known;
   const inner = (each: unknown) => fromCel(each, place, budget);

@@ -49,7 +49,10 @@ export function expand(
 
   function declare(root: Mapping, scope: Scope): void {
     const module = readModule(ours, root, scope, tools);
-    if (!module) return tools.lose();
+    if (!module) {
+      tools.lose();
+      return;
+    }
     const { text, place } = module.name;
     const first = modules.get(text);
     if (!first) return void modules.set(text, module);
@@ -88,11 +91,17 @@ export function expand(
     const values = tools.valueOf(written, scope) as Mapping;
     const [root, given] = [withNode(values, 'spec.inputs', undefined), child(values, 'spec', 'inputs')];
     const module = moduleFor(root, callers);
-    if (!module) return tools.lose();
+    if (!module) {
+      tools.lose();
+      return;
+    }
     const errorsBefore = report.errorCount;
     const inputs = bindInputs(module.inputs, given, root.place, report);
     const isUnbound = [...inputs.entries.values()].some(({ type }) => type === 'broken');
-    if (isUnbound || report.errorCount > errorsBefore) return tools.lose();
+    if (isUnbound || report.errorCount > errorsBefore) {
+      tools.lose();
+      return;
+    }
     const label = `ModuleInstance ${textIn(child(root, 'metadata', 'name')) || `of ${module.name.text}`}`;
     const inner = { inputs, each: module.each, via: { label, place: root.place, outer: scope.via } };
     for (const resource of module.resources) emit(resource, inner, [...callers, module]);

@@ -20,7 +20,8 @@ function* itemScopes(forEach: Node, scope: Scope, tools: Tools): Generator<Scope
   if (over.type !== 'list' && over.type !== 'mapping') {
     const message = 'forEach takes a map or a list, such as ${{ vars.teams }}. Write [] for none.';
     if (over.type !== 'broken') tools.report.error('wrong-type', over.place, message);
-    return tools.lose();
+    tools.lose();
+    return;
   }
   for (const [key, value] of over.type === 'list' ? over.items.entries() : over.entries) {
     const { place } = value;
