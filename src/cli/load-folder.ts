@@ -8,6 +8,7 @@ import type { FileTree, TreeEntry } from '../core/file-tree.ts';
 import { memoize } from '../core/memoize.ts';
 import { createSource } from '../git/index.ts';
 import {
+  cachingParser,
   inputsOf,
   isIgnoredFolder,
   isManifestFile,
@@ -149,7 +150,7 @@ export async function folderOnDisk(dir: string, { below = '.', ...options }: Fol
   const { root, path: top } = await locate(dir);
   const path = posix.join(top, below);
   const nameOf = (file: string) => posix.relative(`/${top}`, `/${file}`) || dir;
-  const loading = { ...options, path, nameOf, fetchCommit: pinsIn(root) };
+  const loading = { ...options, path, nameOf, fetchCommit: pinsIn(root), parseSettings: cachingParser() };
 
   const checkout = await checkoutAt(root);
   const found = new Map<string, TreeEntry[]>();

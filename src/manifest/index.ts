@@ -22,6 +22,7 @@ export type { Origin } from './assemble/origins.ts';
 export { isIgnoredFolder, isManifestFile, pathAndFolders } from './discover/paths.ts';
 export type { FetchCommit, Inputs };
 export { SETTINGS_FILE } from './settings.ts';
+export { cachingParser } from './source/parse.ts';
 
 export const ZERO_SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
 
@@ -39,6 +40,7 @@ export interface LoadOptions {
   /** Without it, a pin is an error. */
   readonly fetchCommit?: FetchCommit;
   readonly moved?: Folder['moved'];
+  readonly parseSettings?: Folder['parseSettings'];
 }
 
 export interface DesiredState extends Omit<Loaded, 'placeOf'> {
@@ -62,8 +64,8 @@ const harmlessFields = () => [
 ];
 
 function folderOf(tree: FileTree, options: LoadOptions): Folder {
-  const { path, nameOf = (name: string) => name, fetchCommit, moved } = options;
-  return { tree, path: joinPaths('.', path), nameOf, fetchCommit, moved };
+  const { path, nameOf = (name: string) => name, fetchCommit, moved, parseSettings } = options;
+  return { tree, path: joinPaths('.', path), nameOf, fetchCommit, moved, parseSettings };
 }
 
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../core/diagnostic.ts';
 import { messageOf } from '../core/error.ts';
-import type { FetchCommit, LoadOptions } from '../manifest/index.ts';
+import { cachingParser, type FetchCommit, type LoadOptions } from '../manifest/index.ts';
 import type { Context } from './context.ts';
 import { MissingObjectError, TooLargeError, type Source } from './ports/source.ts';
 
@@ -24,4 +24,9 @@ export const loadOptionsOf = ({
   source,
   deployment: { path, subscription },
 }: Pick<Context, 'source' | 'deployment'>) =>
-  ({ path, subscription, fetchCommit: pinsFrom(source) }) satisfies LoadOptions;
+  ({
+    path,
+    subscription,
+    fetchCommit: pinsFrom(source),
+    parseSettings: cachingParser(),
+  }) satisfies LoadOptions;

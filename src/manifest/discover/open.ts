@@ -35,7 +35,7 @@ async function settingsFileAt(
 ): Promise<SettingsFile | undefined> {
   const entries = folder.tree.entries.filter((entry) => entry.path === path && entry.type === 'file');
   for await (const source of readRequired(folder, entries, report))
-    return readSettingsFile(path, parseFile(source, budget), report);
+    return readSettingsFile(path, (folder.parseSettings ?? parseFile)(source, budget), report);
   return undefined;
 }
 

@@ -7,6 +7,7 @@ import { LIMITS } from '../limits.ts';
 import { SETTINGS_FILE, type Include, type Settings } from '../settings.ts';
 import { OverBudget } from '../source/budget.ts';
 import type { Text } from '../source/node.ts';
+import type { parseFile } from '../source/parse.ts';
 import { SourceFile, startOf, type Place } from '../source/place.ts';
 import { withinTime } from '../within-time.ts';
 import {
@@ -29,6 +30,8 @@ export interface Folder {
   /** What diagnostics call the file at a path of the tree. */
   readonly nameOf: (path: string) => string;
   readonly fetchCommit?: FetchCommit;
+  /** For a caller that opens it again and again. Settings can hold thousands of items. */
+  readonly parseSettings?: typeof parseFile;
   /** Folders to read at this commit, whatever trueup.yaml says. */
   readonly moved?: { readonly folders: readonly string[]; readonly commit: string; readonly tree: FileTree };
   /** Once the pins are in place, the one at which a path is read. */

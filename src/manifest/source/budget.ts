@@ -25,6 +25,12 @@ export class Budget {
   /** `share` is the part of each limit that it allows. */
   constructor(private readonly share = 1) {}
 
+  /** Spends what another has. */
+  add(other: Budget, place: Place): void {
+    for (const [measure, amount] of Object.entries(other.#spent))
+      this.spend(measure as Measure, amount, place);
+  }
+
   spend(measure: Measure, amount: number, place: Place): void {
     const limit = LIMITS[measure] * this.share;
     if ((this.#spent[measure] += amount) <= limit) return;

@@ -3,7 +3,7 @@ import type { CST, Document as YamlDocument, ParsedNode, Scalar as YamlScalar, Y
 import type { Segment } from '../../core/json/path.ts';
 import type { Code, Fault } from '../diagnostics/report.ts';
 import { inFigures, LIMITS } from '../limits.ts';
-import { OverBudget, type Budget } from './budget.ts';
+import { Budget, OverBudget } from './budget.ts';
 import type { Decoded } from './decode.ts';
 import { entriesOf, mapping, textIn, type Node } from './node.ts';
 import { describePlace, startOf, type Place, type SourceFile } from './place.ts';
@@ -62,6 +62,26 @@ export function parseFile({ file, faultAt }: Decoded, budget: Budget): ParsedFil
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
   }
+}
+
+/** A `parseFile` that does not parse a file again while its text stays the same. It costs the budget as much. */
+export function cachingParser(): typeof parseFile {
+  const known = new Map<string, { parsed: ParsedFile; cost: Budget }>();
+  return (source, budget) => {
+    const { name, text, commit } = source.file;
+    let entry = known.get(name);
+    if (
+      entry?.parsed.file.text !== text ||
+      entry.parsed.file.commit !== commit ||
+      source.faultAt !== undefined
+    ) {
+      const cost = new Budget();
+      entry = { parsed: parseFile(source, cost), cost };
+      known.set(name, entry);
+    }
+    budget.add(entry.cost, startOf(source.file));
+    return entry.parsed;
+  };
 }
 
 function documentsOf(file: SourceFile, budget: Budget): Document[] {
