@@ -113,6 +113,26 @@ export const RUNAWAYS: Readonly<Record<string, () => Files>> = {
     tagged('vars.a0 == vars.b0', { ...listsOfLists('a'), ...listsOfLists('b') }),
   'a pattern that would backtrack': () =>
     tagged(`${MANY}.exists(n, "${'a'.repeat(200)}!".matches("^(a+)+$"))`),
+  'addresses without end': () =>
+    tagged(`cel.bind(l, ${MANY}, l.exists(a, l.exists(b, cidrHost("fd00::/8", b) == "")))`),
+  'bytes without end': () => tagged(`cel.bind(l, ${MANY}, l.map(a, l.map(b, bytes("")))).size()`),
+  'many patterns with large classes': () =>
+    tagged(`${MANY}.exists(n, "".matches(r"${'\\pL'.repeat(300)}" + string(n)))`),
+  'many inputs for many instances': () =>
+    repository([
+      moduleOf('m', [], Object.fromEntries(range(2000, (at) => [`a${at}`, { type: 'number', default: 1 }]))),
+      { ...instance('m'), forEach: x(MANY) },
+    ]),
+  'a large module many times': () =>
+    repository([
+      {
+        ...moduleOf(
+          `m${x('each.key')}`,
+          range(1000, () => table('t')),
+        ),
+        forEach: x(MANY),
+      },
+    ]),
   'many large patterns': () =>
     tagged(`${MANY}.exists(n, "".matches("${'a{1000}'.repeat(100)}" + string(n)))`),
 };

@@ -24,6 +24,8 @@ export const LIMITS = {
   aliasedValues: 10_000,
   /** Characters that variables may add to one value. */
   expandedText: 65_536,
+  /** Documents that loops and modules make. */
+  made: 40_000,
   /** Of one `${{ }}`. */
   expressionLength: 4096,
   /** Operations that expressions carry out, and entries and pieces of text that they go through. */

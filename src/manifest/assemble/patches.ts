@@ -15,21 +15,26 @@ export interface Patcher {
   /** For a draft as it was written, and again for each of its inline children. */
   readonly apply: (draft: Draft) => Draft;
   /** For all drafts, once each has been through `apply`. */
-  readonly finish: (drafts: readonly Draft[]) => Draft[];
+  readonly finish: (drafts: readonly Draft[]) => readonly Draft[];
 }
 
-/** `idOf` finds a patch's target, or reports why there is none. */
-export function patcher(
-  patches: readonly Patch[],
-  idOf: (patch: Patch) => string | undefined,
-  report: Report,
-): Patcher {
-  const byTarget = groupByIds(patches, (patch) => [idOf(patch) ?? []].flat());
+/** `targets` holds the id of each patch's target. */
+export function patcher(targets: ReadonlyMap<Patch, string>, report: Report): Patcher {
+  const patches = [...targets.keys()];
+  const byTarget = groupByIds(patches, (patch) => [targets.get(patch) ?? '']);
   const unused = new Set(byTarget.keys());
   // A patch's values keep their places wherever they are merged to, and its nulls stay until the end.
   const ofPatches = new Set<Place>();
-  for (const { spec, lifecycle } of patches)
-    for (const { place } of [...nodesIn(spec), ...nodesIn(lifecycle)]) ofPatches.add(place);
+  for (const node of patches.flatMap(({ spec, lifecycle }) => [...nodesIn(spec), ...nodesIn(lifecycle)])) {
+    ofPatches.add(node.place);
+    // That is what a list looks like once its last entry is commented out.
+    if (node.type === 'null' && node.isBlank)
+      report.error(
+        'missing-field',
+        node.place,
+        `${fieldAt(node.place)} is blank. Write null to remove it from the target, or remove this line.`,
+      );
+  }
 
   const refuseConflict: Override = (base, top) => {
     const other = [...nodesIn(base)].find(({ place }) => ofPatches.has(place));
@@ -63,10 +68,13 @@ export function patcher(
     return top ? mergeNodes(shape, base, top, override) : base;
   }
 
+  const isNull = ({ type, place }: Node) => type === 'null' && ofPatches.has(place);
+
   function withoutNulls<T extends Node>(node: T): T {
+    if (![...nodesIn(node)].some(isNull)) return node;
     if (node.type === 'list') return { ...node, items: node.items.map(withoutNulls) };
     if (node.type !== 'mapping') return node;
-    const kept = [...node.entries].filter(([, { type, place }]) => type !== 'null' || !ofPatches.has(place));
+    const kept = [...node.entries].filter(([, inner]) => !isNull(inner));
     return { ...node, entries: new Map(kept.map(([key, inner]) => [key, withoutNulls(inner)])) };
   }
 
@@ -102,6 +110,7 @@ export function patcher(
       });
     },
     finish(drafts) {
+      if (patches.length === 0) return drafts;
       for (const { target } of [...unused].flatMap((key) => byTarget.get(key) ?? []))
         report.error(
           'conflict',

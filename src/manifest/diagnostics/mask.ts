@@ -39,8 +39,9 @@ const HIDDEN = '(hidden)';
 const KEY = /(?<=^|[\s{,[])["']?([\w./-]+)["']?[ \t]*:(?=\s|$|["'{[\d])/g;
 const LEAD = /^[ \t]*(?:-[ \t]+)*/;
 const STRUCTURE = /^[\s\-{}[\],.]*$/;
-/** A flag, or a reference to a secret. */
-const NO_SECRET = /^\s*(true|false|\{\s*secret: [\w-]+(, (generate|version): \w+)*\s*\})\s*$/;
+/** A flag, a reference to a secret, or an expression with no text in it. */
+const NO_SECRET =
+  /^\s*(true|false|\$\{\{(?=.*\b(vars|inputs|each)\.)[^'"{}]*\}\}|\{\s*secret: [\w-]+(, (generate|version): \w+)*\s*\})\s*$/;
 const ANCHOR = /\s&\S+\s+/;
 
 /** Servers and clusters take secrets, whichever dialect names them and however it is misspelt. */

@@ -21,14 +21,14 @@ export function messageInContext({
   uses,
 }: Pick<Problem, 'message' | 'place'> & Partial<Problem>): string {
   if (!place.via) return message;
-  const [calls, others] = [describeCalls(place), (uses?.size ?? 1) - 1];
+  const [calls, others] = [describeCalls(place, code !== 'literal-secret'), (uses?.size ?? 1) - 1];
   const sources = [...new Set(sourcesOf(place).map(describeLine))].filter(
     (line) => !`${calls},`.includes(` ${line},`),
   );
   return [
     message,
     message.includes(calls) ? '' : ` This is for ${calls}.`,
-    sources.length > 0 && code !== 'unknown-field' ? ` The value comes from ${listOf(sources)}.` : '',
+    sources.length > 0 && code !== 'unknown-field' ? ` The value also uses ${listOf(sources)}.` : '',
     others > 0
       ? ` ${inFigures(others)} more ${others === 1 ? 'use of this line has' : 'uses of this line have'} such a problem.`
       : '',
@@ -46,8 +46,9 @@ export function presenter(
 
   const secretLinesIn = (file: SourceFile) =>
     problems
-      .filter(({ code, place }) => code === 'literal-secret' && place.file === file)
-      .map(({ place }) => file.positionOf(place.offset).line - 1);
+      .flatMap(({ code, place }) => (code === 'literal-secret' ? [place, ...sourcesOf(place)] : []))
+      .filter((place) => place.file === file)
+      .map(({ offset }) => file.positionOf(offset).line - 1);
 
   return (found) => {
     const { severity, code, place } = found;

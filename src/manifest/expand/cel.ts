@@ -15,17 +15,34 @@ export interface Expression {
 
 export function referenceIn(ast: ASTNode): Reference | undefined {
   if (ast.op === 'id') return [ast.args];
-  if (ast.op !== '.' && ast.op !== '[]') return undefined;
-  const [above, key] = [referenceIn(ast.args[0]), ast.op === '.' ? ast.args[1] : ast.args[1].args];
-  const isWrittenOut = ast.op === '.' || ast.args[1].op === 'value';
+  if (ast.op !== '.' && ast.op !== '.?' && ast.op !== '[]') return undefined;
+  const [above, key] = [referenceIn(ast.args[0]), ast.op === '[]' ? ast.args[1].args : ast.args[1]];
+  const isWrittenOut = ast.op !== '[]' || ast.args[1].op === 'value';
   return above && isWrittenOut && typeof key === 'string' ? [...above, key] : undefined;
 }
 
-function referencesIn(part: unknown): Reference[] {
-  if (Array.isArray(part)) return part.flatMap(referencesIn);
+/** What `pick` makes of the outermost parts of an expression that it takes. */
+function partsOf<T>(part: unknown, pick: (ast: ASTNode) => T | undefined): T[] {
+  if (Array.isArray(part)) return part.flatMap((each) => partsOf(each, pick));
   if (typeof part !== 'object' || part === null || !('op' in part)) return [];
-  const reference = referenceIn(part as ASTNode);
-  return reference ? [reference] : referencesIn((part as ASTNode).args);
+  const picked = pick(part as ASTNode);
+  return picked === undefined ? partsOf((part as ASTNode).args, pick) : [picked];
+}
+
+/** In a manifest `null` means undeclared. So it may stand in for a value of any type, and `has` does not count it. */
+function withNullAsUndeclared(source: string, root: ASTNode): string {
+  const textOf = ({ start, end }: ASTNode) => source.slice(start, end);
+  const edits = partsOf(root, (ast) => {
+    if (ast.op === 'value' && ast.args === null) return { ast, text: 'dyn(null)' };
+    const [field] = ast.op === 'call' && ast.args[0] === 'has' ? ast.args[1] : [];
+    return field && !textOf(field).includes('?')
+      ? { ast, text: `(${textOf(ast)} && dyn(${textOf(field)}) != null)` }
+      : undefined;
+  });
+  return edits.reduceRight(
+    (text, { ast, text: part }) => text.slice(0, ast.start) + part + text.slice(ast.end),
+    source,
+  );
 }
 
 interface Checker {
@@ -51,13 +68,14 @@ export function compiler(names: readonly string[], spend: Spend): (source: strin
   }));
 
   return (source) => {
-    const parsed = environment.parse(source);
-    const [{ ast }, { error }] = [parsed, parsed.check()];
+    const { ast } = environment.parse(source);
+    const evaluate = environment.parse(`metered(${withNullAsUndeclared(source, ast)}\n)`);
+    const { error } = evaluate.check();
     if (error) throw error;
     return {
-      evaluate: environment.parse(`metered(${source}\n)`),
-      references: referencesIn(ast).filter(([name]) => names.includes(name)),
-      isReference: referenceIn(ast) !== undefined,
+      evaluate,
+      references: partsOf(ast, referenceIn).filter(([name]) => names.includes(name)),
+      isReference: referenceIn(ast) !== undefined && !source.includes('?'),
     };
   };
 }

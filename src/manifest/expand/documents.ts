@@ -18,6 +18,8 @@ export const INPUT = fields({
 const ENVELOPE = {
   apiVersion: TEXT,
   kind: TEXT,
+  forEach: LATER,
+  when: LATER,
   // Kustomize may add all but the name.
   metadata: fields({ name: TEXT, namespace: TEXT, labels: LABELS, annotations: LABELS }),
 };

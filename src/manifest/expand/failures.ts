@@ -55,7 +55,9 @@ export function explainer({ values, incomplete }: Variables, variable: (name: st
     const reference = isCel && error.node?.op ? referenceIn(error.node as ASTNode) : undefined;
     const found = reference && NAMES.includes(reference[0]) ? missing(reference, place, scope) : undefined;
     if (found) return found;
-    if (looksSecret(fieldAt(place))) return failure('Check it, and write a secret as { secret: name }.');
+    // The library's words may hold a value.
+    if (looksSecret(fieldAt(place)) || (isCel && looksSecret(error.node?.input ?? '')))
+      return failure('Check its names and types, and write a secret as { secret: name }.');
 
     const summary = (isCel ? error.summary : messageOf(error))
       .slice(0, LIMITS.nameLength)
@@ -67,7 +69,9 @@ export function explainer({ values, incomplete }: Variables, variable: (name: st
       );
     const isMistyped = isCel && error.code.endsWith('_overload');
     return failure(
-      isMistyped ? `${summary} Check the name and the types: string(), int() and double() convert.` : summary,
+      isMistyped
+        ? `${summary} Check that CEL has this function. For another type, string(), int() and double() convert.`
+        : summary,
     );
   }
 

@@ -39,9 +39,19 @@ function range(count: bigint): bigint[] {
   return Array.from({ length: Number(count) }, (_, index) => BigInt(index));
 }
 
+const entriesOf = (map: object): [unknown, unknown][] =>
+  map instanceof Map ? Array.from(map.keys(), (key) => [key, map.get(key)]) : Object.entries(map);
+
+const merge = (base: object, top: object) => new Map([...entriesOf(base), ...entriesOf(top)]);
+
 /** What expressions can call besides CEL's own functions. */
 export const withFunctions = (environment: Environment): Environment =>
   environment
     .registerFunction('cidrSubnet(string, int, int): string', cidrSubnet)
     .registerFunction('cidrHost(string, int): string', cidrHost)
+    .registerFunction('merge(map, map): map', merge)
+    .registerFunction('list.flatten(): list', (list: unknown[]) => list.flat())
+    .registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) =>
+      text.replaceAll(from, () => to),
+    )
     .registerFunction('range(int): list<int>', range);

@@ -3,8 +3,8 @@ import type { Report } from '../diagnostics/report.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import type { Manifest } from '../dialects/dialect.ts';
 import type { DialectIndex } from '../discover/recognise.ts';
-import { LIMITS } from '../limits.ts';
-import { Budget } from '../source/budget.ts';
+import { inFigures, LIMITS } from '../limits.ts';
+import { Budget, OverBudget } from '../source/budget.ts';
 import { child, nodesIn, textIn, withNode, type Mapping } from '../source/node.ts';
 import { describePlace } from '../source/place.ts';
 import { readFields } from '../values/read.ts';
@@ -29,6 +29,12 @@ const withoutRepetition = (root: Mapping) =>
 
 const isBroken = (root: Mapping) => [...nodesIn(root)].some(({ type }) => type === 'broken');
 
+const tooMany = ({ place }: Mapping) =>
+  new OverBudget(
+    place,
+    `Loops and modules make more than ${inFigures(LIMITS.made)} documents. Check each forEach, or split the path between deployments.`,
+  );
+
 /** From documents as they are written to manifests: variables, expressions, loops, conditions and modules. */
 export function expand(
   ours: DialectIndex,
@@ -46,6 +52,8 @@ export function expand(
   };
   const modules = new Map<string, Module>();
   const expansion: Expansion = { manifests: [], patches: [] };
+
+  let made = 0;
 
   function declare(root: Mapping, scope: Scope): void {
     const module = readModule(ours, root, scope, tools);
@@ -95,6 +103,7 @@ export function expand(
       tools.lose();
       return;
     }
+    budget.spend('values', module.inputs.size, root.place);
     const errorsBefore = report.errorCount;
     const inputs = bindInputs(module.inputs, given, root.place, report);
     const isUnbound = [...inputs.entries.values()].some(({ type }) => type === 'broken');
@@ -121,6 +130,7 @@ export function expand(
           report.errorCount > errorsBefore || (errorsBefore > 0 && root !== written && isBroken(root));
         const patch = kind === 'Patch' ? readPatch(root, isFlawed, report) : undefined;
         if (patch) expansion.patches.push(patch);
+        if (scope.via && ++made > LIMITS.made) throw tooMany(root);
         if (!kind) expansion.manifests.push({ ...manifest, root, isFlawed });
       }
     }

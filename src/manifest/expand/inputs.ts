@@ -1,7 +1,7 @@
 import { sameText } from '../../core/json/value.ts';
 import type { Shape } from '../../core/schema/rules.ts';
-import type { Report } from '../diagnostics/report.ts';
-import { quote } from '../diagnostics/secrecy.ts';
+import { Report } from '../diagnostics/report.ts';
+import { looksSecret, quote } from '../diagnostics/secrecy.ts';
 import { didYouMean, listOf } from '../diagnostics/suggest.ts';
 import {
   broken,
@@ -31,6 +31,7 @@ const SHAPES: Record<(typeof INPUT_TYPES)[number], Shape> = {
 };
 
 export interface Input {
+  readonly name: string;
   readonly shape: Shape;
   readonly allowed?: readonly Node[];
   /** `null` makes the input optional, with no value. */
@@ -57,7 +58,21 @@ function typed(node: Node, shape: Shape, report: Report): Node {
     : { ...node, style: 'plain', text: JSON.stringify(json) };
 }
 
-function accepted(node: Node, { shape, allowed }: Input, report: Report): Node {
+/** What is wrong with a value that may be a secret is told without it. */
+function accepted(node: Node, input: Input, report: Report): Node {
+  if (!looksSecret(input.name)) return checked(node, input, report);
+  const unheard = new Report();
+  const value = checked(node, input, unheard);
+  for (const { place } of unheard.problems)
+    report.error(
+      'bad-value',
+      place,
+      `This does not fit the input at ${describePlace(input.place)}. Check its type, and write a secret as { secret: name }.`,
+    );
+  return value;
+}
+
+function checked(node: Node, { shape, allowed }: Input, report: Report): Node {
   const value = typed(node, shape, report);
   if (!allowed || value.type === 'null' || value.type === 'broken') return value;
   const texts = allowed.map(textIn);
@@ -65,12 +80,9 @@ function accepted(node: Node, { shape, allowed }: Input, report: Report): Node {
     (each) => each.type !== 'broken' && !texts.includes(textIn(each)),
   );
   if (!refused) return value;
-  const hint = didYouMean(textIn(refused), texts);
-  report.error(
-    'bad-value',
-    value.place,
-    `${quote(textIn(refused))} is not allowed here.${hint} Use one of ${listOf(texts)}.`,
-  );
+  const [what, hint] =
+    refused.type === 'scalar' ? [quote(refused.text), didYouMean(refused.text, texts)] : ['This value', ''];
+  report.error('bad-value', value.place, `${what} is not allowed here.${hint} Use one of ${listOf(texts)}.`);
   return broken(value.place);
 }
 
@@ -78,7 +90,7 @@ function accepted(node: Node, { shape, allowed }: Input, report: Report): Node {
 export function readInputs(declared: Node | undefined, report: Report): Map<string, Input> {
   if (declared?.type === 'list' || declared?.type === 'scalar') reportWrongType(declared, 'map', report);
 
-  function inputOf(node: Node): Input {
+  function inputOf(name: string, node: Node): Input {
     const [{ place }, list] = [node, child(node, 'allowed')];
     const fields =
       node.type === 'mapping' ? withNode(withNode(node, 'default', undefined), 'allowed', undefined) : node;
@@ -90,7 +102,7 @@ export function readInputs(declared: Node | undefined, report: Report): Map<stri
         place,
         `This input has no type. Set type to one of ${listOf(INPUT_TYPES)}.`,
       );
-    if (!type || node.type !== 'mapping') return { shape: TEXT, place };
+    if (!type || node.type !== 'mapping') return { name, shape: TEXT, place };
     if (list?.type === 'scalar' || list?.type === 'mapping') reportWrongType(list, 'array', report);
     if (list && type === 'map')
       report.error('unsupported-field', list.place, 'A map cannot have allowed values. Remove this.');
@@ -99,10 +111,10 @@ export function readInputs(declared: Node | undefined, report: Report): Map<stri
       list?.type === 'list'
         ? list.items.map((each) => typed(each, type === 'list' ? TEXT : shape, report))
         : undefined;
-    const [input, fallback] = [{ shape, allowed, place }, node.entries.get('default')];
+    const [input, fallback] = [{ name, shape, allowed, place }, node.entries.get('default')];
     return { ...input, default: fallback && accepted(fallback, input, report) };
   }
-  return new Map(entriesOf(declared).map(([name, node]) => [name, inputOf(node)]));
+  return new Map(entriesOf(declared).map(([name, node]) => [name, inputOf(name, node)]));
 }
 
 /** Every input of a module with its value, from what an instance at `call` gives. */

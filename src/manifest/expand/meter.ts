@@ -1,6 +1,7 @@
 import { Optional, type ASTNode } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
 import { inFigures, LIMITS } from '../limits.ts';
+import { checkComparison } from './comparisons.ts';
 
 /** The library evaluates every part of an expression through this. */
 export interface Evaluator {
@@ -11,13 +12,20 @@ export interface Evaluator {
 export type Spend = (steps: number) => void;
 
 const CHARACTERS_A_STEP = 4;
-/** For the time that an exception takes, and the memory that a list, a map or a part of a pattern does. */
-const STEPS = { failure: 100, collection: 4, instruction: 20 };
+/** For what takes more time or memory than an operator does. */
+const STEPS = {
+  failure: 100,
+  collection: 4,
+  bytes: 20,
+  address: 100,
+  instruction: 20,
+  patternCharacter: 200,
+};
 
 /** These go through the whole of each operand. */
-const SCANNING = new Set(['+', '==', '!=', 'in']);
+const SCANNING = new Set(['+', '==', '!=', 'in', 'merge', 'flatten']);
 /** These may go through one operand for each part of the other. */
-const MULTIPLYING = new Set(['join', 'split', 'contains', 'indexOf', 'lastIndexOf']);
+const MULTIPLYING = new Set(['join', 'split', 'replace', 'contains', 'indexOf', 'lastIndexOf']);
 /** Time zones are the machine's own, and no manifest has use for them. */
 const UNAVAILABLE = new Set(['timestamp', 'duration']);
 
@@ -27,7 +35,8 @@ const weights = new WeakMap<object, number>();
 
 /** The steps that it takes to go through a value, in which one list may stand many times. */
 function weightOf(value: unknown): number {
-  if (typeof value === 'string' || value instanceof Uint8Array) return 1 + value.length / CHARACTERS_A_STEP;
+  if (typeof value === 'string') return 1 + value.length / CHARACTERS_A_STEP;
+  if (value instanceof Uint8Array) return STEPS.bytes + value.length / CHARACTERS_A_STEP;
   if (value instanceof Optional) return value.hasValue() ? weightOf(value.value()) : 1;
   if (typeof value !== 'object' || value === null) return 1;
   const parts = (): unknown[] => (value instanceof Map ? [...value.values()] : Object.values(value));
@@ -44,6 +53,7 @@ function matcher(spend: Spend): (text: unknown, pattern: unknown) => boolean {
       throw new Error(
         `matches takes text, and a pattern of up to ${inFigures(LIMITS.nameLength)} characters.`,
       );
+    if (!compiled.has(pattern)) spend(pattern.length * STEPS.patternCharacter);
     const program = compiled.get(pattern) ?? RE2JS.compile(pattern);
     spend(program.programSize() * (compiled.has(pattern) ? 0 : STEPS.instruction));
     spend((program.programSize() * weightOf(text)) / CHARACTERS_A_STEP);
@@ -59,7 +69,7 @@ function matcher(spend: Spend): (text: unknown, pattern: unknown) => boolean {
 export function meter(evaluator: Evaluator, spend: Spend): void {
   const run = evaluator.run.bind(evaluator);
   const matches = matcher(spend);
-  let caller = { name: '', product: 1 };
+  let caller = { name: '', product: 1, operands: [] as unknown[] };
 
   function evaluate(ast: ASTNode, name: string, context: unknown): unknown {
     if (ast.op === 'call' && UNAVAILABLE.has(name)) throw new Error(`${name} is not available in manifests.`);
@@ -82,8 +92,9 @@ export function meter(evaluator: Evaluator, spend: Spend): void {
     let value: unknown;
     try {
       spend(0);
-      caller = { name, product: 1 };
+      caller = { name, product: 1, operands: [] };
       value = evaluate(ast, name, context);
+      checkComparison(name, caller.operands);
     } catch (error) {
       // `||` and `exists` go on after a failure.
       spend(STEPS.failure);
@@ -91,7 +102,9 @@ export function meter(evaluator: Evaluator, spend: Spend): void {
     } finally {
       caller = outer;
     }
-    spend(costOf(value, name));
-    return value;
+    spend(costOf(value, name) + (name.startsWith('cidr') ? STEPS.address : 0));
+    if (SCANNING.has(caller.name)) caller.operands.push(value);
+    // As in a manifest, `null` is no value.
+    return value instanceof Optional && value.hasValue() && value.value() === null ? Optional.none() : value;
   };
 }

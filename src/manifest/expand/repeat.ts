@@ -1,5 +1,5 @@
 import type { Report } from '../diagnostics/report.ts';
-import { quote } from '../diagnostics/secrecy.ts';
+import { looksSecret, quote } from '../diagnostics/secrecy.ts';
 import type { Budget } from '../source/budget.ts';
 import { child, mapping, textIn, type Mapping, type Node } from '../source/node.ts';
 import { readValue } from '../values/read.ts';
@@ -14,6 +14,9 @@ export interface Tools extends Substitution {
   readonly lose: () => void;
 }
 
+/** A value names its item in a message only if it is unlikely to be a password. */
+const PLAIN_NAME = /^[a-z\d][a-z\d./-]{0,62}$/;
+
 /** A scope for each item of a document's `forEach`. */
 function* itemScopes(forEach: Node, scope: Scope, tools: Tools): Generator<Scope> {
   const over = tools.valueOf(forEach, scope);
@@ -23,6 +26,7 @@ function* itemScopes(forEach: Node, scope: Scope, tools: Tools): Generator<Scope
     tools.lose();
     return;
   }
+  const isSecret = looksSecret(textIn(forEach));
   for (const [key, value] of over.type === 'list' ? over.items.entries() : over.entries) {
     const { place } = value;
     tools.budget.spend('values', 1, over.place);
@@ -37,7 +41,11 @@ function* itemScopes(forEach: Node, scope: Scope, tools: Tools): Generator<Scope
       ['value', value],
     ]);
     const name = typeof key === 'string' ? key : textIn(child(value, 'name') ?? value);
-    const label = name !== '' && quote(name).startsWith('"') ? `item ${name}` : 'the item';
+    const isShown =
+      value.type === 'scalar' && typeof key === 'number'
+        ? !isSecret && PLAIN_NAME.test(name)
+        : quote(name).startsWith('"');
+    const label = isShown && name !== '' ? `item ${name}` : 'the item';
     yield { inputs: scope.inputs, each, via: { label, place, outer: scope.via } };
   }
 }

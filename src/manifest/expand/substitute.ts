@@ -128,6 +128,7 @@ export function substitution(variables: Variables, report: Report, budget = new 
     valueOf: from('share'),
     check(root, inputs) {
       for (const node of nodesIn(root)) {
+        budget.spend('values', 1, node.place);
         const texts =
           node.type === 'scalar' ? [node] : entriesOf(node).map(([key, { place }]) => scalar(key, place));
         for (const text of texts) if (text.text.includes('${{')) checkText(text, inputs);

@@ -26,7 +26,7 @@ const VARIABLE = /^([^:]*)(?::[=-](.*))?$/s;
 
 function closingBrace(text: string, from: number): number {
   for (let at = from, open = 1; at < text.length; at++) {
-    if (text.startsWith('${', at)) open += text[at + 2] === '{' ? 2 : 1;
+    if (text.startsWith('${', at)) open += text[at + 2] === '{' && text[at - 1] !== '$' ? 2 : 1;
     else if (text[at] === '}' && --open === 0) return at;
   }
   throw new Unresolved('bad-variable', `A \${ is never closed. Add the }. ${ESCAPE}`);

@@ -6,7 +6,9 @@ import { child, nodesIn, textIn, withNode, type List, type Mapping, type Node } 
 /** Decides what stands where two values cannot be merged, or where only the upper one is. Nothing removes the key. */
 export type Override = (base: Node | undefined, top: Node) => Node | undefined;
 
-const replace: Override = (base, top) => (base && top.type === 'null' ? undefined : top);
+/** A key that is left blank says nothing. */
+const replace: Override = (base, top) =>
+  base && top.type === 'null' ? (top.isBlank ? base : undefined) : top;
 
 /** Lays `top` over `base`: mappings merge by key and keyed lists by entry, `null` removes, and the rest is replaced. */
 export function mergeNodes(shape: Shape, base: Mapping, top: Mapping, override = replace): Mapping {
@@ -36,11 +38,11 @@ function hasFields(shape: Shape, { entries }: Mapping): boolean {
   return shape.type === 'map' || (shape.type !== 'reference' && !isPlaceholder);
 }
 
-/** Nothing, if the entries have no key, or if `[]` says that there are to be none. */
+/** Nothing, if the entries have no key. */
 function mergeEntries(given: Shape, base: List, top: List, override: Override): List | undefined {
   const shape = shapeFor(given, []);
   const key = shape.type === 'array' ? keyOf(shape) : undefined;
-  if (key === undefined || top.items.length === 0) return undefined;
+  if (key === undefined) return undefined;
   const nameOf = (entry: Node) => {
     const name = child(entry, ...key.split('.')) ?? child(entry, key.split('.').at(-2) ?? '') ?? entry;
     const isNamed = name.type === 'scalar' ? name !== entry : child(name, 'ref') !== undefined;
@@ -48,7 +50,7 @@ function mergeEntries(given: Shape, base: List, top: List, override: Override): 
   };
   const positions = new Map(base.items.map((entry, position) => [nameOf(entry), position]));
   positions.delete('');
-  if (positions.size === 0) return undefined;
+  if (positions.size === 0 && base.items.length > 0) return undefined;
 
   const items = [...base.items];
   for (const entry of top.items) {

@@ -148,7 +148,7 @@ const STANDARD_TAG = 'tag:yaml.org,2002:';
 function scalarNode({ source, type, tag }: YamlScalar.Parsed, place: Place): Node {
   const isPlain = type === 'PLAIN' && tag !== `${STANDARD_TAG}str`;
   // The test also joins the pieces of a quoted scalar, which take many times its size.
-  if (NULL.test(source) && isPlain) return { type: 'null', place };
+  if (NULL.test(source) && isPlain) return { type: 'null', place, isBlank: source === '' };
   const style = isPlain ? 'plain' : type?.startsWith('BLOCK') ? 'block' : 'quoted';
   return { type: 'scalar', style, text: source, place };
 }
@@ -232,7 +232,7 @@ function convert(
 
   const visit = (node: ParsedNode | null, place: Place, depth: number): Node => {
     count(place, isScalar(node) ? node.source : '');
-    if (node === null) return { type: 'null', place, isBare: true };
+    if (node === null) return { type: 'null', place, isBlank: true, isBare: true };
     if (depth > LIMITS.nesting) throw tooDeep(place);
     if (isAlias(node)) {
       const anchored = anchors.get(node.source);

@@ -66,8 +66,10 @@ export const describeLine = ({ file, offset }: Place): string =>
 const CALLS_SHOWN = 6;
 
 /** `ModuleInstance orders at teams.yaml:3, item orders at trueup.yaml:12`, or nothing. */
-export function describeCalls(place: Place): string {
-  const calls = callsOf(place).map(({ label, place: at }) => `${label} at ${describeLine(at)}`);
+export function describeCalls(place: Place, mayName = true): string {
+  const calls = callsOf(place).map(
+    ({ label, place: at }) => `${mayName ? label : 'what is written'} at ${describeLine(at)}`,
+  );
   if (calls.length > CALLS_SHOWN) calls.splice(CALLS_SHOWN / 2, calls.length - CALLS_SHOWN, '…');
   return calls.join(', ');
 }

@@ -60,6 +60,12 @@ describe('forEach', () => {
     await only(loadWith('A: a\nemptied:', table('t', {}, rest), user), `error ${code}`);
   });
 
+  it('is suggested for a slip', async () => {
+    expect((await only(load(table('t', {}, { foreach: [] })), 'error unknown-field')).message).toContain(
+      'forEach?',
+    );
+  });
+
   it('names both items that make the same resource', async () => {
     const { message } = await only(load(table('t', {}, { forEach: ['a', 'b'] })), 'error duplicate-resource');
     expect(message).toMatch(/item a at a.yaml:8.*item b at a.yaml:9/);
@@ -150,6 +156,42 @@ describe('a module', () => {
       table('t', { a: x('inputs.a'), b: 'b' }),
     ]);
     expect((await resourcesOf(load(module, instance('m', 'i'))))[0].body.tags).toEqual({ b: 'b' });
+  });
+
+  it('counts an optional input that has no value as missing', async () => {
+    const tags = {
+      a: x('has(inputs.a)'),
+      b: x('inputs.?a.orValue("b")'),
+      c: x('inputs.a == null ? null : "c"'),
+    };
+    const module = moduleOf('m', { a: { type: 'string', default: null } }, [table('t', tags)]);
+    expect((await resourcesOf(load(module, instance('m', 'i'))))[0].body.tags).toEqual({
+      a: 'false',
+      b: 'b',
+    });
+  });
+
+  const withPassword = (name) => server(name, { administratorLoginPassword: x('each.value') });
+  it.each([
+    ['an item', 'list: [Hunter2x]', [{ ...withPassword('ORDERS'), forEach: x('vars.list') }]],
+    [
+      'an item that looks like a name',
+      'list: [hunter2-x]',
+      [{ ...withPassword('orders'), forEach: x('vars.list') }],
+    ],
+    ['a key', 'PASSWORD: Hunter2x\nm: {}', [table('t', { a: x('vars.m[vars.PASSWORD]') })]],
+    [
+      'an input',
+      '',
+      [
+        moduleOf('m', { adminPassword: { type: 'number' } }, []),
+        instance('m', 'i', { adminPassword: 'Hunter2x' }),
+      ],
+    ],
+  ])('shows no password that is %s', async (_name, variables, documents) => {
+    const { diagnostics } = await loadWith(variables, ...documents);
+    expect(diagnostics).not.toEqual([]);
+    expect(JSON.stringify(diagnostics)).not.toMatch(/hunter2/i);
   });
 
   it('takes an input by its declared type, from its source text', async () => {

@@ -12,13 +12,14 @@ import {
   server,
   subnet,
 } from '../support.ts';
-import { instance, moduleOf, patch, table, x } from './support.ts';
+import { instance, loadWith, moduleOf, patch, table, x } from './support.ts';
 
 const SERVER = 'PostgreSQLFlexibleServer/orders';
 const entry = (name, slot, more) => ({ name, properties: { addressPrefix: `10.1.${slot}.0/24`, ...more } });
 const routed = (name) => ({ routeTable: { ref: `RouteTable/${name}` } });
 const shop = (subnets, rest) => network('shop', { subnets }, rest);
 const inShop = (...subnets) => patch('VirtualNetwork/shop', { properties: { subnets } });
+const NO_SUBNETS = patch('VirtualNetwork/shop', { properties: { subnets: null } });
 const READER = { role: 'Reader' };
 const assignment = (roleDefinitionId) =>
   manifest(
@@ -67,7 +68,13 @@ describe('a patch gives what writing it out gives', () => {
       ],
       [shop([entry('a', 1), entry('b', 2, routed('t')), entry('c', 3)]), table('t')],
     ],
-    ['an empty list', [shop([entry('a', 1)]), inShop()], [shop([])]],
+    ['no entries', [shop([entry('a', 1)]), inShop()], [shop([entry('a', 1)])]],
+    ['null for a list', [shop([entry('a', 1)]), NO_SUBNETS], [shop()]],
+    [
+      'a child that another patch adds',
+      [shop(), inShop(entry('a', 1)), table('t'), patch('Subnet/a', { properties: routed('t') })],
+      [shop([entry('a', 1, routed('t'))]), table('t')],
+    ],
     [
       'an inline child as the target',
       [shop([entry('a', 1)]), patch('Subnet/shop/a', { properties: entry('a', 2).properties })],
@@ -185,7 +192,7 @@ describe('two patches that set one field differently are an error, in either ord
     ['a value and null', tags({ a: '2' }), tags({ a: null })],
     ['a value and null above it', tags({ b: '2' }), tags(null)],
     ['through the parent and the child', inShop(entry('a', 2)), ofSubnet({ addressPrefix: '10.1.3.0/24' })],
-    ['a child that the other removes', inShop(), ofSubnet({ addressPrefix: '10.1.3.0/24' })],
+    ['a child that the other removes', NO_SUBNETS, ofSubnet({ addressPrefix: '10.1.3.0/24' })],
     ['a lifecycle', deletion('orphan'), deletion('delete')],
   ])('%s', async (_name, one, other) => {
     const base = shop([entry('a', 1)]);
@@ -221,4 +228,11 @@ it('a target in two groups is the one in the default group, and otherwise ambigu
 it('a ref that leads nowhere is an error beside a scope that only a patch makes', async () => {
   const documents = [shop([]), inShop(entry('a', 1, routed('none'))), assignment(READER)];
   expect(codesOf(await load(...documents))).toEqual(['error unresolved-reference']);
+});
+
+it('a list whose entries are commented out is an error, and removes nothing', async () => {
+  const blank =
+    'apiVersion: trueup/v1\nkind: Patch\ntarget: VirtualNetwork/shop\nspec:\n  properties:\n    subnets:\n    # - name: b\n';
+  const error = await only(loadWith('', shop([entry('a', 1)]), blank), 'error missing-field');
+  expect(error.message).toContain('Write null');
 });

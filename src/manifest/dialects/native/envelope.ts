@@ -32,6 +32,9 @@ export const ENVELOPE = fields({
   dependsOn: TEXTS,
   connectionSecret: TEXT,
   lifecycle: LIFECYCLE,
+  // Gone by the time that this is read, and listed so that a slip gets a suggestion.
+  forEach: { type: 'any' },
+  when: { type: 'any' },
 });
 
 /** It may be a `ref`, so it is read later. */

@@ -2,7 +2,7 @@ import type { CatalogType, LoadedCatalog } from '../../../catalog/index.ts';
 import { GROUP_TYPE } from '../../../core/id.ts';
 import { sameText } from '../../../core/json/value.ts';
 import type { Report } from '../../diagnostics/report.ts';
-import { DOCUMENTS, REPETITION } from '../../expand/documents.ts';
+import { DOCUMENTS } from '../../expand/documents.ts';
 import { child, textIn, type Node, type Text } from '../../source/node.ts';
 import { isBlank } from '../../values/read.ts';
 import { fieldNamesOf } from '../../values/shapes.ts';
@@ -174,6 +174,6 @@ export const native = (catalog: LoadedCatalog): Dialect => ({
   },
   fields: [
     ...[ENVELOPE, ...Object.values(DOCUMENTS)].flatMap(fieldNamesOf),
-    ...[...REPETITION, ...ASSOCIATION_FIELDS, 'ref', 'child', 'field', 'generate'],
+    ...[...ASSOCIATION_FIELDS, 'ref', 'child', 'field', 'generate'],
   ],
 });
