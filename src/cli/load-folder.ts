@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, type Stats } from 'node:fs';
 import { lstat, readdir, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { dirname, join, posix, relative, resolve, sep } from 'node:path';
+import { dirname, join, parse, posix, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
 import { messageOf } from '../core/error.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
@@ -121,10 +121,12 @@ function pinsIn(root: string): FetchCommit {
   });
 }
 
-/** `include` reaches as far as the enclosing Git repository, or outside one, the folder's parent. */
+/** `include` reaches as far as the enclosing Git repository, or outside one, as far as it says. */
 async function locate(dir: string): Promise<{ root: string; path: string }> {
-  const folder = (await realpath(dir).catch(unlessAbsent)) ?? resolve(dir);
-  const root = repositoryAround(folder) ?? dirname(folder);
+  const real = await realpath(dir).catch(unlessAbsent);
+  const folder = real ?? resolve(dir);
+  // A link on the way to a folder that is not there is not what is wrong.
+  const root = repositoryAround(folder) ?? (real ? parse(real).root : dirname(folder));
   return { root, path: relative(root, folder).split(sep).join('/') || '.' };
 }
 

@@ -6,7 +6,7 @@ import type { JsonObject } from '../core/json/value.ts';
 import { inOrder, messageInContext, presenter } from './diagnostics/present.ts';
 import { Report } from './diagnostics/report.ts';
 import { dialectsOf } from './dialects/registry.ts';
-import { inputsIn, unlessOverBudget, type Inputs } from './discover/inputs.ts';
+import { inputsIn, type Inputs } from './discover/inputs.ts';
 import { readOwnSettings } from './discover/open.ts';
 import { joinPaths } from './discover/paths.ts';
 import { indexDialects, type DialectIndex } from './discover/recognise.ts';
@@ -14,7 +14,7 @@ import { relevanceOf } from './discover/relevance.ts';
 import { placeOf, scopeOf, type FetchCommit, type Folder, type Scope } from './discover/scope.ts';
 import { load, nothingLoaded, type Loaded } from './load.ts';
 import { PIN_SHAPE, SETTINGS_SHAPE } from './settings.ts';
-import { Budget, OverBudget } from './source/budget.ts';
+import { Budget, OverBudget, unlessOverBudget } from './source/budget.ts';
 import { locationOf } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
 

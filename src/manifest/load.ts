@@ -22,6 +22,8 @@ import { placeOf, scopeOf, type Folder } from './discover/scope.ts';
 import { refuseUnreadable } from './discover/unreadable.ts';
 import { expand } from './expand/index.ts';
 import { kustomize } from './kustomize/index.ts';
+import { warnOfOldNames } from './kustomize/renames.ts';
+import type { Route } from './kustomize/routes.ts';
 import { readRemoved } from './removed.ts';
 import { NO_SETTINGS, placeOfPolicy, SETTINGS_FILE } from './settings.ts';
 import { Budget } from './source/budget.ts';
@@ -48,7 +50,9 @@ export interface Loaded {
   /** What the next load needs to know of this one, to tell a forbidden edit or a file that went out of sight. */
   readonly previousValues: JsonObject;
   /** For a file that is still there but that the settings leave out, completes "It needs approval because …". */
-  readonly whyNotRead: (file: string) => string | undefined;
+  readonly whyNotRead: (file: string, earlier?: readonly Route[]) => string | undefined;
+  /** How a Kustomize build came to each file. A later load's `whyNotRead` takes these. */
+  readonly routes?: ReadonlyMap<string, readonly Route[]>;
   readonly placeOf: (id: string, path: Path) => Place | undefined;
   /** Where a resource, and each value of a body of it, was written. */
   readonly originOf: OriginOf;
@@ -86,7 +90,8 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
 
   const errorsInSettings = report.errorCount;
   const whole = scopeOf(folder, settings, report);
-  const { built, scope, whyNotRead, guard } = await kustomize(ours, folder, settings, whole, budget, report);
+  const kustomized = await kustomize(ours, folder, settings, whole, budget, report);
+  const { built, scope, whyNotRead, routes, guard } = kustomized;
   warnOfUninherited(folder, settings, scope, report);
   const sources = readRequired(folder, await selectFiles(folder, scope, report), report);
   if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
@@ -104,6 +109,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
   const { resources } = assembly;
   const tracer = tracerOf(assembly.sources, doubt.exists);
   check(catalog, resources, tracer, top, report);
+  warnOfOldNames(kustomized.renames, assembly.sources, settings.variables, report);
 
   const declared = [...manifests.map(labelOf), ...resources.map(({ id }) => id.toLowerCase())];
   const inventory = await refuseUnreadable(
@@ -123,6 +129,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
     originOf: originFinder(catalog, assembly.sources),
     whyNotRead,
+    routes,
     placeOf: (id, path) => (id === SETTINGS_FILE ? placeOfPolicy(settings, path) : tracer.placeOf(id, path)),
   };
 }

@@ -160,35 +160,15 @@ describe('templates and patches', () => {
     await only(kustomized(fields), 'error kustomize-patch');
   });
 
-  const group = (metadata) => ({
-    apiVersion: 'resources.azure.com/v1api20200601',
-    kind: 'ResourceGroup',
-    metadata: { name: 'shop', ...metadata },
-  });
-  const annotations = { 'serviceoperator.azure.com/reconcile-policy': 'skip' };
-  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'prod', annotations } };
-  const selecting = { ...group(), spec: { aSelector: { matchLabels: { tier: 'web' } } } };
-  const running = { ...group(), spec: { containers: [{ image: 'shop:1' }] } };
-
   it.each([
-    [{ commonAnnotations: annotations }, { commonAnnotations: { team: 'a' } }, [group()]],
-    [{ namespace: 'prod' }, { namespace: 'other' }, [group(), namespace]],
-    [{ namespace: 'other' }, { namespace: 'prod' }, [group({ namespace: 'prod' }), namespace]],
-    [{ patches: [{ patch: yaml(namespace) }] }, { patches: [{ patch: 'kind: Namespace' }] }, [group()]],
-    [{ labels: [{ pairs: { tier: 'db' } }] }, { commonLabels: { team: 'a' } }, [selecting]],
-    [{ images: [{ name: 'shop' }] }, { images: [{ name: 'other' }] }, [running]],
-    [{ components: ['../rename'] }, {}, [group()]],
-  ])('refuses %j, which a manifest would notice, but not %j', async (noticed, harmless, documents) => {
-    const more = {
-      'base/b.yaml': yaml(...documents),
-      'rename/Kustomization': yaml({ kind: 'Component', nameSuffix: '-a' }),
-    };
-    const refusalsOf = async (fields) =>
-      (await kustomized(fields, more)).diagnostics.filter(({ code }) => code === 'kustomize-patch');
-    expect(await refusalsOf(noticed)).toMatchObject([
-      { message: expect.stringContaining('kustomize: true') },
-    ]);
-    expect(await refusalsOf(harmless)).toEqual([]);
+    { commonLabels: { app: 'shop' } },
+    { commonAnnotations: { 'crossplane.io/paused': 'false' } },
+    { namespace: 'shop' },
+    { components: ['../web'] },
+  ])('accepts the kustomization %j, which need not change anything', async (fields) => {
+    const patches = [{ target: { labelSelector: 'tier=web' }, patch: '- op: remove' }];
+    const more = { 'web/kustomization.yaml': yaml({ kind: 'Component', patches }) };
+    expect(await kustomized(fields, more)).toMatchObject({ diagnostics: [], files: ['base/a.yaml'] });
   });
 
   it('does not take a patch file for a second manifest', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { loadDesiredState } from '../../src/manifest/index.ts';
 import { pathsOfKustomization } from '../../src/manifest/kustomize/index.ts';
+import { NO_SETTINGS } from '../../src/manifest/settings.ts';
 import { treeOf } from '../support/tree.ts';
 import {
   codesOf,
@@ -155,6 +156,74 @@ describe('a built document', () => {
     );
     expect(message).toContain('p-net');
   });
+
+  const shop = manifest('ResourceGroup', 'shop');
+  const upbound = {
+    apiVersion: 'network.azure.upbound.io/v1beta1',
+    kind: 'RouteTable',
+    metadata: { name: 'a' },
+    spec: { forProvider: { location: 'uksouth', resourceGroupName: 'shop' } },
+  };
+  const rename = yaml([{ op: 'replace', path: '/metadata/name', value: 'store' }]);
+
+  it.each([
+    ['by default', [shop, table('a'), table('b')], { namePrefix: 'p-' }, 'p-shop'],
+    ['by name', [shop, upbound], { nameSuffix: '-${ENV}' }, 'shop-prod'],
+    [
+      'from a loop',
+      [manifest('ResourceGroup', '${{ each.value }}', {}, { forEach: ['shop'] }), table('a')],
+      { namePrefix: 'p-' },
+      'p-shop',
+    ],
+    [
+      'despite a patch',
+      [shop, table('a')],
+      { patches: [{ target: { name: 'shop' }, patch: rename }] },
+      'store',
+    ],
+  ])('that stays in the old group %s is warned of once', async (_how, documents, kustomization, name) => {
+    const loading = over(documents, kustomization, { 'prod/trueup.yaml': `${ON}variables: { ENV: prod }` });
+    expect((await only(loading, 'warning kustomize-rename')).message).toContain(`renames to ${name}:`);
+  });
+
+  it('that follows its renamed group is not warned of', async () => {
+    const following = table('a', {}, { metadata: { resourceGroup: 'p-shop' } });
+    expect(codesOf(await over([shop, following], { namePrefix: 'p-' }))).toEqual([]);
+  });
+
+  it('that is a module keeps its name under any prefix, however often its base is used', async () => {
+    const spec = { inputs: { name: { type: 'string' } }, resources: [table('${{ inputs.name }}')] };
+    const instance = (name) => manifest('ModuleInstance', 'one', { module: 'tables', inputs: { name } });
+    const overlay = (name) =>
+      yaml({
+        resources: ['../base'],
+        namePrefix: `${name}-`,
+        commonLabels: { team: name },
+        patches: [{ patch: yaml(instance(name)) }],
+      });
+    const loading = over(
+      [manifest('Module', 'tables', spec), instance('base')],
+      { resources: ['../a', '../b'], nameSuffix: '-prod' },
+      { 'a/kustomization.yaml': overlay('a'), 'b/kustomization.yaml': overlay('b') },
+    );
+    expect(await namesOf(loading)).toEqual(['a', 'b']);
+  });
+
+  it('that is a Patch must spell out null if Kustomize merges into it', async () => {
+    const head = 'apiVersion: trueup/v1\nkind: Patch\nmetadata: { name: p }\n';
+    const removing = (value) =>
+      built(
+        { patches: [{ patch: `${head}spec: { tags: { b: new } }` }] },
+        {
+          'base/a.yaml': `${head}target: RouteTable/a\nspec:\n  tags:\n    a: ${value}\n---\n${yaml(table('a'))}`,
+        },
+      );
+    expect((await resourcesOf(removing('null')))[0].body.tags).toEqual({ b: 'new' });
+    expect(await only(removing(''), 'error kustomize-unsupported')).toMatchObject({
+      file: 'base/a.yaml',
+      line: 7,
+    });
+  });
 });
 
 describe('a companion', () => {
@@ -279,17 +348,35 @@ describe('an entry', () => {
     expect((await only(built(kustomization), code)).message).toContain(words);
   });
 
+  it('that misses its aim is told so, whatever is not run or left out elsewhere', async () => {
+    const patches = [{ target: { kind: 'RouteTable', name: 'typo' }, patch: '[]' }];
+    const more = {
+      'prod/trueup.yaml': `${ON}exclude: [charts]`,
+      'prod/charts/kustomization.yaml': 'helmCharts: [{ name: a }]',
+      'app/kustomization.yaml': yaml({
+        resources: ['a.yaml'],
+        replacements: [{ targets: [{ select: {} }] }],
+      }),
+      'app/a.yaml': yaml({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'a' } }),
+      'mid/kustomization.yaml': yaml({ resources: ['../base', '../app'], patches }),
+    };
+    await only(built({ resources: ['charts', '../mid'] }, more), 'warning no-effect');
+  });
+
   it('is asked of the tree even if the tree lacks it', async () => {
     const kustomization = yaml({
       resources: ['../base', 'https://example.com/a', '../../out'],
       patches: [{ path: 'p.txt' }],
     });
     const pathsIn = (more) =>
-      pathsOfKustomization({
-        tree: treeOf({ 'prod/Kustomization': kustomization, ...more }),
-        path: 'prod',
-        nameOf: String,
-      });
+      pathsOfKustomization(
+        {
+          tree: treeOf({ 'prod/Kustomization': kustomization, ...more }),
+          path: 'prod',
+          nameOf: String,
+        },
+        NO_SETTINGS,
+      );
     const own = [
       'prod/kustomization.yaml',
       'prod/kustomization.yml',
@@ -330,6 +417,55 @@ describe('the path', () => {
       'prod/plain/c.yaml': yaml(table('c')),
     };
     expect(await namesOf(built({ namePrefix: 'p-' }, more))).toEqual(['b', 'c', 'p-a']);
+  });
+
+  it('refuses an included folder whose kustomization the build does not reach', async () => {
+    const including = (more) =>
+      built({ resources: [] }, { 'prod/trueup.yaml': `${ON}include: [../base]\n${more}` });
+    expect(await only(including(''), 'error kustomize-unlisted')).toMatchObject({
+      file: 'prod/trueup.yaml',
+      line: 3,
+    });
+    expect(await namesOf(including('exclude: [../base/kustomization.yaml]'))).toEqual(['a']);
+  });
+
+  it.each([
+    ['kustomization.yaml, "*.patch.yaml"', ['a']],
+    ['"**/kustomization.yaml", "**/*.patch.yaml"', ['a']],
+    ['../mid', []],
+    ['../mid/**', []],
+  ])('leaves out a folder only if exclude names the folder: %s', async (patterns, names) => {
+    const more = {
+      'prod/trueup.yaml': `${ON}exclude: [${patterns}]`,
+      'mid/kustomization.yaml': yaml({ resources: ['../base'], patches: [{ path: 'a.patch.yaml' }] }),
+      'mid/a.patch.yaml': yaml(table('a')),
+    };
+    const own = { 'prod/own.yaml': yaml(table('own')) };
+    const loading = built({ resources: ['../mid', 'own.yaml'] }, { ...more, ...own });
+    expect(await namesOf(loading)).toEqual([...names, 'own']);
+  });
+
+  it('may leave out a file of others that does not parse, and says so', async () => {
+    const job = { 'prod/job.yaml': 'apiVersion: batch/v1\nkind: Job\nspec:\n  args: [\n  a\n  ]\n' };
+    const listing = (more) => built({ resources: ['../base', 'job.yaml'] }, { ...job, ...more });
+    expect((await only(listing(), 'error syntax')).message).toContain('under exclude');
+    expect(await namesOf(listing({ 'prod/trueup.yaml': `${ON}exclude: [job.yaml]` }))).toEqual(['a']);
+  });
+
+  it('takes the patches of an excluded component, and nothing that it would add', async () => {
+    const more = {
+      'prod/trueup.yaml': `${ON}exclude: [extra]`,
+      'prod/extra/kustomization.yaml': yaml({
+        kind: 'Component',
+        resources: ['https://example.com/a.yaml'],
+        helmCharts: [{ name: 'a' }],
+        patches: [{ path: 'patch.yaml' }],
+      }),
+      'prod/extra/patch.yaml': yaml(table('a', { a: 'patched' })),
+    };
+    expect(await resourcesOf(built({ components: ['extra'] }, more))).toMatchObject([
+      { body: { tags: { a: 'patched' } } },
+    ]);
   });
 
   it('leaves out the resources that exclude names, but never a patch', async () => {

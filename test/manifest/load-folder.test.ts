@@ -35,17 +35,25 @@ it('follows includes within the repository, and names files from the folder', as
   expect((await loading).files).toEqual(['../../base/b.yaml', 'net/a.yaml']);
 });
 
-it('reaches no further than the repository, or outside one the parent', async () => {
+it('reaches no further than the repository, and outside one as far as it says', async () => {
   const root = onDisk({
     'repo/.git': 'gitdir: elsewhere',
     'repo/trueup.yaml': including('../base'),
     'near/trueup.yaml': including('../base'),
     'far/away/trueup.yaml': including('../../base'),
+    'far/built/trueup.yaml': 'extends: ../../org.yaml\nkustomize: true',
+    'far/built/kustomization.yaml': 'resources: [../../base]',
+    'org.yaml': SETTINGS,
+    'base/kustomization.yaml': 'resources: [a.yaml]',
     'base/a.yaml': table('a'),
   });
   expect(await loadFolder(join(root, 'near'))).toMatchObject({ diagnostics: [], files: ['../base/a.yaml'] });
   await only(loadFolder(join(root, 'repo')), 'error outside-repository');
-  await only(loadFolder(join(root, 'far/away')), 'error outside-repository');
+  for (const folder of ['far/away', 'far/built'])
+    expect(await loadFolder(join(root, folder))).toMatchObject({
+      diagnostics: [],
+      files: ['../../base/a.yaml'],
+    });
 });
 
 it('follows no link, also not on the way to an include', async () => {
@@ -83,7 +91,7 @@ it('tells a dropped include from a deleted file', async () => {
   });
   const previousFiles = ['../base/b.yaml', '../base/gone.yaml', 'a.yaml'];
   const { whyNotRead } = await loadFolder(join(root, 'infra'), { previousFiles });
-  expect(previousFiles.map(whyNotRead)).toEqual([
+  expect(previousFiles.map((file) => whyNotRead(file))).toEqual([
     '../base/b.yaml is still there, but its folder is no longer included',
     undefined,
     undefined,

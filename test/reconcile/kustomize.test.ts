@@ -45,6 +45,56 @@ it('a resource whose file stays but is no longer listed is deleted only with app
   expect((await world.approve(of['RouteTable/b'].fingerprint)).writes).toEqual(['DELETE routeTables/b']);
 });
 
+const TEAMS = {
+  'trueup.yaml': FILES['trueup.yaml'],
+  'kustomization.yaml': 'resources: [group.yaml, a, b]',
+  'group.yaml': yaml(manifest('ResourceGroup', 'shop')),
+  'a/kustomization.yaml': 'resources: [../base]\nnamePrefix: a-',
+  'b/kustomization.yaml': 'resources: [../base]\nnamePrefix: b-',
+  'base/kustomization.yaml': 'resources: [t.yaml]',
+  'base/t.yaml': yaml(table('t')),
+};
+const WITHOUT_B = { 'kustomization.yaml': 'resources: [group.yaml, a]' };
+
+it.each([
+  [WITHOUT_B, 'b/kustomization.yaml is still there, but no kustomization lists it'],
+  [{ 'b/kustomization.yaml': 'resources: []' }, 'no longer read through b/kustomization.yaml'],
+  [{ 'trueup.yaml': `${FILES['trueup.yaml']}\nexclude: [b]` }, '"b" in trueup.yaml now matches b/'],
+])('one use of a base that is used twice goes only with approval after %j', async (change, reason) => {
+  const world = createWorld();
+  await world.converge(TEAMS);
+  const { writes, of } = await world.push({ ...TEAMS, ...change });
+  expect(writes).toEqual([]);
+  expect(of['RouteTable/b-t'].reason).toContain(reason);
+});
+
+it('one use of a base goes without approval when its overlay is removed', async () => {
+  const world = createWorld();
+  await world.converge(TEAMS);
+  const { 'b/kustomization.yaml': _overlay, ...rest } = TEAMS;
+  expect((await world.push({ ...rest, ...WITHOUT_B })).writes).toEqual(['DELETE routeTables/b-t']);
+});
+
+it('a base that only an excluded overlay lists goes only with approval', async () => {
+  const world = createWorld();
+  await world.converge({ ...TEAMS, ...WITHOUT_B });
+  const settings = `${FILES['trueup.yaml']}\nexclude: [a]`;
+  const { writes, of } = await world.push({ ...TEAMS, ...WITHOUT_B, 'trueup.yaml': settings });
+  expect(writes).toEqual([]);
+  expect(of['RouteTable/a-t'].reason).toContain('exclude pattern "a"');
+});
+
+it('a patch that says orphan, first listed by a build that failed, still holds the delete', async () => {
+  const world = createWorld();
+  const keep = { 'keep.yaml': yaml({ ...table('b'), lifecycle: { deletion: 'orphan' } }) };
+  await world.converge({ ...FILES, ...keep });
+  const listing = yaml({ resources: ['base'], patches: [{ path: 'keep.yaml' }] });
+  await world.push({ ...FILES, ...keep, 'kustomization.yaml': listing, 'base/a.yaml': '[' });
+  const { writes, of } = await world.push({ ...REMOVED, ...keep });
+  expect(writes).toEqual([]);
+  expect(of['RouteTable/b'].reason).toContain('may hide its deletion policy');
+});
+
 it('a pull request says so beforehand', async () => {
   const pull = await (await pullWorld(FILES)).open(UNLISTED);
   expect(pull.text()).toMatch(/no kustomization lists it.*trueup approve/s);

@@ -28,6 +28,7 @@ export const CODES = [
   'kustomize',
   'kustomize-patch',
   'kustomize-rename',
+  'kustomize-unlisted',
   'kustomize-unsupported',
   'limit',
   'literal-secret',

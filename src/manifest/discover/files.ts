@@ -7,7 +7,6 @@ import { OverBudget } from '../source/budget.ts';
 import { decode, type Decoded } from '../source/decode.ts';
 import { isManifestFile, joinPaths } from './paths.ts';
 import { placeOf, type Folder, type Scope } from './scope.ts';
-import { isKustomizationFile } from './skim.ts';
 
 const NARROW = `Narrow the path, or list what holds no manifests under exclude in ${SETTINGS_FILE}.`;
 const BATCH_BYTES = 8 * 1024 * 1024;
@@ -104,7 +103,5 @@ export async function selectFiles(folder: Folder, scope: Scope, report: Report):
       report.error('submodule', placeOf(folder, path), message);
   const files = scope.covered.filter(({ type }) => type === 'file');
   for (const { path } of files) if (resemblesSettings(path)) checkSettingsFile(folder, path, report);
-  return files.filter(
-    ({ path }) => (isManifestFile(path) || isKustomizationFile(path)) && !resemblesSettings(path),
-  );
+  return files.filter(({ path }) => isManifestFile(path) && !resemblesSettings(path));
 }

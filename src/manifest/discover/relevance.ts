@@ -1,7 +1,8 @@
 import type { TreeEntry } from '../../core/file-tree.ts';
 import { Report } from '../diagnostics/report.ts';
+import { unlessOverBudget } from '../source/budget.ts';
 import { readFiles, resemblesSettings } from './files.ts';
-import { inputsIn, unlessOverBudget } from './inputs.ts';
+import { inputsIn } from './inputs.ts';
 import { isManifestFile, pathAndFolders } from './paths.ts';
 import { pinOf } from './pins.ts';
 import type { DialectIndex } from './recognise.ts';

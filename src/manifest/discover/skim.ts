@@ -1,11 +1,14 @@
 import { posix } from 'node:path';
+import { sameText } from '../../core/json/value.ts';
 import type { SourceFile } from '../source/place.ts';
 import { suggestsOurs, type DialectIndex } from './recognise.ts';
 
 export const KUSTOMIZE_GROUP = 'kustomize.config.k8s.io/';
 
+export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
 export const isKustomizationFile = (name: string): boolean =>
-  /^kustomization\.ya?ml$/i.test(posix.basename(name)) || posix.basename(name) === 'Kustomization';
+  KUSTOMIZATION_FILES.some((each) => sameText(each, posix.basename(name)));
 
 /** The first word of a value, or the mark that starts an alias, an anchor, a tag, a block scalar or a comment. */
 const VALUE = String.raw`\s{0,200}(?:([*&!|>#])|["'\u201C]?([\\\w$][\\\w./-]{0,99}))`;

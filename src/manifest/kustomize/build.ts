@@ -7,14 +7,15 @@ import type { Node } from '../source/node.ts';
 import { parseFile, type ParsedFile } from '../source/parse.ts';
 import type { Place } from '../source/place.ts';
 import { withinTime } from '../within-time.ts';
-import { objectsOfFile, parseInline } from './documents.ts';
+import { objectsOfFile, parseInline, refuseUnparsable } from './documents.ts';
 import { isComponent, listed } from './kustomization.ts';
 import type { Level, Progress } from './level.ts';
 import { addLabelsAndAnnotations, addToNames, setNamespace } from './metadata.ts';
 import { Meter } from './nodes.ts';
 import { applyPatches, applyPatchesJson6902, applyPatchesStrategicMerge } from './patches.ts';
 import { attempt, Refusal } from './refusal.ts';
-import { idOf, Resources } from './resources.ts';
+import { ANY_KIND, idOf, Resources } from './resources.ts';
+import type { Route } from './routes.ts';
 import { isBelow, pathOf, type Sources } from './sources.ts';
 import { checkConfigurations, checkGenerators, checkLocalConfig, checkTransformers } from './unsupported.ts';
 
@@ -27,14 +28,22 @@ export interface BuildInputs {
   readonly report: Report;
 }
 
+/** A kustomization on the way to a file. */
+interface Step {
+  readonly folder: string;
+  readonly file: string;
+}
+
 /** In tokens. A diamond of bases costs time even if it has no resources. */
 const REENTRY_WEIGHT = 150;
 
 /** One run of `kustomize build`. */
 export class Build {
-  readonly progress: Progress = { isPartial: false, deleted: [], lastChecks: new Map() };
+  readonly progress: Progress = { deleted: [], lastChecks: new Map() };
   /** The files that are listed as resources, by their paths. */
   readonly files = new Map<string, ParsedFile>();
+  /** For each of those, by its name, every way that led to it. */
+  readonly routes = new Map<string, Route[]>();
   hasFailed = false;
   readonly #meter: Meter;
   readonly #parsed = new Map<Decoded | Node, ParsedFile>();
@@ -89,16 +98,16 @@ export class Build {
     return parsed;
   }
 
-  /** `above` are the folders that led here. A component works on the resources of the kustomization that uses it. */
+  /** `above` are the kustomizations that led here. A component works on the resources of the kustomization that uses it. */
   #enter(
-    above: readonly string[],
+    above: readonly Step[],
     folder: string,
     place: Place,
     resources: Resources,
     asComponent = false,
   ): void {
     const { ours, sources, report } = this.inputs;
-    if (above.some((each) => isBelow(each, folder))) {
+    if (above.some((each) => isBelow(each.folder, folder))) {
       const message =
         'This folder is or holds a kustomization that led here, which Kustomize takes for a cycle. Move the base to a folder beside it.';
       throw new Refusal(place, message, 'cycle');
@@ -121,15 +130,25 @@ export class Build {
     }
     this.#entered.add(folder);
 
-    const chain = [...above, folder];
+    const chain = [...above, { folder, file: kustomization.place.file.name }];
+    const isExcluded = sources.excludedFolders.has(folder);
+    if (isExcluded) resources.partialKinds.add(ANY_KIND);
     const level: Level = {
-      ...{ ours, kustomization, resources, report, isTop: above.length === 0, progress: this.progress },
+      ...{
+        ours,
+        kustomization,
+        resources,
+        report,
+        isExcluded,
+        isTop: above.length === 0,
+        progress: this.progress,
+      },
       open: (entry) => this.#parse(sources.file(folder, entry)),
       parse: (entry) => this.#parse(entry),
       each: this.#each,
       fail: this.#fail,
     };
-    this.#each(listed(kustomization, 'resources', 'bases'), (entry) =>
+    this.#each(isExcluded ? [] : listed(kustomization, 'resources', 'bases'), (entry) =>
       this.#add(chain, folder, entry, level),
     );
     resources.checkUnique(this.#fail);
@@ -142,10 +161,10 @@ export class Build {
     if (!this.hasFailed) transform(level);
   }
 
-  #add(chain: readonly string[], folder: string, entry: Node, { resources, open }: Level): void {
+  #add(chain: readonly Step[], folder: string, entry: Node, { resources, open }: Level): void {
     const { ours, sources, isExcluded } = this.inputs;
     if (isExcluded(pathOf(folder, entry))) {
-      this.progress.isPartial = true;
+      resources.partialKinds.add(ANY_KIND);
       return;
     }
     const path = sources.resolve(folder, entry);
@@ -153,10 +172,17 @@ export class Build {
       const base = new Resources(this.#meter);
       this.#enter(chain, path, entry.place, base);
       for (const resource of base.all) resources.add(resource);
+      for (const kind of base.partialKinds) resources.partialKinds.add(kind);
       return;
     }
     const [parsed, isAgain] = [open(entry), this.files.has(path)];
     this.files.set(path, parsed);
+    const { name } = parsed.file;
+    const routes = this.routes.get(name) ?? [];
+    this.routes.set(name, routes);
+    routes.push([...chain.map(({ file }) => file), name]);
+    if (isAgain) this.inputs.budget.spend('values', chain.length, entry.place);
+    refuseUnparsable(ours, parsed);
     for (const [root, document] of objectsOfFile(ours, parsed)) {
       // Parsing paid for the first use.
       if (isAgain) this.#meter.charge(undefined, root, entry.place);

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import type { TreeEntry } from '../../core/file-tree.ts';
-import { Report } from '../diagnostics/report.ts';
+import { Report, type Fault } from '../diagnostics/report.ts';
 import type { Skipped } from '../discover/collect.ts';
 import { resemblesSettings } from '../discover/files.ts';
 import { isManifestFile, pathAndFolders } from '../discover/paths.ts';
-import { omissionsOf, placeOf, rootsOf, scopeOf, type Folder, type Scope } from '../discover/scope.ts';
+import { omissionsOf, placeOf, rootsOf, type Folder, type Scope } from '../discover/scope.ts';
+import { isKustomizationFile } from '../discover/skim.ts';
 import type { Settings } from '../settings.ts';
 import type { Sources } from './sources.ts';
 
@@ -14,34 +15,31 @@ interface Division {
   /** Whether `exclude` leaves out a file, or all of a folder. */
   readonly isExcluded: (path: string) => boolean;
   readonly skipped: Skipped[];
+  /** About included folders that were written for a build, and would be read without one. */
+  readonly unbuilt: Fault[];
   readonly whyNotRead: (file: string) => string | undefined;
 }
 
-/** The patterns hold in each folder that the build enters, as they do in an included one. */
-function exclusionsOf(folder: Folder, settings: Settings, sources: Sources): Scope {
-  const entered = Array.from(sources.kustomizations.keys(), (path) => ({
-    text: posix.relative(`/${folder.path}`, `/${path}`) || '.',
-    place: placeOf(folder, path),
-  }));
-  const include = settings.exclude.length > 0 ? [...settings.include, ...entered] : [];
-  return scopeOf(folder, { ...settings, include }, new Report());
+/** Tells what lies in a root that is read as plain files: one in which the build asks for nothing. */
+export function plainFilesOf(roots: Iterable<string>, asked: Iterable<string>): (path: string) => boolean {
+  const entered = new Set([...asked].flatMap(pathAndFolders));
+  const plain = new Set([...roots].filter((root) => !entered.has(root)));
+  return (path) => pathAndFolders(path).some((each) => plain.has(each));
 }
 
 /** The path, and each included folder that the build enters, is left to the build. Other included folders are not. */
 export function divide(folder: Folder, settings: Settings, whole: Scope, sources: Sources): Division {
-  const entered = new Set([folder.path, ...sources.asked].flatMap(pathAndFolders));
-  const roots = rootsOf(folder, settings, new Report()).map(({ text }) => text);
-  const plain = new Set(roots.filter((root) => !entered.has(root)));
+  const roots = new Map(rootsOf(folder, settings, new Report()).map(({ text, place }) => [text, place]));
+  const isInPlainRoot = plainFilesOf(roots.keys(), sources.asked);
   const isPlain = ({ path, type }: TreeEntry) =>
-    pathAndFolders(path).some((each) => plain.has(each)) ||
+    isInPlainRoot(path) ||
     // These are never read, but `selectFiles` has something to say about them.
     (type === 'file'
       ? resemblesSettings(path) && posix.dirname(path) === folder.path
       : whole.required.has(path));
 
-  const { covered, hidden, excluded } = exclusionsOf(folder, settings, sources);
-  const kept = new Set([...covered, ...hidden].flatMap(({ path }) => pathAndFolders(path)));
-  const dropped = new Set([...excluded.keys()].flatMap(pathAndFolders));
+  const reached = [...sources.kustomizations.keys(), ...sources.excludedFolders];
+  const excluded = sources.excludedAmong(folder.tree.entries, reached);
   const scope = {
     ...whole,
     covered: whole.covered.filter(isPlain),
@@ -57,7 +55,17 @@ export function divide(folder: Folder, settings: Settings, whole: Scope, sources
   const whyLeftOut = omissionsOf(folder, scope);
   return {
     scope,
-    isExcluded: (path) => dropped.has(path) && !kept.has(path),
+    isExcluded: (path) => excluded.has(path) || sources.excludedFolders.has(path),
+    unbuilt: scope.covered
+      .filter(({ path }) => isKustomizationFile(path))
+      .map(({ path }) => ({
+        code: 'kustomize-unlisted',
+        place:
+          pathAndFolders(path)
+            .map((each) => roots.get(each))
+            .find(Boolean) ?? placeOf(folder, path),
+        message: `The build does not reach ${folder.nameOf(path)}, so all the files beside it would be applied as they stand. List its folder under resources in a kustomization, or remove this include. If plain files are meant, list that file under exclude.`,
+      })),
     skipped: namesOf(whole.covered.filter((entry) => isUnlisted(entry) && isManifestFile(entry.path))).map(
       (file) => ({
         file,

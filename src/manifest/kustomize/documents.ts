@@ -1,5 +1,5 @@
 import { isEncrypted } from '../discover/opaque.ts';
-import { recognise, type DialectIndex } from '../discover/recognise.ts';
+import { recognise, showsSignOfOurs, type DialectIndex } from '../discover/recognise.ts';
 import type { Budget } from '../source/budget.ts';
 import type { Decoded } from '../source/decode.ts';
 import { child, itemsOf, type Mapping, type Node } from '../source/node.ts';
@@ -23,6 +23,14 @@ export function objectsIn(ours: DialectIndex, node: Node | undefined): Mapping[]
   if (found.is === 'faulty') throw refusalOf(found.fault);
   const message = `Kustomize wants ${kind ? 'metadata.name, as text,' : 'a kind'} in every resource and patch. Add it.`;
   throw new Refusal((child(node, 'metadata') ?? node).place, message, 'missing-field');
+}
+
+/** A file of others may still hold what a manifest reads, or what a patch turns into one, so it is never skipped. */
+export function refuseUnparsable(ours: DialectIndex, { file, documents }: ParsedFile): void {
+  const [fault] = documents.flatMap((document) => ('fault' in document ? document.fault : []));
+  if (!fault || showsSignOfOurs(ours, file.text)) return;
+  const message = `${fault.message} If no manifest needs this file, list it under exclude in trueup.yaml.`;
+  throw refusalOf({ ...fault, message });
 }
 
 export function objectsOfFile(ours: DialectIndex, { file, documents }: ParsedFile): [Mapping, Document][] {

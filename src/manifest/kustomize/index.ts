@@ -4,13 +4,15 @@ import type { Built } from '../discover/collect.ts';
 import { recognise, type DialectIndex } from '../discover/recognise.ts';
 import { omissionsOf, type Folder, type Scope } from '../discover/scope.ts';
 import type { Settings } from '../settings.ts';
-import { Budget, OverBudget } from '../source/budget.ts';
-import type { Mapping, Node } from '../source/node.ts';
+import { Budget, unlessOverBudget } from '../source/budget.ts';
+import { child, sameNode, withNode, type Mapping, type Node } from '../source/node.ts';
 import type { Document } from '../source/parse.ts';
 import { Build } from './build.ts';
 import { divide } from './divide.ts';
-import { finish, warnOfOldNames } from './metadata.ts';
-import { isNative, type Resource } from './resources.ts';
+import { finish, isModule } from './metadata.ts';
+import { renamesOf, type Rename } from './renames.ts';
+import type { Resource } from './resources.ts';
+import { withLostRoutes, type Route, type WhyNotRead } from './routes.ts';
 import { Sources } from './sources.ts';
 
 /** What a load reads, once the build has had its part. */
@@ -19,18 +21,17 @@ export interface Kustomized {
   /** What is left to read as plain files. */
   readonly scope: Scope;
   /** For a file that is still there but goes unread, completes "It needs approval because …". */
-  readonly whyNotRead: (file: string) => string | undefined;
+  readonly whyNotRead: WhyNotRead;
+  readonly routes?: ReadonlyMap<string, readonly Route[]>;
+  readonly renames: readonly Rename[];
   /** Makes it an error to read a companion that the build may have got wrong. */
   readonly guard: (find: Context['companion']) => Context['companion'];
 }
 
 /** Every file and folder that the build asks for, as far as this tree shows, whether the tree has it or not. */
-export async function pathsOfKustomization(folder: Folder): Promise<string[]> {
-  const sources = new Sources(folder);
-  await sources.survey(new Budget()).catch((error: unknown) => {
-    // The load will say so.
-    if (!(error instanceof OverBudget)) throw error;
-  });
+export async function pathsOfKustomization(folder: Folder, settings: Settings): Promise<string[]> {
+  const sources = new Sources(folder, settings);
+  await sources.survey(new Budget()).catch(unlessOverBudget);
   return [...sources.asked];
 }
 
@@ -43,17 +44,22 @@ export async function kustomize(
   budget: Budget,
   report: Report,
 ): Promise<Kustomized> {
-  const nothing: Built = { files: [], generated: [], skipped: [] };
+  const nothing: Omit<Kustomized, 'scope' | 'whyNotRead'> = {
+    built: { files: [], generated: [], skipped: [] },
+    renames: [],
+    guard: (find) => find,
+  };
   if (!settings.kustomize)
-    return { built: nothing, scope, whyNotRead: omissionsOf(folder, scope), guard: (find) => find };
+    return { ...nothing, scope, whyNotRead: withLostRoutes(folder, [], omissionsOf(folder, scope)) };
 
-  const sources = new Sources(folder);
+  const sources = new Sources(folder, settings);
   await sources.survey(budget);
-  const { isExcluded, skipped, ...rest } = divide(folder, settings, scope, sources);
+  const { isExcluded, skipped, unbuilt, ...rest } = divide(folder, settings, scope, sources);
   const wanted = [...sources.asked].filter((path) => sources.patchFiles.has(path) || !isExcluded(path));
   const build = new Build({ ours, sources, isExcluded, budget, report }, settings.kustomize);
   const resources = [...build.run(folder.path, (await sources.read(wanted)).values()).all];
-  if (build.hasFailed) return { ...rest, built: nothing, guard: (find) => find };
+  if (build.hasFailed) return { ...nothing, ...rest };
+  for (const fault of unbuilt) report.add({ severity: 'error', ...fault });
 
   const isOurs = ({ root }: Resource) => recognise(ours, root).is !== 'foreign';
   const marked = resources.filter(({ unsupported }) => unsupported);
@@ -61,14 +67,13 @@ export async function kustomize(
     if (resource?.unsupported) report.add({ severity: 'error', ...resource.unsupported });
   };
   marked.filter(isOurs).forEach(refuse);
-  warnOfOldNames(
-    resources.filter(({ root }) => isNative(root)),
-    report,
-  );
   const byStart = new Map(marked.map((resource) => [startOf(resource.root), resource]));
 
   return {
-    ...rest,
+    scope: rest.scope,
+    whyNotRead: withLostRoutes(folder, [...build.routes.values()].flat(), rest.whyNotRead),
+    routes: build.routes,
+    renames: renamesOf(resources.filter(isOurs)),
     built: {
       files: filesOf(build, resources, build.progress.deleted.filter(isOurs)),
       generated: resources.flatMap(({ document, root }) => (document ? [] : root)),
@@ -85,13 +90,18 @@ export async function kustomize(
 /** This outlasts the replacing of variables. */
 const startOf = ({ place }: Node) => `${place.offset} ${place.file.name}`;
 
+const essenceOf = (module: Mapping) => withNode(module, 'metadata', child(module, 'metadata', 'name'));
+
 /** Each listed file, with what became of its documents in their place. */
 function filesOf(build: Build, resources: readonly Resource[], deleted: readonly Resource[]): Built['files'] {
   const outputs = new Map<Document | undefined, Mapping[]>();
   for (const { document, root } of resources) {
     const roots = outputs.get(document) ?? [];
     outputs.set(document, roots);
-    roots.push(finish(root));
+    const output = finish(root);
+    // A base that is used twice brings its modules twice.
+    if (!isModule(output) || !roots.some((other) => sameNode(essenceOf(other), essenceOf(output))))
+      roots.push(output);
   }
   const thinned = new Set(deleted.map(({ root }) => root.place.file));
   return Array.from(build.files.values(), ({ file, documents }) => ({

@@ -6,8 +6,6 @@ import { fieldAt, startOf } from '../source/place.ts';
 import { rootOf, textAt, typedValueOf } from './nodes.ts';
 import { Refusal } from './refusal.ts';
 
-export const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
-
 /** A list, or a mapping by its keys, where `*` stands for any. */
 type Form = 'text' | 'flag' | 'any' | [Form] | { readonly [key: string]: Form };
 

@@ -6,8 +6,6 @@ import type { Resource, Resources } from './resources.ts';
 
 /** What is known of a build as it goes. */
 export interface Progress {
-  /** Some documents are missing or may have other names, so a patch that finds none proves nothing. */
-  isPartial: boolean;
   /** Those that `$patch: delete` removed. */
   readonly deleted: Resource[];
   /** Checks of the finished documents, for settings that reach beyond their own kustomization. */
@@ -19,6 +17,8 @@ export interface Level {
   readonly ours: DialectIndex;
   readonly kustomization: Mapping;
   readonly isTop: boolean;
+  /** A component that `exclude` names. It adds no documents, but still changes the others. */
+  readonly isExcluded: boolean;
   readonly resources: Resources;
   readonly progress: Progress;
   readonly report: Report;

@@ -1,4 +1,3 @@
-import type { Report } from '../diagnostics/report.ts';
 import { child, entriesOf, mapping, scalar, withNode, type Mapping, type Node } from '../source/node.ts';
 import { isSet, listed } from './kustomization.ts';
 import type { Level } from './level.ts';
@@ -29,6 +28,11 @@ export function setNamespace(level: Level): void {
 
 const KEEPS_ITS_NAME = ['CustomResourceDefinition', 'APIService', 'Namespace'];
 
+/** For a name with a prefix or a suffix, the name without any. */
+const bareNames = new WeakMap<Node, Node>();
+
+export const isModule = (root: Mapping): boolean => isNative(root) && textAt(root, 'kind') === 'Module';
+
 /** No reference follows: Kustomize knows of none in our kinds. The name keeps the line of its own part. */
 export function addToNames(level: Level, key: 'namePrefix' | 'nameSuffix'): void {
   const { resources } = level;
@@ -36,26 +40,13 @@ export function addToNames(level: Level, key: 'namePrefix' | 'nameSuffix'): void
     for (const resource of named(level).filter(({ id }) => !KEEPS_ITS_NAME.includes(id.kind))) {
       const { root, id } = resource;
       const text = key === 'namePrefix' ? textAt(part) + id.name : id.name + textAt(part);
-      const name = scalar(text, (child(root, 'metadata', 'name') ?? root).place);
+      const before = child(root, 'metadata', 'name') ?? root;
+      const name = scalar(text, before.place);
+      bareNames.set(name, bareNames.get(before) ?? before);
       resources.remember(resource, part.place);
       resources.update(resource, withNode(root, 'metadata.name', name), part.place);
     }
   });
-}
-
-/** A parent or a group need not be in Git, so its old name is no error, but it may be another environment's. */
-export function warnOfOldNames(resources: readonly Resource[], report: Report): void {
-  const present = new Set(resources.map(({ id }) => id.name));
-  const renamed = new Map(
-    resources.flatMap(({ id, earlier }) => earlier.map(({ name }) => [name, id] as const)),
-  );
-  for (const { root } of resources)
-    for (const node of ['parent', 'resourceGroup'].flatMap((key) => child(root, 'metadata', key) ?? [])) {
-      const now = present.has(textAt(node)) ? undefined : renamed.get(textAt(node));
-      if (!now) continue;
-      const message = `The build renames this ${now.kind} to ${now.name}, and Kustomize leaves references as they are. Patch this one too, or put a variable in both names.`;
-      report.warn('kustomize-rename', node.place, message);
-    }
 }
 
 /** Kustomize goes by the kind alone, and so takes Azure's Deployment for Kubernetes' own. */
@@ -87,7 +78,10 @@ export function addLabelsAndAnnotations(level: Level): void {
 
 /** A document as it leaves the build. Annotations are text, and our own kinds have no use for a namespace. */
 export function finish(root: Mapping): Mapping {
-  const result = isNative(root) ? withNode(root, 'metadata.namespace', undefined) : root;
+  let result = isNative(root) ? withNode(root, 'metadata.namespace', undefined) : root;
+  // Instances know a module by its own name, which is nothing in Azure.
+  const bare = isModule(root) && bareNames.get(child(root, 'metadata', 'name') ?? root);
+  if (bare) result = withNode(result, 'metadata.name', bare);
   const written = child(root, 'metadata', 'annotations');
   if (written?.type !== 'mapping') return result;
   const pairs = entriesOf(written).map(

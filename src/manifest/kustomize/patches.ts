@@ -1,6 +1,6 @@
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { isOurKind, recognise } from '../discover/recognise.ts';
-import { child, entriesOf, itemsOf, mapping, scalar, withNode } from '../source/node.ts';
+import { child, entriesOf, itemsOf, mapping, nodesIn, scalar, withNode } from '../source/node.ts';
 import type { Mapping, Node } from '../source/node.ts';
 import type { ParsedFile } from '../source/parse.ts';
 import { objectsOfFile } from './documents.ts';
@@ -9,7 +9,7 @@ import { isComponent, isSet, listed } from './kustomization.ts';
 import type { Level } from './level.ts';
 import { rootOf, textAt } from './nodes.ts';
 import { attempt, Refusal } from './refusal.ts';
-import { idOf, type Resource } from './resources.ts';
+import { idOf, isNative, type Resource } from './resources.ts';
 import { select } from './select.ts';
 import { isInline } from './sources.ts';
 import { directiveOf, mergeFields } from './strategic-merge.ts';
@@ -27,10 +27,10 @@ function tolerate(level: Level, resource: Resource, step: () => void): void {
 
 /** The one document that a patch without a target is for. */
 function namedBy(level: Level, patch: Mapping): Resource[] {
-  const { resources, progress } = level;
+  const { resources } = level;
   const id = idOf(patch);
   const found = resources.knownAs(id);
-  if (found.length === 1 || (found.length === 0 && progress.isPartial && isForeign(level, patch)))
+  if (found.length === 1 || (found.length === 0 && resources.mayLack(id.kind) && isForeign(level, patch)))
     return found;
   const { place } = child(patch, 'metadata', 'name') ?? patch;
   if (found.length > 0)
@@ -46,9 +46,10 @@ function namedBy(level: Level, patch: Mapping): Resource[] {
 
 function targetsOf(level: Level, target: Node): Resource[] {
   const found = select(level.resources, target);
+  const kind = textAt(target, 'kind');
   // A component is written for many builds, and need not fit each.
-  if (found.length === 0 && !isComponent(level.kustomization) && !level.progress.isPartial)
-    if (isOurKind(level.ours, textAt(target, 'kind')))
+  if (found.length === 0 && !isComponent(level.kustomization) && !level.resources.mayLack(kind))
+    if (isOurKind(level.ours, kind))
       level.report.warn(
         'no-effect',
         target.place,
@@ -77,6 +78,16 @@ function forSelection(patch: Mapping, resource: Resource): Mapping {
   return result;
 }
 
+/** A merge drops every key without a value, and in a `Patch` such a key removes a field. */
+function refuseBlanks({ id, root }: Resource): void {
+  if (id.kind !== 'Patch' || !isNative(root)) return;
+  const nodes = ['spec', 'lifecycle'].flatMap((key) => [...nodesIn(child(root, key))]);
+  const blank = nodes.find((node) => node.type === 'null' && (node.isBlank ?? node.isBare));
+  const message =
+    'Kustomize drops a key without a value when it merges a patch into this document. Write null, or remove the key.';
+  if (blank) throw new Refusal(blank.place, message, 'kustomize-unsupported');
+}
+
 function merge(level: Level, resource: Resource, patch: Mapping, options?: Node): void {
   const { resources, progress, report } = level;
   const directive = directiveOf(patch);
@@ -87,6 +98,7 @@ function merge(level: Level, resource: Resource, patch: Mapping, options?: Node)
     const message = 'Kustomize ignores a patch with "$patch: replace" at its top. Move that line under spec.';
     if (!isForeign(level, resource.root)) report.warn('no-effect', patch.place, message);
   } else {
+    refuseBlanks(resource);
     const [mayRename, mayRetype] = ['allowNameChange', 'allowKindChange'].map((key) =>
       isSet(child(options, key)),
     );

@@ -30,6 +30,7 @@ export interface Resource {
   unsupported?: Fault;
 }
 
+export const ANY_KIND = '*';
 export const NO_NAMESPACE = '_non_namespaceable_';
 const BUILT_IN_GROUP = /^$|\.k8s\.io$/;
 const CLUSTER_SCOPED =
@@ -65,6 +66,8 @@ function duplicate(first: Resource, second: Resource): Fault {
 /** The documents of one kustomization, in the order of their listing. */
 export class Resources {
   readonly all = new Set<Resource>();
+  /** Kinds of which some documents are left out or may have other names, so that to find none proves nothing. */
+  readonly partialKinds = new Set<string>();
   /** By labels, annotations, and every name and kind so far, so that a patch need not look at them all. */
   readonly #byTrait = new Map<string, Set<Resource>>();
   #mayHaveDuplicates = false;
@@ -75,6 +78,10 @@ export class Resources {
     this.all.add(resource);
     for (const id of idsOf(resource)) this.#indexId(id, resource);
     this.#indexPairs(resource, undefined);
+  }
+
+  mayLack(kind: string): boolean {
+    return this.partialKinds.has(kind) || this.partialKinds.has(ANY_KIND);
   }
 
   #index(trait: string, resource: Resource): void {

@@ -1,16 +1,18 @@
 import { posix } from 'node:path';
 import type { TreeEntry } from '../../core/file-tree.ts';
-import type { Fault } from '../diagnostics/report.ts';
+import { Report, type Fault } from '../diagnostics/report.ts';
 import { readFiles } from '../discover/files.ts';
 import { joinPaths, leavesTree, pathAndFolders } from '../discover/paths.ts';
-import type { Folder } from '../discover/scope.ts';
+import { placeOf, scopeOf, type Folder, type Scope } from '../discover/scope.ts';
+import { KUSTOMIZATION_FILES } from '../discover/skim.ts';
 import { inMebibytes, LIMITS } from '../limits.ts';
+import type { Settings } from '../settings.ts';
 import type { Budget } from '../source/budget.ts';
 import type { Decoded } from '../source/decode.ts';
 import { child, type Mapping, type Node } from '../source/node.ts';
 import { parseFile } from '../source/parse.ts';
 import type { Place } from '../source/place.ts';
-import { FILE_NAMES, listed, readKustomization } from './kustomization.ts';
+import { listed, readKustomization } from './kustomization.ts';
 import { textAt } from './nodes.ts';
 import { attempt, Refusal, refusalOf } from './refusal.ts';
 
@@ -43,11 +45,16 @@ export class Sources {
   readonly kustomizations = new Map<string, Mapping | Fault>();
   /** Patches and the like, as opposed to resources. */
   readonly patchFiles = new Set<string>();
+  /** The listed folders that a pattern of `exclude` names. One that only matches their files does not count. */
+  readonly excludedFolders = new Set<string>();
   readonly #entries: ReadonlyMap<string, TreeEntry>;
   readonly #folders: ReadonlySet<string>;
   readonly #texts = new Map<string, Decoded>();
 
-  constructor(private readonly folder: Folder) {
+  constructor(
+    private readonly folder: Folder,
+    private readonly settings: Settings,
+  ) {
     const { entries } = folder.tree;
     this.#entries = new Map(entries.map((entry) => [entry.path, entry]));
     this.#folders = new Set(entries.flatMap(({ path }) => pathAndFolders(path).slice(1)));
@@ -59,9 +66,9 @@ export class Sources {
   async survey(budget: Budget): Promise<void> {
     const entered = new Set([this.folder.path]);
     for (let level = [...entered], depth = 0; level.length > 0 && depth <= LIMITS.nesting; depth++) {
-      const paths = level.flatMap((folder) => FILE_NAMES.map((name) => joinPaths(folder, name)));
+      const paths = level.flatMap((folder) => KUSTOMIZATION_FILES.map((name) => joinPaths(folder, name)));
       for (const path of paths) this.asked.add(path);
-      level = [];
+      const [bases, components] = [new Set<string>(), new Set<string>()];
       for (const [file, source] of await this.read(paths)) {
         const folder = posix.dirname(file);
         const root = attempt(
@@ -71,14 +78,30 @@ export class Sources {
         if (!root) continue;
         this.kustomizations.set(folder, root);
         for (const entry of filesNamedIn(root)) this.patchFiles.add(this.#ask(folder, entry) ?? '');
-        for (const entry of listed(root, 'resources', 'bases', 'components')) {
-          const path = this.#ask(folder, entry);
-          if (path === undefined || !this.#folders.has(path) || entered.has(path)) continue;
-          entered.add(path);
-          level.push(path);
-        }
+        for (const entry of listed(root, 'components')) components.add(this.#ask(folder, entry) ?? '');
+        if (this.excludedFolders.has(folder)) continue;
+        for (const entry of listed(root, 'resources', 'bases')) bases.add(this.#ask(folder, entry) ?? '');
       }
+      const next = [...new Set([...bases, ...components])].filter(
+        (path) => this.#folders.has(path) && !entered.has(path),
+      );
+      const asFiles = next.map((path) => ({ path, type: 'file' as const }));
+      for (const path of this.excludedAmong(asFiles, next).keys()) this.excludedFolders.add(path);
+      level = next.filter((path) => components.has(path) || !this.excludedFolders.has(path));
+      for (const path of level) entered.add(path);
     }
+  }
+
+  /** The patterns hold in each of these folders, as they do in an included one. */
+  excludedAmong(entries: readonly TreeEntry[], folders: readonly string[]): Scope['excluded'] {
+    const { folder, settings } = this;
+    if (settings.exclude.length === 0) return new Map();
+    const more = folders.map((path) => ({
+      text: posix.relative(`/${folder.path}`, `/${path}`) || '.',
+      place: placeOf(folder, path),
+    }));
+    const selection = { ...settings, include: [...settings.include, ...more] };
+    return scopeOf({ ...folder, tree: { ...folder.tree, entries } }, selection, new Report()).excluded;
   }
 
   #ask(from: string, entry: Node): string | undefined {
@@ -144,7 +167,9 @@ export class Sources {
 
   /** `place` is what asks for it. */
   kustomization(folder: string, place: Place): Mapping {
-    const paths = FILE_NAMES.map((name) => joinPaths(folder, name)).filter((path) => this.#entries.has(path));
+    const paths = KUSTOMIZATION_FILES.map((name) => joinPaths(folder, name)).filter((path) =>
+      this.#entries.has(path),
+    );
     for (const path of paths) this.#refuseLinks(path, place);
     const name = this.folder.nameOf(joinPaths(folder, 'kustomization.yaml'));
     if (paths.length === 0)

@@ -1,4 +1,3 @@
-import { imageNamesIn } from '../discover/kustomize.ts';
 import { child, entriesOf, itemsOf, mappingOf, nodesIn, type Node } from '../source/node.ts';
 import { fieldAt } from '../source/place.ts';
 import { listed } from './kustomization.ts';
@@ -25,6 +24,13 @@ const notRun = (what: string, wayOut = 'Use a patch or a variable') =>
 
 const where = ({ all }: Resources, test: (resource: Resource) => boolean) => [...all].filter(test);
 
+/** What `images` may call those in a document. Kustomize finds `containers` in any kind, as in a Container App. */
+const imageNamesIn = (root: Node): string[] =>
+  [...nodesIn(root)]
+    .flatMap((node) => listed(node, 'containers', 'initContainers'))
+    .map((container) => textAt(container, 'image'))
+    .flatMap((image) => [image, image.replace(/@.*/s, ''), image.replace(/(:[^:/@]{0,128})?(@.*)?$/s, '')]);
+
 /** What a replacement selects, by any name. Labels and `reject` could only narrow that. */
 function replacedBy(resources: Resources, replacement: Node): Resource[] {
   return listed(replacement, 'targets').flatMap((target) => {
@@ -49,7 +55,7 @@ const rootsIn = (level: Level, entry: Node) =>
 export function checkGenerators(level: Level): void {
   const { kustomization, resources } = level;
   for (const key of ['helmCharts', 'helmChartInflationGenerator', 'generators'])
-    level.each(listed(kustomization, key), ({ place }) => {
+    level.each(level.isExcluded ? [] : listed(kustomization, key), ({ place }) => {
       const message = `trueup does not run ${key}, which could make manifests. Move this to a folder listed under exclude in trueup.yaml, or ${BUILD_IT}.`;
       throw new Refusal(place, message, 'kustomize-unsupported');
     });
@@ -66,9 +72,13 @@ export function checkGenerators(level: Level): void {
 
 /** These come after all that is run. */
 export function checkTransformers(level: Level): void {
-  const { kustomization, resources, progress } = level;
+  const { kustomization, resources } = level;
   const check = (key: string, reach: (entry: Node) => Iterable<Resource>) =>
     level.each(listed(kustomization, key), (entry) => markUnsupported(reach(entry), entry, notRun(key)));
+  const mayRename = (reached: readonly Resource[]) => {
+    for (const { id } of reached) resources.partialKinds.add(id.kind);
+    return reached;
+  };
 
   let images: (readonly [Resource, string[]])[] | undefined;
   for (const key of ['images', 'imageTags'])
@@ -85,13 +95,10 @@ export function checkTransformers(level: Level): void {
   check('replacements', (entry) => {
     const path = child(entry, 'path');
     const roots = path ? rootsIn(level, path) : [entry];
-    progress.isPartial = true;
-    return roots.flatMap((root) => [root, ...itemsOf(root)]).flatMap((each) => replacedBy(resources, each));
+    const replacements = roots.flatMap((root) => [root, ...itemsOf(root)]);
+    return mayRename(replacements.flatMap((each) => replacedBy(resources, each)));
   });
-  check('transformers', () => {
-    progress.isPartial = true;
-    return resources.all;
-  });
+  check('transformers', () => mayRename([...resources.all]));
   for (const entry of listed(kustomization, 'labels'))
     level.each([child(entry, 'fields') ?? []].flat(), (fields) =>
       markUnsupported(reachedBy(resources, fields), fields, notRun('the fields of labels')),

@@ -16,6 +16,11 @@ export class OverBudget extends Error {
   }
 }
 
+/** Nothing, if the work is too much. The load will tell. */
+export function unlessOverBudget(error: unknown): undefined {
+  if (!(error instanceof OverBudget)) throw error;
+}
+
 /** What one load may still use. A limit for each file would not do, as there can be many files. */
 export class Budget {
   readonly #spent: Record<Measure, number> = { tokens: 0, values: 0, characters: 0, steps: 0 };

@@ -30,6 +30,8 @@ interface Null {
   readonly place: Place;
   /** Its key has not even a colon. */
   readonly isBare?: boolean;
+  /** Nothing follows the colon. */
+  readonly isBlank?: boolean;
 }
 
 /** Its error has been reported, and it causes no more. */

@@ -148,7 +148,7 @@ const STANDARD_TAG = 'tag:yaml.org,2002:';
 function scalarNode({ source, type, tag }: YamlScalar.Parsed, place: Place): Node {
   const isPlain = type === 'PLAIN' && tag !== `${STANDARD_TAG}str`;
   // The test also joins the pieces of a quoted scalar, which take many times its size.
-  if (NULL.test(source) && isPlain) return { type: 'null', place };
+  if (NULL.test(source) && isPlain) return { type: 'null', place, isBlank: source === '' };
   const style = isPlain ? 'plain' : type?.startsWith('BLOCK') ? 'block' : 'quoted';
   return { type: 'scalar', style, text: source, place };
 }

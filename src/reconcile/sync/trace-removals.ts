@@ -201,7 +201,7 @@ function versionLoader(atTip: Inputs, tip: DesiredState, removed: readonly Resou
         file,
         ...(tipFiles.get(files.get(file) ?? '-') ?? []).flatMap(({ path }) => (files.has(path) ? [] : path)),
       ]
-        .map(tip.whyNotRead)
+        .map((each) => tip.whyNotRead(each, desired.routes?.get(file)))
         .find(Boolean);
     // Of a commit with errors, only a plain `orphan` is believed.
     const isSound = !desired.diagnostics.some(isError);
