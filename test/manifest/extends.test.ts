@@ -12,6 +12,14 @@ const loadProd = (own, base, files = {}) =>
   );
 
 describe('extends', () => {
+  test('a key that is left blank keeps what the base says', async () => {
+    const files = {
+      'base/trueup.yaml': 'policy: { maxDeletes: 1 }',
+      'prod/trueup.yaml': `${EXTENDS}policy:\n`,
+    };
+    expect((await loadDesiredState(treeOf(files), { path: 'prod' })).policy.maxDeletes).toBe(1);
+  });
+
   test('defaults and policy lie under ours: mappings merge, lists are replaced and null removes', async () => {
     const loading = loadProd(
       `${EXTENDS}defaults: { location: uksouth, tags: { TEAM: ours, gone: null } }

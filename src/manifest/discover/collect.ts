@@ -185,12 +185,15 @@ function judge(
     const message = 'This reads as one long text. Put a space after each colon.';
     return [{ is: 'faulty', fault: { code: 'syntax', place: root.place, message } }];
   }
+  const repetition = child(root, 'forEach') ?? child(root, 'when');
   return membersOf(root)
     .filter(({ type }) => type !== 'null')
     .map((member) => {
       if (member.type !== 'mapping') return { is: 'foreign', reason: NO_MANIFEST };
       const found = recognise(ours, member);
       if (found.is === 'ours' && child(member, 'sops')) return { is: 'faulty', fault: encrypted(member) };
+      if (found.is === 'ours' && member !== root && repetition)
+        return { is: 'faulty', fault: onList(repetition) };
       if (found.is !== 'foreign') return found;
       const fault = isStrayTail(member) && isMeantForUs() ? strayTail(member) : wrapperFault(ours, member);
       return fault ? { is: 'faulty', fault } : { ...found, root: member };
@@ -244,6 +247,12 @@ function collectFile(
       `This file held resources and now holds no manifest. ${RESTORE}`,
     );
 }
+
+const onList = ({ place }: Node): Fault => ({
+  code: 'unsupported-field',
+  place,
+  message: 'A List cannot be repeated or left out. Put this on each item, or make the items a Module.',
+});
 
 /** Where only some fields are encrypted, the rest still reads as a manifest. */
 const encrypted = (root: Mapping): Fault => ({

@@ -82,7 +82,7 @@ function forSelection(patch: Mapping, resource: Resource): Mapping {
 function refuseBlanks({ id, root }: Resource): void {
   if (id.kind !== 'Patch' || !isNative(root)) return;
   const nodes = ['spec', 'lifecycle'].flatMap((key) => [...nodesIn(child(root, key))]);
-  const blank = nodes.find((node) => node.type === 'null' && (node.isBlank ?? node.isBare));
+  const blank = nodes.find((node) => node.type === 'null' && node.isBlank);
   const message =
     'Kustomize drops a key without a value when it merges a patch into this document. Write null, or remove the key.';
   if (blank) throw new Refusal(blank.place, message, 'kustomize-unsupported');

@@ -32,8 +32,6 @@ interface Null {
   readonly isBlank?: boolean;
   /** Its key has not even a colon. */
   readonly isBare?: boolean;
-  /** Nothing follows the colon. */
-  readonly isBlank?: boolean;
 }
 
 /** Its error has been reported, and it causes no more. */

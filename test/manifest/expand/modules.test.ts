@@ -60,6 +60,14 @@ describe('forEach', () => {
     await only(loadWith('A: a\nemptied:', table('t', {}, rest), user), `error ${code}`);
   });
 
+  it('is an error on a List, and so is when', async () => {
+    for (const rest of [{ forEach: [] }, { when: false }])
+      await only(
+        load({ apiVersion: 'v1', kind: 'List', items: [table('t')], ...rest }),
+        'error unsupported-field',
+      );
+  });
+
   it('is suggested for a slip', async () => {
     expect((await only(load(table('t', {}, { foreach: [] })), 'error unknown-field')).message).toContain(
       'forEach?',
