@@ -1,6 +1,6 @@
 import { own } from '../core/json/value.ts';
 import type { Action } from '../core/plan/change.ts';
-import type { Alike, Departure, Exception, Shown } from './alike.ts';
+import { fieldAt, type Alike, type Column, type Departure, type Exception, type Shown } from './alike.ts';
 import { RISK_IN_WORDS } from './describe.ts';
 
 const MOST_DEPARTURES = 3;
@@ -28,6 +28,16 @@ export function titleOf(verb: string, group: Alike<unknown>, mark = (words: stri
   const [{ action }] = group.members;
   if (action === 'none' || action === 'unknown') return `${verb} ${mark(count)}`;
   return `${verb}: ${mark(`the same change in ${count}`)}${group.columns.length > 0 ? ', with different values' : ''}`;
+}
+
+/** `tags.owner after`. */
+export function headingOf(
+  { members: [first] }: Alike<unknown>,
+  { at, side }: Column,
+  quote: (path: string) => string,
+): string {
+  const when = first.action === 'create' ? '' : side === 'from' ? ' now' : ' after';
+  return quote(fieldAt(first, at).path) + when;
 }
 
 const INSTEAD: Readonly<Record<Action, string>> = {
@@ -68,14 +78,18 @@ function describeDeparture(
   }
 }
 
-/** How an exception differs from its rule, in a line. */
-export function describeException(
-  { group, departures }: Exception<unknown>,
+/** Which an exception is, and how it differs from its rule, in a line. */
+export function describeException<T>(
+  { group, departures }: Exception<T>,
+  nameOf: (item: T) => string,
   quote: (path: string) => string,
 ): string {
+  const [first, ...others] = group.members;
+  const name = nameOf(first.item) + (others.length > 0 ? ` and ${others.length} more` : '');
   const clauses = departures
     .slice(0, MOST_DEPARTURES)
-    .map((departure) => describeDeparture(departure, group.members[0], quote));
+    .map((departure) => describeDeparture(departure, first, quote));
   const more = departures.length - clauses.length;
-  return [...clauses, ...(more > 0 ? [`and ${more} more`] : [])].join('; ') || 'other values';
+  const how = [...clauses, ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+  return `${name}: ${how || 'other values'}`;
 }

@@ -1,7 +1,7 @@
 import { canonical } from '../core/json/value.ts';
 import type { Change, Difference } from '../core/plan/change.ts';
 import { isAbridged } from './describe.ts';
-import { groupsOf } from './groups.ts';
+import { byName, groupsOf } from './groups.ts';
 
 /** Fewer changes than this are read more easily one by one. */
 export const FEWEST_ALIKE = 4;
@@ -9,13 +9,14 @@ const MOST_COLUMNS = 8;
 /** A value sorts changes into groups if so few variants of it cover so large a part of them. */
 const [MOST_VARIANTS, COVERED] = [5, 3 / 4];
 /** A group is at least this many times as large as an exception to it. */
-const RULE_TO_EXCEPTION = 3;
+const RULE_TO_EXCEPTION = 2;
 
 const SIDES = ['from', 'to'] as const;
 export type Side = (typeof SIDES)[number];
 
-/** All that a reader is shown of a change, less its name. What is not shown must not be here, or groups would tell it. */
-export interface Shown extends Pick<Change, 'kind' | 'action' | 'fields'>, Partial<Pick<Change, 'risk'>> {
+/** All that a reader is shown of a change. What is not shown must not be here, or groups would tell it. */
+export interface Shown
+  extends Pick<Change, 'id' | 'kind' | 'action' | 'fields'>, Partial<Pick<Change, 'risk'>> {
   /** What is said beside the fields, such as a reason. Changes are alike only if it is the same. */
   readonly remarks: string;
 }
@@ -48,13 +49,14 @@ export type Departure =
   | { readonly in: 'action' | 'risk' | 'remarks' }
   | { readonly in: Side | 'extra' | 'missing' | 'rating'; readonly path: string };
 
-/** Puts each item into exactly one group. Groups keep the order of the items, but exceptions follow their rule. */
+/** Puts each item into exactly one group. Members are sorted by name. Groups keep the order of the items, but exceptions follow their rule. */
 export function groupAlike<T>(items: readonly T[], shownOf: (item: T) => Shown): Alike<T>[] {
   const positions = new Map(items.map((item, at) => [item, at]));
-  const positionOf = ({ members }: Alike<T>) => positions.get(members[0].item) ?? 0;
-  const members = items.map((item) => ({ ...shownOf(item), item }));
+  const positionOf = ({ members }: Alike<T>) =>
+    members.reduce((least, { item }) => Math.min(least, positions.get(item) ?? 0), Infinity);
+  const members = items.map((item) => ({ ...shownOf(item), item })).sort(byName);
   const groups = groupsOf(members, shapeOf)
-    .flatMap(divide)
+    .flatMap((same) => divide(same))
     .sort((a, b) => positionOf(a) - positionOf(b));
 
   const ruleFor = rulesAmong(groups);
@@ -98,22 +100,27 @@ function inOrderOf<T>(model: Shown, member: Member<T>): Member<T> {
 
 const alone = <T>(member: Member<T>): Alike<T> => ({ members: [member], columns: [], exceptions: [] });
 
-/** Of changes to the same fields: a value that many share makes a group, and one that few share makes a column. */
-function divide<T>(members: readonly Member<T>[]): Alike<T>[] {
+/** Of changes to the same fields: a value that many or most share makes a group, and one that few share makes a column. */
+function divide<T>(members: readonly Member<T>[], fewest = FEWEST_ALIKE): Alike<T>[] {
   const [first, ...others] = members;
-  if (!first || members.length < FEWEST_ALIKE) return members.map(alone);
+  if (!first || members.length < fewest) return members.map(alone);
+  const isMost = ({ length }: readonly Member<T>[]) => length > members.length / 2;
   const aligned = [first, ...others.map((member) => inOrderOf(first, member))] as const;
   const columns: Column[] = [];
   for (const column of first.fields.flatMap((_, at) => SIDES.map((side) => ({ at, side })))) {
     const variants = groupsOf(aligned, (member) => valueOf(fieldAt(member, column.at), column.side));
     if (variants.length === 1) continue;
     const common = variants
-      .filter(({ length }) => length >= FEWEST_ALIKE)
+      .filter((same) => same.length >= FEWEST_ALIKE || isMost(same))
       .sort((a, b) => b.length - a.length)
       .slice(0, MOST_VARIANTS);
     const covered = new Set(common.flat());
-    if (covered.size >= members.length * COVERED)
-      return [...common, aligned.filter((member) => !covered.has(member))].flatMap(divide);
+    if (common.some(isMost) || covered.size >= members.length * COVERED)
+      return [
+        // Three of four stay together, so that the fourth is named as their exception.
+        ...common.flatMap((same) => divide(same, FEWEST_ALIKE - 1)),
+        ...divide(aligned.filter((member) => !covered.has(member))),
+      ];
     columns.push(column);
   }
   return columns.length > MOST_COLUMNS ? members.map(alone) : [{ members: aligned, columns, exceptions: [] }];

@@ -1,4 +1,12 @@
+import { labelOf } from '../core/id.ts';
+
 type Group<T> = [T, ...T[]];
+type Named = Parameters<typeof labelOf>[0];
+
+const { compare } = new Intl.Collator('en', { numeric: true });
+
+/** With numbers in order: t9 before t10. */
+export const byName = (a: Named, b: Named): number => compare(labelOf(a), labelOf(b)) || compare(a.id, b.id);
 
 /** In the order in which each key first appears. */
 export function groupsOf<T>(items: readonly T[], keyOf: (item: T) => string): Group<T>[] {

@@ -2,7 +2,7 @@ import { atCommit } from '../core/commit.ts';
 import type { Action, Change, Difference } from '../core/plan/change.ts';
 import { isError, type Diagnostic } from '../core/diagnostic.ts';
 import { labelOf } from '../core/id.ts';
-import { describeException, titleOf } from './alike-words.ts';
+import { describeException, headingOf, titleOf } from './alike-words.ts';
 import { fieldAt, groupAlike, varies, type Alike, type Side } from './alike.ts';
 import { countActions, describeUnapplied, describeValue, plural, RISK_IN_WORDS, homeOf } from './describe.ts';
 
@@ -89,23 +89,17 @@ function formatGroup(group: Alike<Change>, paint: Paint): string {
     ...fields.map((field, at) => formatField(field, action, (side) => varies(group, at, side), paint)),
     ...remarksOn(change, paint),
     ...(others.length > 0 ? formatMembers(group, paint) : []),
-    ...group.exceptions.map((exception) => {
-      const [{ item }, ...rest] = exception.group.members;
-      const name = placeOf(item) + (rest.length > 0 ? ` and ${rest.length} more` : '');
-      return `${paint('yellow', 'exception, shown below:')} ${name}: ${describeException(exception, inert)}`;
-    }),
+    ...group.exceptions.map(
+      (each) => `${paint('yellow', 'exception, shown below:')} ${describeException(each, placeOf, inert)}`,
+    ),
   ];
   return [title + warning, ...details.map((detail) => `    ${detail}`)].join('\n');
 }
 
 /** Every member, with the values that differ in columns. */
-function formatMembers({ members, columns }: Alike<Change>, paint: Paint): string[] {
-  const [first] = members;
-  const when = (side: Side) => (first.action === 'create' ? '' : side === 'from' ? ' now' : ' after');
-  const headings = [
-    'resources:',
-    ...columns.map(({ at, side }) => inert(fieldAt(first, at).path) + when(side)),
-  ];
+function formatMembers(group: Alike<Change>, paint: Paint): string[] {
+  const { members, columns } = group;
+  const headings = ['resources:', ...columns.map((column) => headingOf(group, column, inert))];
   const rows = members.map((member) => [
     `  ${placeOf(member.item)}`,
     ...columns.map(({ at, side }) => inert(describeValue(fieldAt(member, at)[side]))),

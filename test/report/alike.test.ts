@@ -108,6 +108,42 @@ it('makes a group of each variant that many share, whatever the order of the fie
   expect(headingsOf(commentOn(changes))).toEqual(times(2, () => '🟡 Update: the same change in 5 subnets'));
 });
 
+describe('an odd value of a risky field', () => {
+  const opened = (length, toOf) =>
+    commentOn(
+      times(length, (n) =>
+        update(n, [field('source', 'old', toOf(n), 'disruptive')], { risk: 'disruptive' }),
+      ),
+    );
+
+  it('is the exception to three that agree', () => {
+    expect(opened(4, (n) => (n === 2 ? '*' : 'new'))).toMatch(
+      /in 3 subnets[^]*1 exception[^]*s2` in `rg`: another new value[^]*"\*"/,
+    );
+  });
+
+  it('is set apart from what most have', () => {
+    const text = opened(60, (n) => (n < 44 ? 'new' : n === 50 ? '*' : n));
+    expect(text).toMatch(/in 44 subnets\][^]*16 exceptions[^]*in 16 subnets/);
+    expect(text.replace(/<details>[^]*?<\/details>/g, '')).toContain('"*"');
+  });
+
+  it('is not folded away among many others, as a safe one is', () => {
+    expect(opened(60, Number)).not.toContain('<details>');
+    expect(commentOn(times(60, (n) => update(n, [field('tags.a', 'old', n)])))).toContain('<details>');
+  });
+});
+
+it('names the members of a group in order, with numbers by their value', () => {
+  const changes = [10, 8, 9, 4].map(doomed);
+  const results = changes.map((change) => ({ ...change, result: 'held' }));
+  const held = changes.map((change) => ({ change, approvalNeeded: { fingerprint: 'abc' } }));
+  const namesIn = (text) => text.match(/(?<=net\/)s\d+/g).join();
+  expect(namesIn(formatPlan(changes, (_colour, text) => text))).toBe('s4,s8,s9,s10');
+  expect(namesIn(formatOutcome(results, { deployment: 'trueup' }))).toBe('s4,s8,s9,s10');
+  expect(namesIn(commentOn(held))).toBe('s4,s8,s9,s4,s8,s9,s10');
+});
+
 it('does not take long values for the same because they are cut alike', () => {
   const to = (n) => `${'x'.repeat(300)}${n === 8}`;
   expect(commentOn(times(9, (n) => update(n, [field('tags.a', 'old', to(n))])))).toContain(

@@ -76,9 +76,9 @@ export function formatBody(entry: PreviewedChange, isPublic: boolean, varying: V
 
 /** What `formatBody` shows, less the fingerprint, which each member of a group can have for itself. */
 export function shownInComment(entry: PreviewedChange): Shown {
-  const { kind, action, risk } = entry.change;
+  const { id, kind, action, risk } = entry.change;
   const remarks = paragraphs(formatLead(entry, true), formatStepsAndNotes(entry.change));
-  return { kind, action, risk, fields: fieldsShown(entry.change), remarks };
+  return { id, kind, action, risk, fields: fieldsShown(entry.change), remarks };
 }
 
 const fieldsShown = ({ action, fields }: Change) =>

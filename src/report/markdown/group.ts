@@ -1,4 +1,4 @@
-import { countOf, describeException, titleOf } from '../alike-words.ts';
+import { countOf, describeException, headingOf, titleOf } from '../alike-words.ts';
 import { fieldAt, varies, type Alike, type Column, type Exception, type Member } from '../alike.ts';
 import { plural } from '../describe.ts';
 import { awaitsApproval, type PreviewedChange } from '../preview.ts';
@@ -16,7 +16,7 @@ interface Cells {
   readonly cellOf: (member: Member<PreviewedChange>) => string;
 }
 
-/** Changes that are alike: what they share, the exceptions, and a row for each. What is grave is never folded. */
+/** Changes that are alike: what they share, the exceptions, and a row for each. What is grave is never folded, nor are values that carry a risk. */
 export function sectionOfGroup(
   group: Group,
   { isPublic, isGrave }: { isPublic: boolean; isGrave: boolean },
@@ -29,7 +29,9 @@ export function sectionOfGroup(
   const holds = holdsOf(group);
   const columns = [...group.columns.map((column) => valuesOf(group, column)), ...holds];
   const isTable = columns.length > 0;
-  const isFolded = !isGrave && members.length > (isTable ? MOST_UNFOLDED_ROWS : MOST_UNFOLDED_NAMES);
+  const isRisky = group.columns.some(({ at }) => fieldAt(members[0], at).risk !== 'safe');
+  const isFolded =
+    !isGrave && !isRisky && members.length > (isTable ? MOST_UNFOLDED_ROWS : MOST_UNFOLDED_NAMES);
 
   const above = paragraphs(
     `#### ${titleOf(VERBS[action], group, (count) => link(count, url))}`,
@@ -63,13 +65,12 @@ function sharedUrl({ members }: Group, path: string): string | undefined {
   return members.every(({ item }) => item.urlOf(path) === url) ? url : undefined;
 }
 
-function valuesOf(group: Group, { at, side }: Column): Cells {
-  const [first] = group.members;
-  const { path } = fieldAt(first, at);
+function valuesOf(group: Group, column: Column): Cells {
+  const { at, side } = column;
+  const { path } = fieldAt(group.members[0], at);
   const url = sharedUrl(group, path);
-  const when = first.action === 'create' ? '' : side === 'from' ? ' now' : ' after';
   return {
-    heading: link(code(shortPath(path)), url) + when,
+    heading: headingOf(group, column, (whole) => link(code(shortPath(whole)), url)),
     cellOf(member) {
       const [from, to] = valueCells(fieldAt(member, at));
       return side === 'from' ? from : link(to, url ? undefined : member.item.urlOf(path));
@@ -86,11 +87,8 @@ function holdsOf({ members }: Group): Cells[] {
 
 function formatExceptions({ exceptions }: Group): string | false {
   const count = exceptions.reduce((sum, { group }) => sum + group.members.length, 0);
-  const describe = (exception: Exception<PreviewedChange>) => {
-    const [{ item }, ...others] = exception.group.members;
-    const name = nameInComment(item.change) + (others.length > 0 ? ` and ${others.length} more` : '');
-    return `${name}: ${describeException(exception, code)}.`;
-  };
+  const describe = (exception: Exception<PreviewedChange>) =>
+    `${describeException(exception, ({ change }) => nameInComment(change), code)}.`;
   return (
     count > 0 &&
     paragraphs(`⚠️ **${plural(count, 'exception')}**, shown separately:`, list(exceptions.map(describe)))

@@ -52,6 +52,7 @@ export function formatOutcome(
   const sections = groupAlike(
     present.flatMap(([, members]) => members),
     (each) => ({
+      id: each.id,
       kind: each.kind,
       action: each.action,
       fields: [],

@@ -3,7 +3,7 @@ import { describeLine, isError } from '../../core/diagnostic.ts';
 import { labelOf } from '../../core/id.ts';
 import { groupAlike, type Alike } from '../alike.ts';
 import { countActions, describeUnapplied, plural } from '../describe.ts';
-import { groupsOf } from '../groups.ts';
+import { byName, groupsOf } from '../groups.ts';
 import {
   awaitsApproval,
   isImpossible,
@@ -207,6 +207,7 @@ function withSharedReasons(groups: readonly Group[]): Map<Group, Group> {
 
 function named(entries: readonly PreviewedChange[]): string {
   const names = entries
+    .toSorted((a, b) => byName(a.change, b.change))
     .slice(0, MOST_NAMED)
     .map(({ change }) => `${change.action === 'none' ? '' : `${change.action} `}${nameInComment(change)}`);
   return (
