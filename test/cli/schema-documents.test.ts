@@ -46,6 +46,11 @@ test('every example is valid', () => {
 
 describe('Ajv and the editor both', () => {
   test.each([
+    ['a namespace, for Kustomize', server('metadata: { name: a, namespace: b }')],
+    ['a Kustomize patch that deletes', server('$patch: delete')],
+    ['one that deletes a Patch', document('Patch', '$patch: delete')],
+    ['one that replaces a mapping', server('spec: { $patch: replace, sku: { $patch: replace } }')],
+    ['one that edits inputs', inputs('{ $patch: merge, a: { $patch: delete } }')],
     ['a choice in another case', server('spec: { sku: { tier: BURSTABLE } }')],
     ['a version that is newer than the schema', server('spec: { properties: { version: 19 } }')],
     ['the same in quotes', server('spec: { properties: { version: "19" } }')],

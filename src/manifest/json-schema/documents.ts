@@ -5,7 +5,7 @@ import { NATIVE_API_VERSION } from '../dialects/native/index.ts';
 import { DOCUMENTS, INPUT, type DocumentKind, type REPETITION } from '../expand/documents.ts';
 import { HELP } from './help.ts';
 import { bodyOf, has, patchedBodyOf, VERSION, type Kind } from './kinds.ts';
-import { orExpression, ownFields, use, withProperties } from './shapes.ts';
+import { DIRECTIVE, orExpression, ownFields, use, withProperties } from './shapes.ts';
 
 export const DOCUMENT_KINDS = Object.keys(DOCUMENTS) as DocumentKind[];
 
@@ -35,6 +35,7 @@ export function resourceOf(kinds: readonly Kind[]): JsonObject {
   const textOrRef = (description: string) => ({ description, anyOf: [use('textOrRef')] });
   const envelope = envelopeOf(ENVELOPE, '', {
     'metadata.name': textOrRef(HELP['metadata.name']),
+    'metadata.namespace': { description: HELP['metadata.namespace'], anyOf: [use('text')] },
     'metadata.scope': textOrRef(HELP['metadata.scope']),
   });
   return { ...envelope, allOf: kinds.map(bodyOf) };
@@ -58,6 +59,9 @@ const MEMBER: JsonObject = {
   then: use('document'),
 };
 
+/** What a Kustomize patch deletes, it only names. */
+const needs = (key: string): JsonObject => ({ if: { required: ['$patch'] }, else: { required: [key] } });
+
 /** That of a Module needs the definition `document`. */
 export function documentOf(name: DocumentKind, kinds: readonly Kind[]): JsonObject {
   const envelope = (more: Record<string, JsonObject>) => envelopeOf(DOCUMENTS[name], `${name}.`, more);
@@ -67,7 +71,8 @@ export function documentOf(name: DocumentKind, kinds: readonly Kind[]): JsonObje
         'spec.inputs': {
           description: HELP['Module.spec.inputs'],
           ...orExpression('object'),
-          additionalProperties: { ...ownFields(INPUT, 'input.'), required: ['type'] },
+          patternProperties: DIRECTIVE,
+          additionalProperties: { ...ownFields(INPUT, 'input.'), ...needs('type') },
         },
         'spec.resources': {
           description: HELP['Module.spec.resources'],
@@ -80,7 +85,7 @@ export function documentOf(name: DocumentKind, kinds: readonly Kind[]): JsonObje
     case 'Patch':
       return {
         ...envelope({ lifecycle: ownFields(LIFECYCLE, 'lifecycle.') }),
-        required: ['target'],
+        ...needs('target'),
         allOf: kinds.map(patchedBodyOf),
       };
   }

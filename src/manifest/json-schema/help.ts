@@ -11,6 +11,7 @@ export const HELP = {
   'metadata.scope': 'What it hangs on, in place of a resource group: an id or a ref.',
   'metadata.resourceGroup': 'Its resource group, unless that is the default of trueup.yaml.',
   'metadata.subscription': "Its subscription's id, unless that is the default.",
+  'metadata.namespace': 'Only under Kustomize, to tell apart two documents of one kind and name.',
   dependsOn: 'Kind/name or ids of what must come first, where no reference shows it.',
   connectionSecret: 'The Key Vault secret to which trueup writes how to connect to this server or cluster.',
   lifecycle: 'How trueup treats this resource.',

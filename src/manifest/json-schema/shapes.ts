@@ -10,6 +10,8 @@ type Where = 'body' | 'envelope';
 
 /** `${NAME}` or `${{ }}`. */
 const VARIABLE = '\\$\\{';
+/** Any mapping of a Kustomize patch may have this key. */
+export const DIRECTIVE: JsonObject = { '^\\$patch$': {} };
 export const use = (name: string): JsonObject => ({ $ref: `#/definitions/${name}` });
 
 /** JSON Schema has no flag for case. */
@@ -61,7 +63,13 @@ function alternatives(shape: Shape, where: Where): JsonObject[] {
     case 'array':
       return [{ ...orExpression('array'), items: schemaOf(shape.items, where) }, ...ref];
     case 'map':
-      return [{ ...orExpression('object'), additionalProperties: schemaOf(shape.items, where) }];
+      return [
+        {
+          ...orExpression('object'),
+          patternProperties: DIRECTIVE,
+          additionalProperties: schemaOf(shape.items, where),
+        },
+      ];
     case 'object':
       return [
         objectOf(shape, where),
@@ -115,7 +123,7 @@ export function objectOf(shape: ShapeOf<'object'>, where: Where): JsonObject {
   return {
     ...orExpression('object'),
     properties: Object.fromEntries(properties),
-    patternProperties: { [VARIABLE]: {} },
+    patternProperties: { [VARIABLE]: {}, ...DIRECTIVE },
     additionalProperties: shape.open === true,
   };
 }
