@@ -32,7 +32,7 @@ describe('a folder', () => {
 
   test.each([
     ['a base that they extend and include', ESTATE, ['dev', 'envs/eu/prod']],
-    ['a base that they only include', { ...BASE, ...both(including('../base')) }, two],
+    ['a base that they only include', { ...BASE, ...both(including('../base')) }, ['base', ...two]],
     [
       'one environment and a base',
       { 'base/a.yaml': wall('a'), 'dev/trueup.yaml': including('../base') },
@@ -60,7 +60,24 @@ describe('a folder', () => {
       two,
     ],
     ['the same without a base', { ...apart, 'prod/trueup.yaml': 'extends: ../dev/trueup.yaml' }, two],
-    ['a stray trueup.yaml in one', { ...apart, 'dev/old/trueup.yaml': settings() }, two],
+    ['a stray trueup.yaml in one', { ...apart, 'dev/old/trueup.yaml': settings() }, ['dev/old', ...two]],
+    ['a single one', { 'sub/trueup.yaml': settings(), 'sub/a.yaml': wall('a') }, ['sub']],
+    ['settings of its own that none extends', { ...root, ...ESTATE }, ['dev', 'envs/eu/prod', '.']],
+    [
+      'a file of the base that all exclude',
+      { ...BASE, ...both(environment('a', '..', { exclude: ['wall.yaml'] })) },
+      two,
+    ],
+    [
+      'manifests that the shared settings exclude',
+      {
+        'trueup.yaml': settings({ exclude: ['attic'] }),
+        'attic/a.yaml': wall('a'),
+        'base/a.yaml': wall('a'),
+        ...both(onRoot),
+      },
+      two,
+    ],
     ['one in a dot folder', { ...apart, '.old/trueup.yaml': settings() }, two],
     [
       'one whose settings do not parse',
@@ -93,10 +110,7 @@ describe('a folder', () => {
 
   test.each([
     ['no other trueup.yaml', { ...root, 'a.yaml': wall('a') }],
-    ['settings of its own that none extends', { ...root, ...ESTATE }],
-    ['a single stray trueup.yaml', { 'sub/trueup.yaml': settings(), 'sub/a.yaml': wall('a') }],
-    ['manifests beside two stray ones', { ...apart, 'a.yaml': wall('b') }],
-    ['a broken manifest beside two stray ones', { ...apart, 'a.yaml': 'apiVersion: trueup/v1\nkind: [' }],
+    ['settings of its own above stray ones', { ...root, ...apart }],
   ])('with %s is one deployment', async (_what, files) => {
     expect(await findEnvironments(folderWith(files))).toBeUndefined();
   });
@@ -141,7 +155,7 @@ describe('validate, above several environments,', () => {
     ]);
   });
 
-  test('warns of each manifest that none reads, and of nothing else', async () => {
+  test('fails for each manifest that none reads, and for nothing else', async () => {
     const files = {
       ...ESTATE,
       'dev/trueup.yaml': environment('dev', '..', { exclude: ['draft.yaml'] }),
@@ -149,17 +163,106 @@ describe('validate, above several environments,', () => {
       'compose.yaml': 'services: {}',
       'qa/broken.yaml': 'apiVersion: trueup/v1\nkind: [',
       'qa/module.yaml': stringify(manifest('Module', 'team', { resources: [] })),
-      'qa/trueup.yml': environment('qa'),
       'qa/wall.yaml': wall('qa'),
     };
     const { exitCode, json } = await runJson(['validate', folderWith(files)]);
     expect([exitCode, ...json.diagnostics.map(({ code, file }) => `${code} ${file}`)]).toEqual([
-      0,
+      1,
       'unchecked qa/broken.yaml',
       'unchecked qa/module.yaml',
-      'unchecked qa/trueup.yml',
       'unchecked qa/wall.yaml',
     ]);
+  });
+
+  const broken = wall('a', { securityRulez: [] });
+  const errorsIn = async (files) => {
+    const { exitCode, json } = await runJson(['validate', folderWith(files)]);
+    const errors = json.diagnostics.filter(({ severity }) => severity === 'error');
+    expect(exitCode).toBe(errors.length > 0 ? 1 : 0);
+    return errors.map(({ code, file, message }) => `${code} ${file} ${message}`);
+  };
+
+  test.each([
+    [
+      'a misspelt trueup.yaml',
+      { ...ESTATE, 'qa/trueup.yml': environment('qa') },
+      /^near-miss qa\/trueup.yml/m,
+    ],
+    [
+      'one that is no YAML by its name',
+      { ...ESTATE, 'qa/trueup.yam': environment('qa') },
+      /^near-miss qa\/trueup.yam/m,
+    ],
+    [
+      'a deployment at the top that another extends',
+      { 'trueup.yaml': settings(), 'net/a.yaml': broken, 'preview/trueup.yaml': 'extends: ../trueup.yaml' },
+      /^unknown-field net\/a.yaml .* This is in the top folder\. .*include net\/a.yaml/,
+    ],
+    [
+      'one that a deployment at the top excludes',
+      {
+        'trueup.yaml': settings({ exclude: ['base', 'dev'] }),
+        ...BASE,
+        'dev/trueup.yaml': environment(undefined),
+      },
+      /^unset-variable base\/wall.yaml .* This is in dev\.$/,
+    ],
+    [
+      'one that another pins',
+      {
+        'staging/trueup.yaml': settings(),
+        'staging/a.yaml': broken,
+        'prod/trueup.yaml': including({ path: '../staging', commit: 'a'.repeat(40) }),
+      },
+      /^unknown-field staging\/a.yaml/m,
+    ],
+    [
+      'the settings of one that another includes',
+      { 'dev/trueup.yaml': 'policy: { aprove: [] }', 'prod/trueup.yaml': including('../dev') },
+      /^unknown-field dev\/trueup.yaml/,
+    ],
+    [
+      'one on a base, which another extends and includes',
+      {
+        ...BASE,
+        'dev/trueup.yaml': environment(undefined),
+        'prod/trueup.yaml': environment('prod', '..', {
+          extends: '../dev/trueup.yaml',
+          include: ['../base', '../dev'],
+        }),
+      },
+      /^unset-variable .* This is in dev\./,
+    ],
+  ])('fails for %s', async (_what, files, error) => {
+    expect((await errorsIn(files)).join('\n')).toMatch(error);
+  });
+
+  test('gives two ways out for a base that is only included and fails alone', async () => {
+    const dev = { 'dev/trueup.yaml': settings({ include: ['../base'], variables: { ENV: 'dev' } }) };
+    expect(await errorsIn({ ...BASE, ...dev })).toEqual([
+      expect.stringMatching(/in base\. .*name its trueup.yaml under extends, or remove that file\.$/),
+    ]);
+    expect(await errorsIn({ ...BASE, 'dev/trueup.yaml': environment('dev') })).toEqual([]);
+    expect(await errorsIn({ 'base/wall.yaml': BASE['base/wall.yaml'], ...dev })).toEqual([]);
+  });
+
+  test('says how to have folders with stray settings read as one deployment, as render reads them', async () => {
+    const placed = (name, more) =>
+      stringify({
+        ...nsg(name),
+        metadata: { name, resourceGroup: 'rg' },
+        spec: { location: 'uksouth' },
+        ...more,
+      });
+    const files = {
+      'net/trueup.yaml': settings(),
+      'net/a.yaml': placed('a'),
+      'app/trueup.yaml': settings(),
+      'app/b.yaml': placed('b', { dependsOn: ['NetworkSecurityGroup/a'] }),
+    };
+    expect(await errorsIn(files)).toEqual([expect.stringMatching(/put a trueup.yaml at the top\.$/)]);
+    expect(await errorsIn({ ...files, 'trueup.yaml': '' })).toEqual([]);
+    expect(await runCli(['render', folderWith(files)])).toMatchObject({ exitCode: 0 });
   });
 
   test('reads a pin, and says so if nothing reads the base as it is now', async () => {
@@ -208,7 +311,11 @@ describe('validate, above several environments,', () => {
 
   test('builds each Kustomize overlay, and knows its base and its patches for read', async () => {
     const overlay = (ENV) => ({
-      [`overlays/${ENV}/trueup.yaml`]: settings({ kustomize: true, variables: { ENV } }),
+      [`overlays/${ENV}/trueup.yaml`]: settings({
+        extends: '../../base/trueup.yaml',
+        kustomize: true,
+        variables: { ENV },
+      }),
       [`overlays/${ENV}/kustomization.yaml`]: 'resources: [../../base]\npatches: [{ path: patch.yaml }]',
       [`overlays/${ENV}/patch.yaml`]: wall('wall-${ENV}', { tags: { a: ENV } }),
     });

@@ -18,7 +18,7 @@ export async function validate(folder: string, options: ValidateOptions): Promis
     options.base === undefined
       ? undefined
       : { folder: options.base, layout: await findEnvironments(options.base) };
-  const layout = await findEnvironments(folder, base?.layout !== undefined);
+  const layout = await findEnvironments(folder);
   if (!layout) {
     const checked = await check(folder, base?.folder);
     return resultOf(folder, options, checked, (paint) => [verdictOn(checked, paint)]);

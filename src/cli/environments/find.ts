@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { resemblesSettings } from '../../manifest/discover/files.ts';
 import { isManifestFile, SETTINGS_FILE } from '../../manifest/index.ts';
 import { treeBelow } from '../load-folder.ts';
 import { candidateAt, filesBelow, isWithin, manifestsAmong, type Candidate } from './survey.ts';
@@ -10,58 +11,54 @@ export interface Layout {
   readonly shared: readonly { readonly path: string; readonly usedBy: readonly string[] }[];
   /** Manifests that no environment reads. One that is pinned is read, but as it was at some commit. */
   readonly unread: readonly { readonly file: string; readonly isPinned: boolean }[];
+  /** Without that, these could be the folders of one deployment, with stray settings. */
+  readonly isDeliberate: boolean;
+  /** For an environment that may have been meant as a base: why it is none, and how to make it one. */
+  readonly hints: ReadonlyMap<string, string>;
 }
-
-const isSettings = (file: string) => posix.basename(file) === SETTINGS_FILE;
 
 /**
  * Nothing if the folder is one deployment. That is told from the settings and from where files lie,
  * and never from whether manifests are valid, so that a mistake in one cannot take it out of the check.
- * `isKnown` is for a folder that held environments before.
  */
-export async function findEnvironments(dir: string, isKnown = false): Promise<Layout | undefined> {
+export async function findEnvironments(dir: string): Promise<Layout | undefined> {
   const { tree, path: top } = await treeBelow(dir);
-  const files = filesBelow(tree, top).filter(isManifestFile);
-  const folders = files.filter(isSettings).map((file) => posix.dirname(file));
-  if (folders.every((path) => path === top)) return undefined;
+  const nameOf = (path: string) => posix.relative(top, path) || '.';
+  const found = filesBelow(tree, top);
+  // A misspelt trueup.yaml counts, so that loading its folder tells of it.
+  const folders = new Set(found.filter(resemblesSettings).map((file) => posix.dirname(file)));
+  if ([...folders].every((path) => path === top)) return undefined;
 
   const all: Candidate[] = [];
   for (const path of folders) all.push(await candidateAt(tree, path));
-  const isExtended = (one: Candidate) => all.some((other) => other.extends(one));
-  const root = all.find(({ path }) => path === top);
-  if (root && !isExtended(root)) return undefined;
+  const isDeliberate = all.some((one) => one.path !== top && one.isDeliberate);
+  if (folders.has(top) && !isDeliberate) return undefined;
 
-  // Settings above the folders that extend them would take those in, if they were a deployment's.
-  const parents = new Set(
-    all.filter((one) => all.some((other) => isBelow(other, one) && other.extends(one) && one.takes(other))),
-  );
-  const uses = (user: Candidate, used: Candidate) =>
-    user.takes(used) && !(parents.has(user) && isBelow(used, user));
-  const free = all.filter((one) => !all.some((other) => uses(other, one) && !uses(one, other)));
-  const certain = free.filter(
-    (one) => !isExtended(one) || (!parents.has(one) && (one.includes || one.builds)),
-  );
+  const files = found.filter((file) => isManifestFile(file) && !resemblesSettings(file));
+  const environments: Candidate[] = [];
+  const hints = new Map<string, string>();
+  const add = (one: Candidate, hint?: string) => {
+    environments.push(one);
+    if (hint) hints.set(nameOf(one.path), `If that is only a base, ${hint}.`);
+  };
+  for (const one of all) {
+    const heirs = all.filter((other) => other.extends(one) && !one.extends(other));
+    if (heirs.length === 0) {
+      const isIncluded = all.some((other) => other.takes(one));
+      add(one, isIncluded ? `name its ${SETTINGS_FILE} under extends, or remove that file` : undefined);
+    } else if (one.readsOutside) {
+      add(one, 'let it read no folder outside its own');
+    } else {
+      const others = [...heirs, ...all.filter((other) => other !== one && isWithin(other.path, one.path))];
+      const isOwn = (file: string) =>
+        one.reads(file) && !others.some((each) => each.reads(file) || each.pins(file) || each.excludes(file));
+      const [own] = await manifestsAmong(tree, top, files.filter(isOwn));
+      if (own) add(one, `include ${nameOf(own)} in a folder that extends it, or exclude that file`);
+    }
+  }
 
-  const isLeftBy = (readers: readonly Candidate[]) => (file: string) =>
-    !root?.excludes(file) && !readers.some((one) => one.reads(file) || one.excludes(file));
-  const left = await manifestsAmong(
-    tree,
-    top,
-    files.filter((file) => !isSettings(file)).filter(isLeftBy(certain)),
-  );
-  // One that is only extended is an environment too if it has manifests, as dev is when staging extends it.
-  const owns = (one: Candidate, file: string) =>
-    !certain.some((other) => other.pins(file)) &&
-    (parents.has(one) ? posix.dirname(file) === one.path : isWithin(file, one.path));
-  const environments = free.filter((one) => certain.includes(one) || left.some((file) => owns(one, file)));
-  const unread = left.filter(isLeftBy(environments));
-
-  // A deployment needs no trueup.yaml, and may hold stray ones. Any one of these signs could be chance.
-  const signs = [environments.length > 1, environments.some((one) => one.includes), unread.length === 0];
-  const isSure = isKnown || all.some((one) => one.isDeliberate) || signs.filter(Boolean).length > 1;
-  if (!isSure || environments.length === 0) return undefined;
-
-  const nameOf = (path: string) => posix.relative(top, path) || '.';
+  const isUnread = (file: string) =>
+    !environments.some((one) => one.reads(file)) && !all.some((one) => one.excludes(file));
   const namesOf = (some: readonly Candidate[]) => some.map(({ path }) => nameOf(path));
   return {
     environments: namesOf(environments),
@@ -71,11 +68,11 @@ export async function findEnvironments(dir: string, isKnown = false): Promise<La
         path: nameOf(one.path),
         usedBy: namesOf(environments.filter((other) => other.takes(one) || other.extends(one))),
       })),
-    unread: unread.map((file) => ({
+    unread: (await manifestsAmong(tree, top, files.filter(isUnread))).map((file) => ({
       file: nameOf(file),
       isPinned: environments.some((one) => one.pins(file)),
     })),
+    isDeliberate,
+    hints,
   };
 }
-
-const isBelow = (inner: Candidate, outer: Candidate) => inner !== outer && isWithin(inner.path, outer.path);

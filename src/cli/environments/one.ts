@@ -5,9 +5,9 @@ import { findEnvironments } from './find.ts';
 
 /** For a command that works on one deployment. Read as one, several would give errors that explain nothing. */
 export async function requireOneEnvironment(dir: string): Promise<void> {
-  const { environments = ['.'] } = (await findEnvironments(dir)) ?? {};
-  if (environments.includes('.')) return;
-  const folders = listOf(environments.map((path) => join(dir, path)));
+  const layout = await findEnvironments(dir);
+  if (!layout?.isDeliberate || layout.environments.includes('.')) return;
+  const folders = listOf(layout.environments.map((path) => join(dir, path)));
   throw new UsageError(
     `This command reads one environment at a time. Give it one of these folders: ${folders}.`,
   );

@@ -14,10 +14,9 @@ import {
 /** A folder with a trueup.yaml, and what that makes of the tree. All paths are the tree's. */
 export interface Candidate {
   readonly path: string;
-  /** It includes a folder that is not its own. */
-  readonly includes: boolean;
-  readonly builds: boolean;
-  /** It has `extends`, a pin or `kustomize`, which nobody writes in a file that is not meant to count. */
+  /** By `include` or a kustomization, neither of which is inherited. */
+  readonly readsOutside: boolean;
+  /** It has `extends`, `include` or `kustomize`, which nobody writes in a file that is not meant to count. */
   readonly isDeliberate: boolean;
   readonly extends: (other: Candidate) => boolean;
   /** Whether it takes in the other's folder, at a pin or not. */
@@ -46,7 +45,6 @@ export async function candidateAt(tree: FileTree, path: string): Promise<Candida
   const { pins, settings, folder } = inputs;
   const { covered = [], excluded = new Set<string>() } = selectionOf(inputs) ?? {};
   const [named, inScope] = [new Set(inputs.named), new Set(covered.map((entry) => entry.path))];
-  const included = [...pins.keys()].filter((root) => root !== path);
   const builds = settings.kustomize !== undefined;
   // Of a folder that a build enters, only what it lists is read.
   const listed = builds ? inputs.named.filter((file) => !settings.extended.includes(file)) : [];
@@ -56,10 +54,10 @@ export async function candidateAt(tree: FileTree, path: string): Promise<Candida
   const isPinned = (file: string) => folder.commitOf?.(file) !== undefined;
   return {
     path,
-    includes: included.some((root) => !isWithin(root, path)),
-    builds,
-    isDeliberate: builds || settings.extended.length > 0 || [...pins.values()].some(Boolean),
-    extends: (other) => settings.extended.includes(settingsOf(other)),
+    readsOutside: [...pins.keys(), ...listed].some((each) => !isWithin(each, path)),
+    isDeliberate: builds || settings.extended.length + settings.include.length > 0,
+    extends: (other) =>
+      settings.extended.some((file) => resemblesSettings(file) && posix.dirname(file) === other.path),
     takes: (other) =>
       other.path !== path &&
       (named.has(other.path) || (isInRoots(other.path) && !excluded.has(settingsOf(other)))),
@@ -69,12 +67,12 @@ export async function candidateAt(tree: FileTree, path: string): Promise<Candida
   };
 }
 
-/** Those of the files that hold manifests, or what was meant to be a manifest or settings. */
+/** Those of the files that hold manifests, or what was meant to be a manifest. */
 export async function manifestsAmong(tree: FileTree, top: string, files: readonly string[]) {
   if (files.length === 0) return [];
   const wanted = new Set(files);
   const entries = tree.entries.filter(({ path }) => wanted.has(path));
   const found = await loadDesiredState({ ...tree, entries }, { path: top });
   const faulty = found.diagnostics.filter(isError).map(({ file }) => file);
-  return [...new Set([...found.files, ...faulty, ...files.filter(resemblesSettings)])].sort();
+  return [...new Set([...found.files, ...faulty])].sort();
 }
