@@ -51,8 +51,10 @@ export function createSource(options: SourceOptions): Source {
 
   async function revision(range: CommitRange, commit: string): Promise<Revision> {
     const store = await opened();
-    const [entries, [text = '']] = await store.withCommits(range, (reader) =>
-      Promise.all([reader.listTree(commit), reader.commits([commit])]),
+    // The commit first, as reading it tells best what is wrong with an id.
+    const [[text = ''], entries] = await store.withCommits(
+      range,
+      async (reader) => [await reader.commits([commit]), await reader.listTree(commit)] as const,
     );
     // Readers order a tree differently, and what is built from it must not depend on which ran.
     entries.sort((a, b) => (a.path < b.path ? -1 : 1));

@@ -1,7 +1,7 @@
 import { devNull, tmpdir } from 'node:os';
 import { simpleGit, type SimpleGit } from 'simple-git';
 import type { TreeEntry } from '../core/file-tree.ts';
-import { MissingObjectError } from '../reconcile/ports/source.ts';
+import { WrongTypeError } from '../reconcile/ports/source.ts';
 import { decodeCommit } from './commit.ts';
 import type { Reader } from './store.ts';
 import { entryTypeOf } from './tree.ts';
@@ -86,7 +86,7 @@ async function readObjects(
     offset = start;
     if (found === 'missing') return undefined;
     const end = start + Number(size);
-    if (found && found !== type) throw new MissingObjectError(`${id} is no ${type}.`);
+    if (found && found !== type) throw new WrongTypeError(`${id} is no ${type}.`);
     if (!found || end >= output.length) throw new Error(`The object ${id} is not a whole ${type}.`);
     offset = end + 1;
     return output.subarray(start, end);

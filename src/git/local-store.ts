@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../core/error.ts';
-import { MissingObjectError } from '../reconcile/ports/source.ts';
+import { MissingObjectError, WrongTypeError } from '../reconcile/ports/source.ts';
 import { isMissingObject, readerOf, tipIn } from './local-git.ts';
 import type { Store } from './store.ts';
 
@@ -13,6 +13,7 @@ export function localStore(path: string): Store {
     tip: async (ref) => tipIn(await findGitDirectory(path), ref),
     async withCommits({ commit }, read) {
       return read(readerOf(await findGitDirectory(path))).catch((error: unknown) => {
+        if (error instanceof WrongTypeError) throw error;
         const isMissing = error instanceof MissingObjectError || isMissingObject(error);
         throw new (isMissing ? MissingObjectError : Error)(
           `Could not read commit ${commit} from ${path}: ${messageOf(error)}`,

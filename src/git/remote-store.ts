@@ -1,5 +1,5 @@
 import { messageOf } from '../core/error.ts';
-import { MissingObjectError, TooLargeError } from '../reconcile/ports/source.ts';
+import { MissingObjectError, WrongTypeError, TooLargeError } from '../reconcile/ports/source.ts';
 import { decodeCommit } from './commit.ts';
 import { exchangeWith } from './http.ts';
 import { assertEntries, LIMITS, TooManyEntriesError, type Limits } from './limits.ts';
@@ -62,7 +62,7 @@ export function remoteStore(url: string, options: RemoteOptions): Store {
     async function read(type: string, id: string, download = downloadCommits): Promise<Buffer> {
       const object = (cache.holding(id) ?? (await download())).read(id);
       if (!object) throw new Error(`the server sent no ${type} ${id}.`);
-      if (object.type !== type) throw new MissingObjectError(`${id} is no ${type}.`);
+      if (object.type !== type) throw new WrongTypeError(`${id} is no ${type}.`);
       return object.bytes;
     }
 
@@ -93,6 +93,7 @@ export function remoteStore(url: string, options: RemoteOptions): Store {
   }
 
   const failure = (subject: string) => (error: unknown) => {
+    if (error instanceof WrongTypeError) throw error;
     const message = `Could not read ${subject} from ${url}: ${messageOf(error)}`;
     if (error instanceof MissingObjectError) throw new MissingObjectError(message);
     if (!(error instanceof TooLargeError)) throw new Error(message);

@@ -1,11 +1,47 @@
 import { isError } from '../core/diagnostic.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
+import type { Manifest } from './dialects/dialect.ts';
+import type { Variables } from './expand/variables.ts';
 import type { DesiredState, Inputs } from './index.ts';
-import { nodesIn, textIn } from './source/node.ts';
+import { child, entriesOf, itemsOf, nodesIn, textIn, type Node } from './source/node.ts';
 import { fieldAt } from './source/place.ts';
 
 /** Every dialect's way to say what becomes of a removed resource has one of these in it, even with a typo. */
 const DELETION_WORDS = /orphan|deletion|lifecycle|managementPolicies|reconcile-policy|detach|observe/i;
+
+const isComputed = (node: Node | undefined) => [...nodesIn(node)].some((each) => textIn(each).includes('${'));
+
+/** A `lifecycle` that is written out shows by its keys whether it is about deletion. */
+const isDeletionKey = ([key, value]: [string, Node]) =>
+  DELETION_WORDS.test(key) && !(key === 'lifecycle' && value.type === 'mapping');
+
+const mentionsDeletion = (node: Node | undefined) =>
+  [...nodesIn(node)].some((each) => DELETION_WORDS.test(textIn(each)) || entriesOf(each).some(isDeletionKey));
+
+function hasComputedPolicy(node: Node): boolean {
+  if (node.type === 'list') return node.items.some(hasComputedPolicy);
+  if (node.type !== 'mapping') return textIn(node).includes('${') && mentionsDeletion(node);
+  for (const entry of node.entries)
+    if (isDeletionKey(entry) ? isComputed(entry[1]) : hasComputedPolicy(entry[1])) return true;
+  return false;
+}
+
+/** Whether a document says something of deletion that holds or not by a value from elsewhere. */
+function hasConditionalPolicy(root: Node, isInModule = false): boolean {
+  const target = child(root, 'target');
+  const isConditional =
+    child(root, 'when') ?? (target && (isInModule || child(root, 'forEach') || isComputed(target)));
+  const passedOn = [child(root, 'forEach'), child(root, 'spec', 'inputs')];
+  return (
+    (isConditional ? [root] : passedOn).some(mentionsDeletion) ||
+    itemsOf(child(root, 'spec', 'resources')).some((each) => hasConditionalPolicy(each, true))
+  );
+}
+
+/** Whether a deletion policy can come from a variable, an input or a condition, so that any edit may change it. */
+export const computesDeletion = (written: readonly Manifest[], { values }: Variables): boolean =>
+  [...values.values()].some(mentionsDeletion) ||
+  written.some(({ root }) => hasComputedPolicy(root) || hasConditionalPolicy(root));
 
 /** Whether a tree that does not load may say something about deletion that an earlier, sound one did not. */
 export async function mayChangeDeletion(

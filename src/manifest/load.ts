@@ -10,6 +10,7 @@ import { Doubt } from './assemble/doubt.ts';
 import { assemble } from './assemble/index.ts';
 import { originFinder, type OriginOf } from './assemble/origins.ts';
 import { tracerOf, type Tracer } from './assemble/trace.ts';
+import { computesDeletion } from './deletion-words.ts';
 import type { Report } from './diagnostics/report.ts';
 import type { Manifest } from './dialects/dialect.ts';
 import { collect, foreignOfKind, type Skipped } from './discover/collect.ts';
@@ -49,6 +50,8 @@ export interface Loaded {
   readonly previousValues: JsonObject;
   /** For a file that is still there but that the settings leave out, completes "It needs approval because …". */
   readonly whyNotRead: (file: string) => string | undefined;
+  /** Whether an edit that never mentions deletion can change it. */
+  readonly computesDeletion: boolean;
   readonly placeOf: (id: string, path: Path) => Place | undefined;
   /** Where a resource, and each value of a body of it, was written. */
   readonly originOf: OriginOf;
@@ -61,6 +64,7 @@ export const nothingLoaded = (): Loaded => ({
   skipped: [],
   previousValues: {},
   whyNotRead: () => undefined,
+  computesDeletion: false,
   placeOf: () => undefined,
   originOf: () => undefined,
 });
@@ -68,9 +72,12 @@ export const nothingLoaded = (): Loaded => ({
 /** Its key in `previousValues`, where a dialect's keys begin with a kind. */
 const INVENTORY = 'inventory';
 
-/** A manifest that is only a part of a resource has no id of its own. */
-const labelOf = ({ root }: Manifest) =>
-  `${textIn(child(root, 'kind'))}/${textIn(child(root, 'metadata', 'name'))}`;
+/** A part of a resource has no id of its own. A patch or an instance may have no name, so what it acts on counts too. */
+function labelsOf({ root }: Manifest): string[] {
+  const label = `${textIn(child(root, 'kind'))}/${textIn(child(root, 'metadata', 'name'))}`;
+  const subject = textIn(child(root, 'target') ?? child(root, 'spec', 'module'));
+  return subject ? [label, `${label} ${subject}`] : [label];
+}
 
 /** From a tree to resources. Problems go to the report, but going over budget throws. */
 export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> {
@@ -105,7 +112,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
   const tracer = tracerOf(assembly.sources, doubt.exists);
   check(catalog, resources, tracer, top, report);
 
-  const declared = [...manifests.map(labelOf), ...resources.map(({ id }) => id.toLowerCase())];
+  const declared = [...manifests.flatMap(labelsOf), ...resources.map(({ id }) => id.toLowerCase())];
   const inventory = await refuseUnreadable(
     { ours, folder, scope, opaque: collection.opaque, declared },
     { files: previousFiles, inventory: asObject(previousValues[INVENTORY]) },
@@ -114,6 +121,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
   if (manifests.length === 0 && report.errorCount === 0)
     report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
 
+  const extended = settings.extended.map((path) => folder.nameOf(path));
   return {
     resources,
     policy: settings.policy,
@@ -122,7 +130,8 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     skipped: collection.skipped,
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
     originOf: originFinder(catalog, assembly.sources),
-    whyNotRead,
+    whyNotRead: (file) => (extended.includes(file) ? undefined : whyNotRead(file)),
+    computesDeletion: computesDeletion(manifests, settings.variables),
     placeOf: (id, path) => (id === SETTINGS_FILE ? placeOfPolicy(settings, path) : tracer.placeOf(id, path)),
   };
 }

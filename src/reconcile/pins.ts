@@ -2,7 +2,7 @@ import type { Diagnostic } from '../core/diagnostic.ts';
 import { messageOf } from '../core/error.ts';
 import { cachingParser, type FetchCommit, type LoadOptions } from '../manifest/index.ts';
 import type { Context } from './context.ts';
-import { MissingObjectError, TooLargeError, type Source } from './ports/source.ts';
+import { MissingObjectError, TooLargeError, WrongTypeError, type Source } from './ports/source.ts';
 
 const MISSING = 'The repository does not have it. Pin a commit that is on the branch.';
 
@@ -11,6 +11,8 @@ export const pinsFrom =
   (source: Pick<Source, 'fetch'>, ifMissing = MISSING): FetchCommit =>
   (commit) =>
     source.fetch(commit).catch((error: unknown) => {
+      if (error instanceof WrongTypeError)
+        return `${error.message} If it is a tag, pin the id that this prints: git rev-parse '${commit}^{commit}'`;
       if (error instanceof MissingObjectError) return ifMissing;
       if (error instanceof TooLargeError) return messageOf(error);
       throw error;

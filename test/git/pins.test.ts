@@ -70,6 +70,19 @@ describe.each([
     }
   });
 
+  test("a pin of a tag's own id is told how to get the commit", async () => {
+    const { github, pin, load } = await connected();
+    const tagger = ['-c', 'user.name=a', '-c', 'user.email=a@example.com'];
+    await git(github.gitDirectory, ...tagger, 'tag', '-am', 'v1', 'v1', pin);
+    await github.commit(prod('v1'));
+    expect((await only(load(), 'error bad-pin')).message).toContain("^{commit}'");
+    const tag = await git(github.gitDirectory, 'rev-parse', 'v1');
+    await github.commit(prod(tag));
+    expect((await only(load(), 'error unreachable-pin')).message).toContain(
+      `${tag} is no commit. If it is a tag, pin the id that this prints: git rev-parse '${tag}^{commit}'`,
+    );
+  });
+
   test('an orphan in a commit that the pin jumps over is found', async () => {
     const { github, source, loading, load } = await connected();
     const base = { 'base/trueup.yaml': SETTINGS, 'base/a.yaml': table('old') };

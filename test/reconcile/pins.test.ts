@@ -2,48 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { checkRepository } from '../../src/app/doctor/repository.ts';
 import { MissingObjectError } from '../../src/reconcile/ports/source.ts';
-import { group, idOf, nsg } from '../support/manifests.ts';
-import { pullWorld } from '../support/pulls.ts';
+import { group, nsg } from '../support/manifests.ts';
+import { base, baseSettings, DEFAULTS, MAIN, prod, setUp, web, WEB, yaml } from '../support/pins.ts';
 
-const MAIN = 'refs/heads/main';
 const NOWHERE = 'f'.repeat(40);
-const DEFAULTS = { defaults: { resourceGroup: 'rg', location: 'uksouth' } };
-const yaml = (...documents) => documents.map((each) => stringify(each)).join('---\n');
-const web = (deletion, tags) => nsg('web', { tags }, deletion && { lifecycle: { deletion } });
-const base = (...documents) => ({ 'base/a.yaml': yaml(nsg('kept'), ...documents) });
-const baseSettings = (more) => ({ 'base/trueup.yaml': stringify({ ...DEFAULTS, ...more }) });
-const prod = (commit, more) => ({
-  'prod/trueup.yaml': stringify({
-    extends: '../base/trueup.yaml',
-    include: [commit ? { path: '../base', commit } : '../base'],
-    ...more,
-  }),
-});
 const WITHOUT_BASE = { 'prod/trueup.yaml': stringify(DEFAULTS) };
-
-/** A deployment of `prod`, which has the base pinned to the commit `first` unless `isPinned` is false. */
-async function setUp({ isPinned = true, start = base(web()) } = {}) {
-  const own = { 'prod/a.yaml': yaml(group(), nsg('one'), nsg('two'), nsg('three')) };
-  const pulls = await pullWorld({ ...own, 'trueup.yaml': stringify(DEFAULTS) });
-  const { world, host } = pulls;
-  Object.assign(world.context.deployment, { path: 'prod' });
-  const edited = (files) =>
-    Object.fromEntries(Object.entries({ ...host.filesAt(MAIN), ...files }).filter(([, text]) => text));
-  const commit = (files) => world.commit(edited(files));
-  const first = commit({ ...baseSettings(), ...start, ...prod() });
-  await world.converge(edited(prod(isPinned ? first : undefined)));
-  return {
-    ...pulls,
-    first,
-    edited,
-    commit,
-    push: (files) => world.push(edited(files)),
-    open: (files, options) => pulls.open(edited(files), options),
-    hasWeb: () => world.azure.get(idOf('NetworkSecurityGroup', 'web')) !== undefined,
-  };
-}
-
-const WEB = 'NetworkSecurityGroup/web';
 
 describe('a sync', () => {
   test('leaves an edit to the base until the pin moves', async () => {

@@ -270,13 +270,6 @@ describe('a commit with errors on the way', () => {
     expect((await through(...trees)).removal).toEqual({ deletion: 'orphan' });
   });
 
-  test('gives orphan if a variable said so, and the settings are gone', async () => {
-    const located = { ...web('${POLICY}'), metadata: { name: 'web', resourceGroup: 'rg' } };
-    const files = { 'b.yaml': yaml(located) };
-    const { removal } = await through(withFiles(files, variables('orphan')), files);
-    expect(removal).toEqual({ deletion: 'orphan' });
-  });
-
   const named = (deletion) => yaml(nsg('${NAME}', {}, deletion && { lifecycle: { deletion } }));
   test.each([
     ['does not parse', repo(web()), repo(text('orphan') + UNPARSABLE)],

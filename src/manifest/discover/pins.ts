@@ -16,7 +16,7 @@ export function pinOf(pins: Pins, path: string): string | undefined {
 }
 
 const NO_COMMIT_ID =
-  'A pin is the whole id of a commit, 40 hex digits: a branch or a tag could move without a plan. To get the id, run: git rev-parse <branch, tag or short id>';
+  "A pin is the whole id of a commit, 40 hex digits: a branch or a tag could move without a plan. To get the id, run: git rev-parse '<branch, tag or short id>^{commit}'";
 
 /** The first root is the path itself. */
 export function readPins(roots: readonly Include[], report: Report): Map<string, string | undefined> {

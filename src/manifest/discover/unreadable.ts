@@ -17,12 +17,22 @@ interface Load {
   readonly folder: Folder;
   readonly scope: Scope;
   readonly opaque: ReadonlyMap<TreeEntry, string>;
-  /** A name for each manifest and each resource. */
+  /** A name for each manifest and each resource. It may repeat. */
   readonly declared: readonly string[];
 }
 
 const hashOf = (text: string) => hash('sha256', text, 'base64').slice(0, 8);
 const hashesIn = (list: Json = '') => new Set(asText(list).split(' ').filter(Boolean));
+
+/** The loss of one of several namesakes must show. The first keeps its plain name, as in every stored inventory. */
+function numbered(names: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  return names.map((name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : `${name} #${count}`;
+  });
+}
 
 /** Entries that go unread for their name or their folder. */
 export function passedOver(folder: Folder, { covered, hidden }: Scope): TreeEntry[] {
@@ -71,7 +81,7 @@ export async function refuseUnreadable(
     ),
     ...others.map((entry) => [entry, hashOf(folder.nameOf(entry.path))] as const),
   ]);
-  const present = new Set(declared.map(hashOf));
+  const present = new Set(numbered(declared).map(hashOf));
 
   const names = new Set(
     folder.tree.entries.filter(({ type }) => type === 'file').map(({ path }) => folder.nameOf(path)),

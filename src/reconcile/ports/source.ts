@@ -21,6 +21,9 @@ export interface History {
 /** The repository lacks a commit, tree or file. Asking again will not help until someone pushes it. */
 export class MissingObjectError extends Error {}
 
+/** An id names another sort of object, such as a tag where a commit is wanted. */
+export class WrongTypeError extends MissingObjectError {}
+
 /** What would have to be downloaded is past a limit. Asking again will not help. */
 export class TooLargeError extends Error {}
 

@@ -20,9 +20,6 @@ import { onceDeclared } from '../outbox/audience.ts';
 import type { ResourceRecord } from '../record/state.ts';
 import type { PullPorts } from '../context.ts';
 import { withPush } from '../sync/pushes.ts';
-import { traceRemovals } from '../sync/trace-removals.ts';
-import type { Removal } from '../../planning/plan.ts';
-import type { Resource } from '../../core/resource.ts';
 import { POLICY } from '../../planning/approval-rules.ts';
 import type { Forge } from '../ports/forge.ts';
 import type { Revision } from '../ports/source.ts';
@@ -31,6 +28,7 @@ import { readBranch } from '../store/tables.ts';
 import { compareWithBase } from './compare-with-base.ts';
 import { editsBetween } from './edits.ts';
 import { loadOptionsFor } from './pins.ts';
+import { traceMerge } from './trace-merge.ts';
 import { mergeTrees, type MergedTree } from '../../manifest/merge-trees.ts';
 
 export interface Proposal {
@@ -83,7 +81,7 @@ export async function planPullRequest(
   const pushes = await withPush(base.pushes, records, {
     before: base.resources,
     after: desired.resources,
-    trace: (gone) => traceBothWays(ports, options, proposal, desired, gone),
+    trace: (gone) => traceMerge(ports.source, options, base.commit, { ...proposal, merged, desired }, gone),
   });
   const sides = { catalog: desired.catalog, records, base, merged: { ...desired, pushes }, policy };
   const { caused, alreadyInBase, findings, removed } = await compareWithBase(ports, sides);
@@ -122,35 +120,6 @@ function changedFiles(merged: MergedTree, { before, after }: Record<'before' | '
   ];
   const chain = after.settings.chain.map(({ path }) => path);
   return changed.some((path) => chain.includes(path)) ? [...changed, ...chain.slice(0, 1)] : changed;
-}
-
-/** A squash loses what the commits in between said of `lifecycle.deletion`, so the plan cannot rely on it. */
-async function traceBothWays(
-  { source }: PullPorts,
-  options: LoadOptions,
-  { ancestor, head }: Proposal,
-  desired: DesiredState,
-  removed: readonly Resource[],
-): Promise<Map<string, Removal>> {
-  const trace = (resources: readonly Resource[], isSquashed: boolean) =>
-    traceRemovals(source, options, ancestor.commit, { revision: head, desired, isSquashed }, resources);
-  const traced = await trace(removed, false);
-  const deletionIn = (removals: ReadonlyMap<string, Removal>, { id, lifecycle }: Resource) =>
-    removals.get(idKey(id))?.deletion ?? lifecycle.deletion;
-  // What the commits that a pin jumps over say is not lost.
-  const changed = removed.filter((each) => deletionIn(traced, each) !== each.lifecycle.deletion);
-  const squashed = changed.length > 0 ? await trace(changed, true) : traced;
-  const approvalNeeded =
-    'an earlier commit of this pull request changes whether it is deleted or orphaned, which a squash merge would lose. Merge that change first, by itself';
-  return new Map(
-    removed.map((each) => {
-      const isSure = deletionIn(traced, each) === deletionIn(squashed, each);
-      return [
-        idKey(each.id),
-        isSure ? (traced.get(idKey(each.id)) ?? {}) : { deletion: 'delete', approvalNeeded },
-      ];
-    }),
-  );
 }
 
 /** The base as the engine has it, or would. While the base has errors, the last good commit stands for it. */

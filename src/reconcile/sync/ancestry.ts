@@ -9,6 +9,16 @@ export class Unknown extends Error {}
 
 export type Graph = ReturnType<typeof openHistory>;
 
+/** These commits, and all that are named above them. */
+export function ancestorsIn(
+  parents: History['parents'] | undefined,
+  commits: readonly string[],
+): Set<string> {
+  const found = new Set(commits);
+  for (const each of found) for (const parent of parents?.get(each) ?? []) found.add(parent);
+  return found;
+}
+
 /** The history of `tip`, downloaded only as deep as the questions go. */
 export function openHistory(source: Source, tip: string) {
   const depths = [...DEPTHS];
@@ -41,9 +51,7 @@ export function openHistory(source: Source, tip: string) {
 
   /** A commit and those of its ancestors that are known so far. */
   function ancestryOf(commit: string): ReadonlySet<string> {
-    const found = ancestries.get(commit) ?? new Set([commit]);
-    if (!ancestries.has(commit))
-      for (const each of found) for (const parent of history?.parents.get(each) ?? []) found.add(parent);
+    const found = ancestries.get(commit) ?? ancestorsIn(history?.parents, [commit]);
     ancestries.set(commit, found);
     return found;
   }
@@ -56,4 +64,23 @@ export function openHistory(source: Source, tip: string) {
     revision: async (commit: string) => (await listing(commit)).revision(commit),
     ancestryOf,
   };
+}
+
+/** Walks back until each line of history has something to say, or arrives at `from`. By commit. */
+export async function lastWords<Said>(
+  history: Graph,
+  from: string,
+  starts: readonly string[],
+  saidAt: (commit: string) => Promise<Said | undefined>,
+): Promise<Map<string, Said | undefined>> {
+  const last = new Map<string, Said | undefined>();
+  const commits = new Set(starts);
+  for (const each of commits) {
+    // `from` overrules whatever is older than the place where a branch left its history.
+    const commit = history.ancestryOf(from).has(each) ? from : each;
+    const said = await saidAt(commit);
+    if (said !== undefined || commit === from) last.set(commit, said);
+    else for (const parent of await history.parentsOf(commit)) commits.add(parent);
+  }
+  return last;
 }
