@@ -10,6 +10,7 @@ import { Doubt } from './assemble/doubt.ts';
 import { assemble } from './assemble/index.ts';
 import { originFinder, type OriginOf } from './assemble/origins.ts';
 import { tracerOf, type Tracer } from './assemble/trace.ts';
+import { computesDeletion } from './deletion-words.ts';
 import type { Report } from './diagnostics/report.ts';
 import type { Manifest } from './dialects/dialect.ts';
 import { collect, foreignOfKind, type Skipped } from './discover/collect.ts';
@@ -53,6 +54,8 @@ export interface Loaded {
   readonly whyNotRead: (file: string, earlier?: readonly Route[]) => string | undefined;
   /** How a Kustomize build came to each file. A later load's `whyNotRead` takes these. */
   readonly routes?: ReadonlyMap<string, readonly Route[]>;
+  /** Whether an edit that never mentions deletion can change it. */
+  readonly computesDeletion: boolean;
   readonly placeOf: (id: string, path: Path) => Place | undefined;
   /** Where a resource, and each value of a body of it, was written. */
   readonly originOf: OriginOf;
@@ -65,6 +68,7 @@ export const nothingLoaded = (): Loaded => ({
   skipped: [],
   previousValues: {},
   whyNotRead: () => undefined,
+  computesDeletion: false,
   placeOf: () => undefined,
   originOf: () => undefined,
 });
@@ -72,9 +76,12 @@ export const nothingLoaded = (): Loaded => ({
 /** Its key in `previousValues`, where a dialect's keys begin with a kind. */
 const INVENTORY = 'inventory';
 
-/** A manifest that is only a part of a resource has no id of its own. */
-const labelOf = ({ root }: Manifest) =>
-  `${textIn(child(root, 'kind'))}/${textIn(child(root, 'metadata', 'name'))}`;
+/** A part of a resource has no id of its own. A patch or an instance may have no name, so what it acts on counts too. */
+function labelsOf({ root }: Manifest): string[] {
+  const label = `${textIn(child(root, 'kind'))}/${textIn(child(root, 'metadata', 'name'))}`;
+  const subject = textIn(child(root, 'target') ?? child(root, 'spec', 'module'));
+  return subject ? [label, `${label} ${subject}`] : [label];
+}
 
 /** From a tree to resources. Problems go to the report, but going over budget throws. */
 export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> {
@@ -111,7 +118,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
   check(catalog, resources, tracer, top, report);
   warnOfOldNames(kustomized.renames, assembly.sources, settings.variables, report);
 
-  const declared = [...manifests.map(labelOf), ...resources.map(({ id }) => id.toLowerCase())];
+  const declared = [...manifests.flatMap(labelsOf), ...resources.map(({ id }) => id.toLowerCase())];
   const inventory = await refuseUnreadable(
     { ours, folder, scope, opaque: collection.opaque, declared },
     { files: previousFiles, inventory: asObject(previousValues[INVENTORY]) },
@@ -120,6 +127,7 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
   if (manifests.length === 0 && report.errorCount === 0)
     report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
 
+  const extended = settings.extended.map((path) => folder.nameOf(path));
   return {
     resources,
     policy: settings.policy,
@@ -128,8 +136,9 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     skipped: collection.skipped,
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
     originOf: originFinder(catalog, assembly.sources),
-    whyNotRead,
+    whyNotRead: (file, earlier) => (extended.includes(file) ? undefined : whyNotRead(file, earlier)),
     routes,
+    computesDeletion: computesDeletion(manifests, settings.variables),
     placeOf: (id, path) => (id === SETTINGS_FILE ? placeOfPolicy(settings, path) : tracer.placeOf(id, path)),
   };
 }
