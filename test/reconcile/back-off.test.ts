@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { group, idOf, nsg, publicIp, ref, vnet } from '../support/manifests.ts';
-import { MINUTE } from '../support/world.ts';
+import { createWorld, MINUTE } from '../support/world.ts';
 import { HOUR, isRequest, pass, worldWith } from './support.ts';
 
 const ERROR = { reply: { status: 500 } };
@@ -144,4 +144,14 @@ describe('a resource that reads Failed after every operation that succeeded', ()
     heal();
     expect((await world.resync({ force: true })).state).toBe('success');
   });
+});
+
+it('syncs that fail to read at the same time share their retries', async () => {
+  const world = createWorld();
+  await world.converge([group()]);
+  world.host.gitError = 'The host is down.';
+  for (let count = 0; count < 10; count++) await world.context.queue.send({ type: 'sync', cause: 'webhook' });
+  await world.run({ horizon: 500 });
+  // The first waits one second, and the others two.
+  expect(world.messages.filter(({ message }) => message.cause === 'follow-up')).toHaveLength(2);
 });

@@ -1,4 +1,5 @@
 import { idKey, withName } from '../../core/id.ts';
+import { sameText } from '../../core/json/value.ts';
 import { groupByIds } from '../../core/plan/order.ts';
 import type { Shape } from '../../core/schema/rules.ts';
 import type { Report } from '../diagnostics/report.ts';
@@ -6,8 +7,8 @@ import type { Draft } from '../dialects/dialect.ts';
 import { LIFECYCLE, statedLifecycle } from '../dialects/native/envelope.ts';
 import type { Patch } from '../expand/patch.ts';
 import { mergeNodes, type Override } from '../source/merge.ts';
-import { mapping, nodesIn, sameNode, type Mapping, type Node } from '../source/node.ts';
-import { describePlace, fieldAt, type Place } from '../source/place.ts';
+import { entriesOf, mapping, nodesIn, sameNode, textIn, type Mapping, type Node } from '../source/node.ts';
+import { describePlace, fieldAt, sourcesOf, type Place } from '../source/place.ts';
 import { readFields } from '../values/read.ts';
 import { withDerivedName } from './roles.ts';
 
@@ -16,6 +17,21 @@ export interface Patcher {
   readonly apply: (draft: Draft) => Draft;
   /** For all drafts, once each has been through `apply`. */
   readonly finish: (drafts: readonly Draft[]) => readonly Draft[];
+}
+
+/** What an expression gives may well have an effect in another environment. */
+const isWritten = ({ place }: Node) => place.from === undefined;
+
+const nullsIn = (node: Node): Node[] =>
+  node.type === 'null' ? [node].filter(isWritten) : entriesOf(node).flatMap(([, inner]) => nullsIn(inner));
+
+const emptyListsIn = (root: Node) =>
+  [...nodesIn(root)].filter((node) => node.type === 'list' && node.items.length === 0 && isWritten(node));
+
+function agree(shape: Shape, a: Node, b: Node): boolean {
+  const ignoresCase =
+    shape.type === 'boolean' || shape.ignoresCase === true || (shape.type === 'string' && shape.enum);
+  return ignoresCase && a.type === 'scalar' ? sameText(textIn(a), textIn(b)) : sameNode(a, b);
 }
 
 /** `targets` holds the id of each patch's target. */
@@ -27,32 +43,33 @@ export function patcher(targets: ReadonlyMap<Patch, string>, report: Report): Pa
   const ofPatches = new Set<Place>();
   for (const node of patches.flatMap(({ spec, lifecycle }) => [...nodesIn(spec), ...nodesIn(lifecycle)])) {
     ofPatches.add(node.place);
+    if (node.type !== 'null' || !node.isBlank) continue;
     // That is what a list looks like once its last entry is commented out.
-    if (node.type === 'null' && node.isBlank)
-      report.error(
-        'missing-field',
-        node.place,
-        `${fieldAt(node.place)} is blank. Write null to remove it from the target, or remove this line.`,
-      );
+    const [place = node.place] = sourcesOf(node.place);
+    report.error(
+      'missing-field',
+      place,
+      `${fieldAt(place)} is blank, and a patch uses it. Write null to remove the field from the target, or leave it out.`,
+    );
   }
 
-  const refuseConflict: Override = (base, top) => {
+  const refuseConflict: Override = (base, top, shape) => {
     const other = [...nodesIn(base)].find(({ place }) => ofPatches.has(place));
-    if (base && other && !sameNode(base, top)) {
+    if (base && other && !agree(shape, base, top)) {
       const message = `Two patches set ${fieldAt(top.place)} differently: this one, and the one at ${describePlace(other.place)}. Make them agree, or remove one.`;
       report.error('conflict', top.place, message);
     }
     return top;
   };
 
-  const override: Override = (base, top) => {
-    if (!base && top.type === 'null')
+  const override: Override = (base, top, shape) => {
+    for (const { place } of base ? [] : nullsIn(top))
       report.warn(
         'no-effect',
-        top.place,
-        `The target does not set ${fieldAt(top.place)}, so there is nothing to remove. Check the name, or remove this line.`,
+        place,
+        `The target's manifest does not set ${fieldAt(place)}, so there is nothing to remove. Check the name, or remove this line.`,
       );
-    return refuseConflict(base, top);
+    return refuseConflict(base, top, shape);
   };
 
   /** By halves: a loop may give one target thousands of patches, and each merge copies what is there. */
@@ -65,7 +82,16 @@ export function patcher(targets: ReadonlyMap<Patch, string>, report: Report): Pa
 
   function merged(shape: Shape, base: Mapping, tops: readonly Mapping[]): Mapping {
     const top = combined(shape, tops);
-    return top ? mergeNodes(shape, base, top, override) : base;
+    if (!top) return base;
+    const result = mergeNodes(shape, base, top, override);
+    const kept = new Set(emptyListsIn(result));
+    for (const { place } of emptyListsIn(top).filter((list) => !kept.has(list)))
+      report.warn(
+        'no-effect',
+        place,
+        `${fieldAt(place)} merges entry by entry, so [] changes nothing. Write null to remove its entries.`,
+      );
+    return result;
   }
 
   const isNull = ({ type, place }: Node) => type === 'null' && ofPatches.has(place);

@@ -1,6 +1,6 @@
 import { Report } from '../diagnostics/report.ts';
 import type { Patch } from '../expand/patch.ts';
-import { createDirectory, type Directory } from './directory.ts';
+import { createDirectory } from './directory.ts';
 import { Doubt } from './doubt.ts';
 import { patcher } from './patches.ts';
 import { registerAll, type Drafts } from './register.ts';
@@ -14,24 +14,30 @@ export function targetsOf(
 ): Map<Patch, string> {
   const { subscription, resourceGroup } = all.defaults;
   const group = `/subscriptions/${subscription?.text ?? ''}/resourceGroups/${resourceGroup?.text ?? ''}`;
-  const targets = new Map<Patch, string>();
 
-  function trial(): Directory {
-    const unheard = new Report();
-    const directory = createDirectory(all.catalog, doubt, report, 'Correct the target, or remove the patch.');
-    directory.add(registerAll(all, new Doubt(), unheard, patcher(targets, unheard).apply).entered);
-    return directory;
-  }
-
-  // The second round finds the children that patches of the first have added.
-  for (const isLast of [false, true]) {
-    const open = patches.filter((patch) => !targets.has(patch));
-    const directory = open.length > 0 ? trial() : undefined;
-    for (const patch of open) {
+  /** `to` hears of the targets that are not found. */
+  function trial(applied: ReadonlyMap<Patch, string>, to: Report): Map<Patch, string> {
+    const [unheard, targets] = [new Report(), new Map<Patch, string>()];
+    const directory = createDirectory(all.catalog, doubt, to, 'Correct the target, or remove the patch.');
+    const { apply } = patcher(applied, unheard);
+    // A target goes by the id that it has before any patch, also where its name is derived from its body.
+    const { entered } = registerAll(all, new Doubt(), unheard, (draft) => ({
+      ...apply(draft),
+      id: draft.id,
+    }));
+    directory.add(entered);
+    for (const patch of patches) {
+      // A child that another patch removes keeps its id, so that the two are found to conflict.
       const id =
-        isLast || directory?.has(patch.target.text) ? directory?.resolve(patch.target, group) : undefined;
+        directory.has(patch.target.text) || !applied.has(patch)
+          ? directory.resolve(patch.target, group)
+          : applied.get(patch);
       if (id !== undefined) targets.set(patch, id);
     }
+    return targets;
   }
-  return targets;
+
+  if (patches.length === 0) return new Map();
+  // The second run also sees the children that patches add.
+  return trial(trial(new Map(), new Report()), report);
 }

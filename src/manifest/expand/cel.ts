@@ -29,15 +29,15 @@ function partsOf<T>(part: unknown, pick: (ast: ASTNode) => T | undefined): T[] {
   return picked === undefined ? partsOf((part as ASTNode).args, pick) : [picked];
 }
 
+const HAS = /^has\s*\((.*)\.\s*(\w+)\s*\)$/s;
+
 /** In a manifest `null` means undeclared. So it may stand in for a value of any type, and `has` does not count it. */
 function withNullAsUndeclared(source: string, root: ASTNode): string {
-  const textOf = ({ start, end }: ASTNode) => source.slice(start, end);
   const edits = partsOf(root, (ast) => {
     if (ast.op === 'value' && ast.args === null) return { ast, text: 'dyn(null)' };
-    const [field] = ast.op === 'call' && ast.args[0] === 'has' ? ast.args[1] : [];
-    return field && !textOf(field).includes('?')
-      ? { ast, text: `(${textOf(ast)} && dyn(${textOf(field)}) != null)` }
-      : undefined;
+    // This also takes an index on the way to the key, which the library's `has` does not.
+    const [, above, key] = (ast.op === 'call' && HAS.exec(source.slice(ast.start, ast.end))) || [];
+    return key === undefined ? undefined : { ast, text: `dyn(${above ?? ''}).?${key}.hasValue()` };
   });
   return edits.reduceRight(
     (text, { ast, text: part }) => text.slice(0, ast.start) + part + text.slice(ast.end),

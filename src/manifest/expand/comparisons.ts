@@ -1,26 +1,29 @@
-const SCALARS: Partial<Record<string, string>> = {
-  string: 'text',
-  number: 'a number',
-  bigint: 'a number',
-  boolean: 'a boolean',
-};
+const FLAG = /^(true|yes|on|false|no|off)$/i;
 
-function typeOf(value: unknown): string | undefined {
-  if (Array.isArray(value)) return 'a list';
-  return value instanceof Map ? 'a map' : SCALARS[typeof value];
+/** Whether a text is how a number or a boolean is written. */
+function spells(text: unknown, value: unknown): boolean {
+  if (typeof text !== 'string' || text.trim() === '') return false;
+  if (typeof value === 'boolean') return FLAG.test(text);
+  return (typeof value === 'number' || typeof value === 'bigint') && Number(text) === Number(value);
+}
+
+function isMixedUp(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b)) return a.some((each, at) => isMixedUp(each, b[at]));
+  if (a instanceof Map && b instanceof Map) return [...a].some(([key, each]) => isMixedUp(each, b.get(key)));
+  return spells(a, b) || spells(b, a);
 }
 
 /**
- * CEL calls values of two types unequal. But `17` and `no` may well be meant as text or as a boolean, and a
- * condition that is false by mistake deletes. So where no match is possible, this throws.
+ * To CEL, `17` is not `'17'`, and `no` is not `false`. Whoever compares the two means them to be the same, and a
+ * condition that is false by mistake deletes. So this throws.
  */
 export function checkComparison(operator: string, [left, right]: readonly unknown[]): void {
   if (operator !== '==' && operator !== '!=' && operator !== 'in') return;
-  // The keys of a map are text.
-  const candidates: unknown[] = operator !== 'in' ? [right] : Array.isArray(right) ? right : [''];
-  const [one, other] = [typeOf(left), typeOf(candidates[0])];
-  if (one === undefined || other === undefined || candidates.some((each) => typeOf(each) === one)) return;
-  throw new Error(
-    `It compares ${one} with ${other}, which never match. Convert one with string() or int(), or write both alike: a text in quotes, a boolean as true or false.`,
-  );
+  const key = typeof left === 'bigint' || typeof left === 'boolean' ? String(left) : undefined;
+  const keys = right instanceof Map && right.has(key) ? [key] : [];
+  const others: unknown[] = operator !== 'in' ? [right] : Array.isArray(right) ? right : keys;
+  if (others.some((other) => isMixedUp(left, other)))
+    throw new Error(
+      'It compares a text with the number or the boolean that the text spells, and to CEL those differ. Convert one with string(), or write both alike: a text in quotes, a boolean as true or false.',
+    );
 }

@@ -4,7 +4,7 @@ import { keyOf, shapeBelow, shapeFor } from '../../core/schema/walk.ts';
 import { child, nodesIn, textIn, withNode, type List, type Mapping, type Node } from './node.ts';
 
 /** Decides what stands where two values cannot be merged, or where only the upper one is. Nothing removes the key. */
-export type Override = (base: Node | undefined, top: Node) => Node | undefined;
+export type Override = (base: Node | undefined, top: Node, shape: Shape) => Node | undefined;
 
 /** A key that is left blank says nothing. */
 const replace: Override = (base, top) =>
@@ -28,7 +28,7 @@ function mergeNode(shape: Shape, base: Node | undefined, top: Node, override: Ov
   if (base?.type === 'mapping' && top.type === 'mapping' && hasFields(shape, base) && hasFields(shape, top))
     return mergeNodes(shape, base, top, override);
   const merged = base?.type === 'list' && top.type === 'list' && mergeEntries(shape, base, top, override);
-  return merged || override(base, top);
+  return merged || override(base, top, shape);
 }
 
 /** `{ ref }` and `{ secret }` are one value each: half of one and half of another would name a third thing. */

@@ -79,8 +79,6 @@ export function* nodesIn(node: Node | undefined): Generator<Node> {
   for (const inner of node?.type === 'mapping' ? node.entries.values() : itemsOf(node)) yield* nodesIn(inner);
 }
 
-const fold = (text: string) => text.replace(/^(true|false)$/i, (word) => word.toLowerCase());
-
 /** Whether they are written alike, quotes and the order of keys aside. */
 export function sameNode(a: Node, b: Node | undefined): boolean {
   const [items, entries] = [itemsOf(b), entriesOf(b)];
@@ -88,7 +86,7 @@ export function sameNode(a: Node, b: Node | undefined): boolean {
   if (a.type === 'mapping' && a.entries.size !== entries.length) return false;
   return (
     a.type === b?.type &&
-    fold(textIn(a)) === fold(textIn(b)) &&
+    textIn(a) === textIn(b) &&
     itemsOf(a).every((item, at) => sameNode(item, items[at])) &&
     entries.every(([key, node]) => a.type === 'mapping' && sameNode(node, a.entries.get(key)))
   );

@@ -5,9 +5,9 @@ import { collectApprovals, markActive, unseenMerges } from '../pulls/after-merge
 import { unreadableFor } from '../record/phase.ts';
 import { recordTimerRun } from '../status/health.ts';
 import { purgeHistory } from '../status/history.ts';
-import { sweepTimestamps } from '../store/mutex.ts';
+import { sendOnce, sweepTimestamps } from '../store/mutex.ts';
 import { readBranch } from '../store/tables.ts';
-import { SECOND } from '../time.ts';
+import { CLOCK_TOLERANCE, SECOND } from '../time.ts';
 import { followBranch } from './branch.ts';
 import { planAndSave, type Unreadable } from './save.ts';
 
@@ -37,7 +37,15 @@ export async function sync(
   await markActive(ports, activated);
 
   const delay = isComplete ? retryDelay(ports, [branch.unreachable ?? [], unreadable].flat()) : 1;
-  if (delay !== undefined) await queue.send({ type: 'sync', cause: 'follow-up' }, delay);
+  // While reads fail now and then, every retry asks for another, so those of different syncs must not add up.
+  if (delay !== undefined)
+    await sendOnce(
+      ports,
+      `sync-in-${delay}`,
+      { type: 'sync', cause: 'follow-up' },
+      delay,
+      delay * SECOND - CLOCK_TOLERANCE,
+    );
   await queue.send({ type: 'review' });
   if (forge && (cause === 'timer' || cause === 'resync' || activated.length > 0))
     await queue.send({ type: 'scan-pulls' });

@@ -11,6 +11,7 @@ CODE: 007
 QUOTED: '3'
 RANGE: 10.1.0.0/16
 zones: [1, 2]
+ports: { 80: http }
 teams: { orders: { slot: 1 }, constructor: { slot: 2 }, __proto__: { slot: 3 } }`;
 
 const tagged = (text, variables = VARIABLES) => loadWith(variables, table('t', { a: text }));
@@ -34,6 +35,8 @@ describe('an expression', () => {
     [x('["a", "b"].map(t, ["1", "2"].map(n, t + n)).flatten().join()'), 'a1a2b1b2'],
     [x('"a-b-c".replace("-", "$&")'), 'a$&b$&c'],
     [x('vars.ON ? "a" : null'), 'a'],
+    [x('vars.N != "*" && vars.N != "" && vars.teams != "" && 1 in {1: "a"}'), 'true'],
+    [x('has(vars.teams["orders"].slot) && has((vars.teams).orders) && !has(vars.teams.none)'), 'true'],
     [x('vars.ENV != null && vars.N == 3.0 && !(1 in []) && 1 in ["a", 1]'), 'true'],
     ['${NONE:=$${{a}}', '${{a}'],
     ['${NONE:=${{ vars.N }}}', '3'],
@@ -99,11 +102,14 @@ describe('an expression', () => {
     [x('each.key'), 'bad-expression', 'only in a document with forEach'],
     [x('inputs.name'), 'bad-expression', 'only in the resources of a Module'],
     [x('vars.ENV + vars.N'), 'bad-expression', 'string(), int() and double() convert'],
-    [x('vars.N == "3"'), 'bad-expression', 'compares a number with text'],
-    [x('vars.ENV != false'), 'bad-expression', 'compares text with a boolean'],
-    [x('vars.QUOTED in vars.zones'), 'bad-expression', 'compares text with a number'],
-    [x('vars.N in vars.teams'), 'bad-expression', 'compares a number with text'],
-    [x('vars.teams == 1'), 'bad-expression', 'compares a map with a number'],
+    ...[
+      'vars.N == "3"',
+      '"no" != dyn(false)',
+      'vars.VERSION == 1.30',
+      '"1" in ["a", 1]',
+      'vars.zones == ["1", "2"]',
+      '80 in vars.ports',
+    ].map((source) => [x(source), 'bad-expression', 'to CEL those differ']),
     [x('vars.N / 0'), 'bad-expression', 'division by zero'],
     [x('1.0 / 0.0'), 'bad-expression', 'YAML cannot hold'],
     [x('vars.?NONE'), 'bad-expression', 'orValue()'],

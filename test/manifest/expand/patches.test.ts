@@ -68,7 +68,16 @@ describe('a patch gives what writing it out gives', () => {
       ],
       [shop([entry('a', 1), entry('b', 2, routed('t')), entry('c', 3)]), table('t')],
     ],
-    ['no entries', [shop([entry('a', 1)]), inShop()], [shop([entry('a', 1)])]],
+    [
+      'a null that is worked out, with nothing to remove',
+      [table('t', { a: 'b' }), patch('RouteTable/t', { tags: { c: x('null') } })],
+      [table('t', { a: 'b' })],
+    ],
+    [
+      'no entries',
+      [shop([entry('a', 1)]), patch('VirtualNetwork/shop', { properties: { subnets: x('[]') } })],
+      [shop([entry('a', 1)])],
+    ],
     ['null for a list', [shop([entry('a', 1)]), NO_SUBNETS], [shop()]],
     [
       'a child that another patch adds',
@@ -210,6 +219,7 @@ it.each([
   [patch('RouteTable/table', ['a']), 'error wrong-type', 'spec is a list'],
   [patch('RouteTable/table', {}, { lifecycle: { deletion: 'keep' } }), 'error bad-value', 'orphan'],
   [patch('RouteTable/table', { tagz: null }), 'warning no-effect', 'nothing to remove'],
+  [patch('RouteTable/table', { tags: { team: null } }), 'warning no-effect', 'nothing to remove'],
   [patch('RouteTable/table'), 'warning no-effect', 'changes nothing'],
   [{ ...patch('RouteTable/table', {}), apiVersion: undefined }, 'error near-miss', 'apiVersion'],
 ])('%j is reported at the patch', async (written, code, words) => {
@@ -235,4 +245,21 @@ it('a list whose entries are commented out is an error, and removes nothing', as
     'apiVersion: trueup/v1\nkind: Patch\ntarget: VirtualNetwork/shop\nspec:\n  properties:\n    subnets:\n    # - name: b\n';
   const error = await only(loadWith('', shop([entry('a', 1)]), blank), 'error missing-field');
   expect(error.message).toContain('Write null');
+});
+
+it('an empty list is told to change nothing', async () => {
+  expect((await only(load(shop([entry('a', 1)]), inShop()), 'warning no-effect')).message).toContain(
+    'Write null',
+  );
+});
+
+it('two patches agree on a choice in any case', async () => {
+  const choosing = (privateEndpointNetworkPolicies) =>
+    patch('Subnet/a', { properties: { privateEndpointNetworkPolicies } });
+  expect(codesOf(await load(subnet('shop/a'), choosing('Enabled'), choosing('enabled')))).toEqual([]);
+});
+
+it('a target is resolved as a ref is, also among the children that patches add', async () => {
+  const other = network('hub', { subnets: [entry('a', 2)] });
+  await only(load(shop(), other, inShop(entry('a', 1)), patch('Subnet/a', {})), 'error ambiguous-reference');
 });
