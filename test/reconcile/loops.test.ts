@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { MAX_CORRECTIONS } from '../../src/reconcile/record/loop-guard.ts';
-import { group, idOf, publicIp, server } from '../support/manifests.ts';
+import { group, idOf, manifest, publicIp, server } from '../support/manifests.ts';
 import { createWorld, MINUTE } from '../support/world.ts';
 
 const IP = idOf('PublicIPAddress', 'front');
@@ -74,6 +74,37 @@ describe('a value that Azure accepts and does not keep', () => {
     ]);
     expect(writes).toEqual(['PUT resourceGroups/rg', 'PUT flexibleServers/sql']);
     expect(unsynced).toEqual({ 'PostgreSQLFlexibleServer/sql': 'ignored' });
+  });
+});
+
+describe('a removal that Azure reports as done and does not show', () => {
+  const BUS = `${idOf('ResourceGroup', 'rg')}/providers/Microsoft.ServiceBus/namespaces/shop-bus`;
+  const bus = (tags) => [
+    group(),
+    manifest('Microsoft.ServiceBus/namespaces@2024-01-01', 'shop-bus', { sku: { name: 'Standard' }, tags }),
+  ];
+
+  it.each([
+    ['alone', { tier: 'one' }],
+    ['beside another change', { tier: 'two' }],
+  ])('is sent again, %s', async (_how, tags) => {
+    const world = createWorld();
+    await world.push(bus({ tier: 'one', old: 'yes' }));
+    world.azure.inject({ path: 'namespaces', method: 'PUT', failOperation: { status: 'Canceled' } });
+    const { state, writes } = await world.push(bus(tags));
+    expect(world.azure.get(BUS).tags).toEqual({ ...tags, 'trueup-owner': expect.any(String) });
+    expect(writes).toHaveLength(2);
+    expect(state).toBe('success');
+  });
+
+  it("counts as Azure's own value after the second write", async () => {
+    const world = createWorld();
+    await world.push(bus({ tier: 'one', inherited: 'yes' }));
+    world.azure.inject({ path: 'namespaces', times: -1, keep: { path: 'tags.inherited', value: 'yes' } });
+    const { state, writes } = await world.push(bus({ tier: 'one' }));
+    expect(writes).toHaveLength(2);
+    expect(state).toBe('success');
+    expect(await world.ticks(20)).toEqual([]);
   });
 });
 

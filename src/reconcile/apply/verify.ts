@@ -1,4 +1,6 @@
 import { parentOf } from '../../core/id.ts';
+import { parsePath, valueAtPath } from '../../core/json/path.ts';
+import { sameJson, type Json } from '../../core/json/value.ts';
 import { bodyOf, type LiveResult, type ReadFailure } from '../../core/live-result.ts';
 import type { Failure } from '../ports/arm.ts';
 import type { Event } from '../record/events.ts';
@@ -96,7 +98,16 @@ export async function accept(job: Job, write: Write, live: LiveResult): Promise<
   const reported: Failure = { class: isFinal ? 'final' : 'transient', message: READS_FAILED };
   const failure = body && type.observe.health(body) === 'failed' ? reported : undefined;
   const affectsOthers = isGone || freesPlace || snapshot.isLookedUp(id);
-  const closed: Event = { type: 'readBack', write, isGone, affectsOthers, failure, resourceType: type };
+  const isUnseen = isUnseenRemoval(job, write, body);
+  const closed: Event = {
+    type: 'readBack',
+    write,
+    isGone,
+    isUnseen,
+    affectsOthers,
+    failure,
+    resourceType: type,
+  };
 
   if (isGone && !snapshot.find(id)) return saveResult(job, closed, { type: 'gone' });
   // A replacement took the children along, with the approval that it was given. They are new again, not vanished.
@@ -105,6 +116,24 @@ export async function accept(job: Job, write: Write, live: LiveResult): Promise<
     : [];
   for (const child of new Set(taken)) await applyEvent(ports, child, { type: 'deletedWithParent' });
   return saveResult(job, closed, ...(isGone || failure ? [] : await compare(job, closed, write, live)));
+}
+
+/**
+ * A write that was taken back, or a read that lags, leaves every field as it was. What the write was to remove then
+ * stays ours, or no later plan would show it. A value that outlasts two writes is Azure's own, such as a default.
+ */
+function isUnseenRemoval({ row }: Job, { intent, applies, fields }: Write, body: Json | undefined): boolean {
+  if (intent !== 'update' || !applies) return false;
+  const { owned, loopGuard } = row.value;
+  const at = (value: Json | undefined, path: string) => valueAtPath(value, parsePath(path) ?? []);
+  const isLeftOver = (path: string) =>
+    at(owned?.applied?.body, path) !== undefined &&
+    at(applies.body, path) === undefined &&
+    at(body, path) !== undefined;
+  return (
+    fields.every(({ path, from }) => sameJson(at(body, path), from)) &&
+    fields.some(({ path }) => isLeftOver(path) && !loopGuard?.unkept.some((sent) => sent.path === path))
+  );
 }
 
 async function compare(job: Job, closed: Event, write: Write, live: LiveResult): Promise<Event[]> {

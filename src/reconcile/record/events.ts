@@ -28,6 +28,8 @@ export type Event =
       readonly type: 'readBack';
       readonly write: Write;
       readonly isGone: boolean;
+      /** It was to remove a value, and Azure shows nothing of it. */
+      readonly isUnseen?: boolean;
       readonly resourceType?: ResourceType;
       /** Its result may change what other resources need, or make room for one that failed. */
       readonly affectsOthers: boolean;

@@ -151,7 +151,7 @@ function whileWriting(record: ResourceRecord, state: Writing, event: Event, now:
       return close({
         owned: event.isGone
           ? { connection: owned?.connection }
-          : write.step?.isInterim
+          : write.step?.isInterim || event.isUnseen
             ? afterAttempt(owned, write, event.resourceType)
             : afterWrite(owned, write),
         approval: work && !work.isUnderWay ? undefined : record.approval,
