@@ -62,8 +62,12 @@ export async function planAll(
   const byId = indexById(resources);
   const targetAt = targetFinder(catalog, (id) => byId.get(idKey(id)) ?? inputs.findDeclared?.(id));
   const targets = [targetAt(wholeParent) ?? [], targetsFor({ catalog, targetAt }, declared, gone)].flat();
+  function isBeingUpdated(key: string) {
+    const { isWriting = false, queued } = inputs.lastApplied.get(key) ?? {};
+    return isWriting && queued?.action === 'update';
+  }
   const { live, partial } = await readLive(
-    { arm, catalog, targetAt },
+    { arm, catalog, targetAt, isBeingUpdated },
     targets.flatMap((target) => atLastName(target, inputs)),
     alreadyRead,
   );

@@ -41,6 +41,12 @@ const STOPPED = {
   reason: 'Its parent is stopped, so it cannot be read.',
   transient: false,
 } as const;
+/** Reads can lag behind a write, and a child that passed for gone would be forgotten. */
+const IN_UPDATE = {
+  status: 'unknown',
+  reason: 'Its parent is being updated, and cannot be found just now.',
+  transient: true,
+} as const;
 
 export const targetFinder =
   (catalog: Catalog, findDeclared: (id: string) => TypeRef | undefined) =>
@@ -56,24 +62,22 @@ interface Reading {
   readonly arm: ArmReader;
   readonly catalog: Catalog;
   readonly targetAt: ReturnType<typeof targetFinder>;
+  readonly isBeingUpdated: (key: string) => boolean;
 }
 
 /**
  * Reads every target with as few requests as will do, from the outside in. `partial` holds those that came from a
  * list which may leave out fields.
  */
-export async function readLive(
-  { arm, catalog, targetAt }: Reading,
-  wanted: readonly Target[],
-  known: LiveResults = new Map(),
-) {
+export async function readLive(reading: Reading, wanted: readonly Target[], known: LiveResults = new Map()) {
+  const { catalog, targetAt } = reading;
   const parents = wanted
     .filter((target) => catalog.typeOf(target).child?.readsParent)
     .flatMap(({ id }) => targetAt(parentOf(id)) ?? []);
   const targets = [...indexById([...parents, ...wanted])].flatMap(([key, target]) =>
     known.has(key) ? [] : target,
   );
-  const reader = createReader(arm, catalog, indexById(wanted), new Map(known));
+  const reader = createReader(reading, indexById(wanted), new Map(known));
   const levels = groupByIds(targets, ({ id }) => [String(ancestorsOf(id).length)]);
   for (const [, level] of [...levels].sort(([a], [b]) => Number(a) - Number(b))) {
     const open = level.filter((target) => !reader.infer(target));
@@ -91,8 +95,7 @@ function batches(targets: readonly Target[], within: (target: Target) => string)
 const found = (body: JsonObject): LiveResult => ({ status: 'found', body });
 
 function createReader(
-  arm: ArmReader,
-  catalog: Catalog,
+  { arm, catalog, isBeingUpdated }: Reading,
   wanted: ReadonlyMap<string, Target>,
   results: Map<string, LiveResult>,
 ) {
@@ -109,6 +112,7 @@ function createReader(
       return catalog.find(child.parent)?.observe.health(parent) === 'stopped' ? STOPPED : undefined;
     // A parent that was read only for its rules does not speak for its children.
     if (container && !wanted.has(containerKey)) return undefined;
+    if (container?.status === 'absent' && isBeingUpdated(containerKey)) return IN_UPDATE;
     if ((container ?? results.get(idKey(scopeOf(target.id) ?? '')))?.status === 'absent') return ABSENT;
     if (!child?.inline || !parent) return child && container;
 

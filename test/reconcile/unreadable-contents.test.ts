@@ -86,3 +86,22 @@ describe('a list of contents', () => {
     });
   });
 });
+
+it('a parent that reads as missing during its update does not pass for the end of its children', async () => {
+  const BUS = 'Microsoft.ServiceBus/namespaces';
+  const bus = (tier) =>
+    manifest(`${BUS}@2024-01-01`, 'shop-bus', { sku: { name: 'Standard' }, tags: { tier } });
+  const queue = manifest(`${BUS}/queues@2024-01-01`, 'shop-bus/orders', {}, DELETABLE);
+  const world = await worldWith([bus('one'), queue]);
+  const isSent = () => world.azure.get(`${RG}/providers/${BUS}/shop-bus`).tags.tier === 'two';
+  await world.push([group(), bus('two')], undefined, { isEnough: isSent });
+  const reply = { status: 404, code: 'ResourceNotFound' };
+  const heal = world.azure.inject({ pathEnds: '/shop-bus', method: 'GET', times: -1, reply });
+  await world.resync(undefined, { horizon: 0 });
+  heal();
+
+  const { resources } = await world.tick();
+  expect(resources.filter(({ phase }) => phase !== 'synced')).toMatchObject([
+    { id: `${RG}/providers/${BUS}/shop-bus/queues/orders`, phase: 'held', action: 'delete' },
+  ]);
+});
