@@ -10,10 +10,10 @@ import { createSource } from '../git/index.ts';
 import {
   cachingParser,
   inputsOf,
+  isBelowAny,
   isIgnoredFolder,
   isManifestFile,
   loadDesiredState,
-  pathAndFolders,
   SETTINGS_FILE,
   type DesiredState,
   type FetchCommit,
@@ -169,7 +169,6 @@ export async function folderOnDisk(dir: string, { below = '.', ...options }: Fol
   }
   // A file may still be there although its folder is no longer included.
   const previous = (options.previousFiles ?? []).map((file) => posix.join(top, file));
-  const isFound = (file: string) => pathAndFolders(file).some((each) => found.has(each));
-  await add(previous.filter((file) => !file.startsWith('../') && !isFound(file)));
+  await add(previous.filter((file) => !file.startsWith('../') && !isBelowAny(file, found)));
   return { root, tree: tree(), loading };
 }

@@ -1,4 +1,4 @@
-export const isCommitId = (text: string): boolean => /^[\da-f]{40}$/.test(text);
+export const isObjectId = (text: string): boolean => /^[\da-f]{40}$/i.test(text);
 
 export const shortCommit = (commit: string): string => commit.slice(0, 7);
 

@@ -1,9 +1,10 @@
+import { isObjectId } from '../core/commit.ts';
 import type { TreeEntry } from '../core/file-tree.ts';
 import { memoize } from '../core/memoize.ts';
 import type { Revision, Source } from '../reconcile/ports/source.ts';
 import { describeCommit, readGraph } from './commit.ts';
 import { parseLocation } from './location.ts';
-import { assertFullRef, isObjectId } from './names.ts';
+import { assertFullRef } from './names.ts';
 import type { RemoteOptions } from './remote-store.ts';
 import type { CommitRange } from './store.ts';
 

@@ -1,10 +1,6 @@
 // What `git check-ref-format` forbids. It also keeps out patterns, refspecs and revision syntax.
 const forbiddenInRef = /[^!-~\u{80}-\u{10ffff}]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$)|[/.]$/u;
 
-export function isObjectId(text: string): boolean {
-  return /^[\da-f]{40}$/i.test(text);
-}
-
 /** A name that starts with `refs/` can never be taken for an option. */
 export function assertFullRef(ref: string): void {
   if (!ref.startsWith('refs/') || forbiddenInRef.test(ref)) {

@@ -19,7 +19,7 @@ import { locationOf } from './source/place.ts';
 import { fieldNamesOf } from './values/shapes.ts';
 
 export type { Origin } from './assemble/origins.ts';
-export { isIgnoredFolder, isManifestFile, pathAndFolders } from './discover/paths.ts';
+export { isBelow, isBelowAny, isIgnoredFolder, isManifestFile, pathAndFolders } from './discover/paths.ts';
 export type { FetchCommit, Inputs };
 export { SETTINGS_FILE } from './settings.ts';
 export { cachingParser } from './source/parse.ts';

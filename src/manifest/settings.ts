@@ -6,7 +6,7 @@ import { Report } from './diagnostics/report.ts';
 import { substituter } from './expand/substitute.ts';
 import { readVariables, type Variables } from './expand/variables.ts';
 import { mergeNodes } from './source/merge.ts';
-import { child, itemsOf, mapping, withNode, type Mapping, type Node, type Text } from './source/node.ts';
+import { child, itemsOf, mapping, without, type Mapping, type Node, type Text } from './source/node.ts';
 import type { ParsedFile } from './source/parse.ts';
 import { startOf, type Place } from './source/place.ts';
 import { isBlank, readFields, readValue } from './values/read.ts';
@@ -98,9 +98,6 @@ export const NO_SETTINGS: Settings = {
   exclude: [],
   policy: DEFAULT_POLICY,
 };
-
-const without = (root: Mapping, keys: readonly string[]) =>
-  keys.reduce((rest, key) => withNode(rest, key, undefined), root);
 
 /** Reads what says where the other files are, which can therefore use only this file's variables. */
 export function readSettingsFile(path: string, parsed: ParsedFile, report: Report): SettingsFile {

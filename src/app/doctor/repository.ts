@@ -1,4 +1,5 @@
 import { firstLineOf } from '../../azure/access.ts';
+import { shortCommit } from '../../core/commit.ts';
 import { describeLine, isError } from '../../core/diagnostic.ts';
 import type { Resource } from '../../core/resource.ts';
 import { loadDesiredState } from '../../manifest/index.ts';
@@ -20,7 +21,7 @@ export async function checkRepository(
 
   try {
     const { commit, resources, diagnostics } = await inTime(load());
-    const fetched = fine('repository', `${branch} is at ${commit.slice(0, 7)}.`);
+    const fetched = fine('repository', `${branch} is at ${shortCommit(commit)}.`);
     const [error] = diagnostics.filter(isError);
     if (error) {
       const fix =

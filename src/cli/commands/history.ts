@@ -1,3 +1,4 @@
+import { shortCommit } from '../../core/commit.ts';
 import { labelOf } from '../../core/id.ts';
 import type { History } from '../../reconcile/status/history.ts';
 import { describeEvent } from '../../report/status/events.ts';
@@ -31,7 +32,7 @@ export async function history({ resource, since }: HistoryOptions): Promise<Resu
 function formatEvent(entry: History['events'][number], paint: Paint): string {
   const { time, event, id, kind, commit, pull, fields } = entry;
   const { text, by, sides, subject } = describeEvent(entry);
-  const origin = [commit?.slice(0, 7), pull !== null && `#${pull}`, by && `by ${by}`]
+  const origin = [commit && shortCommit(commit), pull !== null && `#${pull}`, by && `by ${by}`]
     .filter(Boolean)
     .join(' ');
   const heading = [

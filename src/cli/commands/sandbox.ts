@@ -1,3 +1,4 @@
+import { shortCommit } from '../../core/commit.ts';
 import { isError } from '../../core/diagnostic.ts';
 import { ZERO_SUBSCRIPTION } from '../../manifest/index.ts';
 import { formatState } from '../../report/status/terminal.ts';
@@ -84,7 +85,7 @@ function narrate({ azure, github }: Stage, { logRequests }: SandboxOptions, say:
   github.onStatus(({ sha, context, state, description }) => {
     const colour = state === 'success' ? 'green' : state === 'pending' ? 'yellow' : 'red';
     untold.push(
-      `${paint(colour, `● ${context} ${state}`)} on ${sha.slice(0, 7)}: ${inert(description ?? '')}`,
+      `${paint(colour, `● ${context} ${state}`)} on ${shortCommit(sha)}: ${inert(description ?? '')}`,
     );
     if (state !== 'pending') finished.add(sha);
   });

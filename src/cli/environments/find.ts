@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { resemblesSettings } from '../../manifest/discover/files.ts';
-import { isManifestFile, SETTINGS_FILE } from '../../manifest/index.ts';
+import { isBelow, isManifestFile, SETTINGS_FILE } from '../../manifest/index.ts';
 import { treeBelow } from '../load-folder.ts';
-import { candidateAt, filesBelow, isWithin, manifestsAmong, type Candidate } from './survey.ts';
+import { candidateAt, filesBelow, manifestsAmong, type Candidate } from './survey.ts';
 
 /** A folder that holds several deployments. All paths are from that folder. */
 export interface Layout {
@@ -49,7 +49,7 @@ export async function findEnvironments(dir: string): Promise<Layout | undefined>
     } else if (one.readsOutside) {
       add(one, 'let it read no folder outside its own');
     } else {
-      const others = [...heirs, ...all.filter((other) => other !== one && isWithin(other.path, one.path))];
+      const others = [...heirs, ...all.filter((other) => other !== one && isBelow(other.path, one.path))];
       const isOwn = (file: string) =>
         one.reads(file) && !others.some((each) => each.reads(file) || each.pins(file) || each.excludes(file));
       const [own] = await manifestsAmong(tree, top, files.filter(isOwn));

@@ -4,9 +4,9 @@ import type { FileTree } from '../../core/file-tree.ts';
 import { resemblesSettings } from '../../manifest/discover/files.ts';
 import {
   inputsOf,
+  isBelow,
   isIgnoredFolder,
   loadDesiredState,
-  pathAndFolders,
   selectionOf,
   SETTINGS_FILE,
 } from '../../manifest/index.ts';
@@ -27,8 +27,6 @@ export interface Candidate {
   readonly excludes: (file: string) => boolean;
 }
 
-export const isWithin = (path: string, folder: string): boolean => pathAndFolders(path).includes(folder);
-
 const settingsOf = ({ path }: Candidate) => posix.join(path, SETTINGS_FILE);
 
 /** The files below a folder that a load of it would look at. */
@@ -48,13 +46,13 @@ export async function candidateAt(tree: FileTree, path: string): Promise<Candida
   const builds = settings.kustomize !== undefined;
   // Of a folder that a build enters, only what it lists is read.
   const listed = builds ? inputs.named.filter((file) => !settings.extended.includes(file)) : [];
-  const roots = [...pins.keys()].filter((root) => !listed.some((file) => isWithin(file, root)));
-  const isInRoots = (file: string) => roots.some((root) => isWithin(file, root));
+  const roots = [...pins.keys()].filter((root) => !listed.some((file) => isBelow(file, root)));
+  const isInRoots = (file: string) => roots.some((root) => isBelow(file, root));
   const isAskedFor = (file: string) => named.has(file) || (inScope.has(file) && isInRoots(file));
   const isPinned = (file: string) => folder.commitOf?.(file) !== undefined;
   return {
     path,
-    readsOutside: [...pins.keys(), ...listed].some((each) => !isWithin(each, path)),
+    readsOutside: [...pins.keys(), ...listed].some((each) => !isBelow(each, path)),
     isDeliberate: builds || settings.extended.length + settings.include.length > 0,
     extends: (other) =>
       settings.extended.some((file) => resemblesSettings(file) && posix.dirname(file) === other.path),

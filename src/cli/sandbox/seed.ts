@@ -2,7 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { ancestorsOf, groupOf, idKey, kindOfScope, nameOf } from '../../core/id.ts';
 import { textAt } from '../../core/json/value.ts';
-import { inputsOf, isManifestFile, pathAndFolders, type DesiredState } from '../../manifest/index.ts';
+import {
+  inputsOf,
+  isBelow,
+  isManifestFile,
+  pathAndFolders,
+  type DesiredState,
+} from '../../manifest/index.ts';
 import { secretRefsOf } from '../../planning/secrets.ts';
 import type { Azure } from '../../sandbox/azure/index.ts';
 import { gitIn } from '../../sandbox/github/git.ts';
@@ -43,9 +49,9 @@ export async function seedRepository(github: GitHub, given: string): Promise<str
   const beside = tree.entries
     .filter(({ path, type }) => type === 'file' && (isManifestFile(path) || named.includes(path)))
     .map(({ path }) => path)
-    .filter((path) => !pathAndFolders(path).includes(loading.path));
+    .filter((path) => !isBelow(path, loading.path));
   const commits = new Set([...pins.values()].filter((commit) => commit !== undefined));
-  const holdsAll = (folder: string) => beside.every((path) => pathAndFolders(path).includes(folder));
+  const holdsAll = (folder: string) => beside.every((path) => isBelow(path, folder));
   // In a pinned commit, files lie where they do in the user's repository.
   const top = (commits.size === 0 && pathAndFolders(loading.path).find(holdsAll)) || '.';
   const path = posix.relative(top, loading.path) || '.';

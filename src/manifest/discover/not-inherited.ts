@@ -3,7 +3,7 @@ import { Report } from '../diagnostics/report.ts';
 import type { Settings, SettingsFile } from '../settings.ts';
 import { child, entriesOf, textIn } from '../source/node.ts';
 import { describePlace } from '../source/place.ts';
-import { isManifestFile, pathAndFolders } from './paths.ts';
+import { isBelowAny, isManifestFile, pathAndFolders } from './paths.ts';
 import { rootsOf, scopeOf, type Folder, type Scope } from './scope.ts';
 
 /** Warns where an extended file says what is read or removed, and this load does otherwise for not inheriting it. */
@@ -12,7 +12,7 @@ export function warnOfUninherited(folder: Folder, settings: Settings, scope: Sco
   if (!own?.extends) return;
   const { place } = own.extends;
   const roots = new Set(rootsOf(folder, settings, new Report()).map(({ text }) => text));
-  const isRead = (path: string) => pathAndFolders(path).some((each) => roots.has(each));
+  const isRead = (path: string) => isBelowAny(path, roots);
   const manifests = scope.covered.filter(({ path }) => isManifestFile(path));
   const removed = new Set(entriesOf(child(own.root, 'removed')).map(([name]) => name.toLowerCase()));
 

@@ -20,3 +20,9 @@ export function pathAndFolders(path: string): string[] {
     paths.push(path.slice(0, end));
   return path === '.' ? paths : [...paths, '.'];
 }
+
+/** A folder counts as below itself. */
+export const isBelow = (path: string, folder: string): boolean => pathAndFolders(path).includes(folder);
+
+export const isBelowAny = (path: string, folders: Pick<ReadonlySet<string>, 'has'>): boolean =>
+  pathAndFolders(path).some((each) => folders.has(each));

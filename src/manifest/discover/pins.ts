@@ -1,4 +1,4 @@
-import { isCommitId, shortCommit } from '../../core/commit.ts';
+import { isObjectId, shortCommit } from '../../core/commit.ts';
 import { readFromEach, type FileTree, type TreeEntry } from '../../core/file-tree.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { LIMITS } from '../limits.ts';
@@ -26,7 +26,7 @@ export function readPins(roots: readonly Include[], report: Report): Map<string,
     const { text, place, commit } = root;
     const earlier = first.get(text) ?? root;
     first.set(text, earlier);
-    if (commit && !isCommitId(commit.text)) report.error('bad-pin', commit.place, NO_COMMIT_ID);
+    if (commit && !isObjectId(commit.text)) report.error('bad-pin', commit.place, NO_COMMIT_ID);
     else if (earlier.commit?.text !== commit?.text) {
       const message =
         earlier === roots[0]

@@ -11,6 +11,7 @@ import type { parseFile } from '../source/parse.ts';
 import { SourceFile, startOf, type Place } from '../source/place.ts';
 import { withinTime } from '../within-time.ts';
 import {
+  isBelowAny,
   isIgnoredFolder,
   isManifestFile,
   joinPaths,
@@ -133,7 +134,7 @@ function reportMissing(folder: Folder, roots: readonly Text[], report: Report): 
     if (type !== 'file') unopened.add(path);
   }
   for (const { text, place } of roots)
-    if (!present.has(text) && !pathAndFolders(text).some((each) => unopened.has(each)))
+    if (!present.has(text) && !isBelowAny(text, unopened))
       report.error(
         'missing-path',
         place,

@@ -1,9 +1,9 @@
-const FLAG = /^(true|yes|on|false|no|off)$/i;
+import { booleanOf } from '../values/scalars.ts';
 
 /** Whether a text is how a number or a boolean is written. */
 function spells(text: unknown, value: unknown): boolean {
   if (typeof text !== 'string' || text.trim() === '') return false;
-  if (typeof value === 'boolean') return FLAG.test(text);
+  if (typeof value === 'boolean') return booleanOf(text) !== undefined;
   return (typeof value === 'number' || typeof value === 'bigint') && Number(text) === Number(value);
 }
 

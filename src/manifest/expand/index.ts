@@ -5,7 +5,7 @@ import type { Manifest } from '../dialects/dialect.ts';
 import type { DialectIndex } from '../discover/recognise.ts';
 import { inFigures, LIMITS } from '../limits.ts';
 import { Budget, OverBudget } from '../source/budget.ts';
-import { child, nodesIn, textIn, withNode, type Mapping } from '../source/node.ts';
+import { child, nodesIn, textIn, withNode, without, type Mapping } from '../source/node.ts';
 import { describePlace } from '../source/place.ts';
 import { readFields } from '../values/read.ts';
 import { asWritten, fieldOf } from '../values/value.ts';
@@ -23,9 +23,6 @@ export interface Expansion {
   readonly manifests: Manifest[];
   readonly patches: Patch[];
 }
-
-const withoutRepetition = (root: Mapping) =>
-  REPETITION.reduce((rest, key) => (rest.entries.has(key) ? withNode(rest, key, undefined) : rest), root);
 
 const isBroken = (root: Mapping) => [...nodesIn(root)].some(({ type }) => type === 'broken');
 
@@ -117,7 +114,7 @@ export function expand(
   }
 
   function emit(manifest: Manifest, outer: Scope, callers: readonly Module[]): void {
-    const [kind, written] = [documentKindOf(manifest), withoutRepetition(manifest.root)];
+    const [kind, written] = [documentKindOf(manifest), without(manifest.root, REPETITION)];
     let isUsed = false;
     for (const scope of scopesOf(manifest.root, outer, tools)) {
       isUsed = true;

@@ -10,7 +10,7 @@ import {
   mapping,
   scalar,
   textIn,
-  withNode,
+  without,
   type Mapping,
   type Node,
 } from '../source/node.ts';
@@ -92,8 +92,7 @@ export function readInputs(declared: Node | undefined, report: Report): Map<stri
 
   function inputOf(name: string, node: Node): Input {
     const [{ place }, list] = [node, child(node, 'allowed')];
-    const fields =
-      node.type === 'mapping' ? withNode(withNode(node, 'default', undefined), 'allowed', undefined) : node;
+    const fields = node.type === 'mapping' ? without(node, ['default', 'allowed']) : node;
     const read = readFields(fields, INPUT, { report });
     const type = INPUT_TYPES.find((each) => sameText(each, fieldOf(read, 'type')?.json));
     if (!type && !read.lossy)

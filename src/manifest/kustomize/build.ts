@@ -1,4 +1,5 @@
 import type { Fault, Report } from '../diagnostics/report.ts';
+import { isBelow } from '../discover/paths.ts';
 import type { DialectIndex } from '../discover/recognise.ts';
 import { LIMITS } from '../limits.ts';
 import { OverBudget, type Budget } from '../source/budget.ts';
@@ -16,7 +17,7 @@ import { applyPatches, applyPatchesJson6902, applyPatchesStrategicMerge } from '
 import { attempt, Refusal } from './refusal.ts';
 import { ANY_KIND, idOf, Resources } from './resources.ts';
 import type { Route } from './routes.ts';
-import { isBelow, pathOf, type Sources } from './sources.ts';
+import { pathOf, type Sources } from './sources.ts';
 import { checkConfigurations, checkGenerators, checkLocalConfig, checkTransformers } from './unsupported.ts';
 
 export interface BuildInputs {
@@ -134,15 +135,13 @@ export class Build {
     const isExcluded = sources.excludedFolders.has(folder);
     if (isExcluded) resources.partialKinds.add(ANY_KIND);
     const level: Level = {
-      ...{
-        ours,
-        kustomization,
-        resources,
-        report,
-        isExcluded,
-        isTop: above.length === 0,
-        progress: this.progress,
-      },
+      ours,
+      kustomization,
+      resources,
+      report,
+      isExcluded,
+      isTop: above.length === 0,
+      progress: this.progress,
       open: (entry) => this.#parse(sources.file(folder, entry)),
       parse: (entry) => this.#parse(entry),
       each: this.#each,

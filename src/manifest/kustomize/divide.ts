@@ -3,7 +3,7 @@ import type { TreeEntry } from '../../core/file-tree.ts';
 import { Report, type Fault } from '../diagnostics/report.ts';
 import type { Skipped } from '../discover/collect.ts';
 import { resemblesSettings } from '../discover/files.ts';
-import { isManifestFile, pathAndFolders } from '../discover/paths.ts';
+import { isBelowAny, isManifestFile, pathAndFolders } from '../discover/paths.ts';
 import { omissionsOf, placeOf, rootsOf, type Folder, type Scope } from '../discover/scope.ts';
 import { isKustomizationFile } from '../discover/skim.ts';
 import type { Settings } from '../settings.ts';
@@ -24,7 +24,7 @@ interface Division {
 export function plainFilesOf(roots: Iterable<string>, asked: Iterable<string>): (path: string) => boolean {
   const entered = new Set([...asked].flatMap(pathAndFolders));
   const plain = new Set([...roots].filter((root) => !entered.has(root)));
-  return (path) => pathAndFolders(path).some((each) => plain.has(each));
+  return (path) => isBelowAny(path, plain);
 }
 
 /** The path, and each included folder that the build enters, is left to the build. Other included folders are not. */

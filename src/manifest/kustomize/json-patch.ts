@@ -1,4 +1,4 @@
-import { child, entriesOf, itemsOf, type List, type Mapping, type Node } from '../source/node.ts';
+import { child, sameNode, type List, type Mapping, type Node } from '../source/node.ts';
 import { describePlace } from '../source/place.ts';
 import { relocate, textAt, typedValueOf } from './nodes.ts';
 import { Refusal } from './refusal.ts';
@@ -84,20 +84,6 @@ class Pointer {
   }
 }
 
-function isEqual(a: Node, b: Node | undefined): boolean {
-  if (a.type === 'scalar') return b?.type === 'scalar' && typedValueOf(a) === typedValueOf(b);
-  if (a.type === 'list')
-    return (
-      a.items.length === itemsOf(b).length &&
-      a.type === b?.type &&
-      a.items.every((item, at) => isEqual(item, b.items[at]))
-    );
-  if (a.type !== 'mapping' || b?.type !== 'mapping') return a.type === b?.type;
-  return (
-    a.entries.size === b.entries.size && entriesOf(a).every(([key, at]) => isEqual(at, b.entries.get(key)))
-  );
-}
-
 export function applyOperation(root: Mapping, operation: Node): Mapping {
   const op = textAt(operation, 'op');
   const value = child(operation, 'value') ?? { type: 'null', place: operation.place };
@@ -117,7 +103,7 @@ export function applyOperation(root: Mapping, operation: Node): Mapping {
       return path.write(op === 'move' ? from.write(root, 'remove') : root, 'add', () => found);
     }
     case 'test':
-      if (isEqual(value, path.read(root))) return root;
+      if (sameNode(value, path.read(root), typedValueOf)) return root;
       throw new Refusal(
         operation.place,
         `This test fails for the ${textAt(root, 'kind')} at ${describePlace(root.place)}. Mend the value, or narrow the target.`,

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { TreeEntry } from '../../core/file-tree.ts';
 import { Report, type Fault } from '../diagnostics/report.ts';
 import { readFiles } from '../discover/files.ts';
-import { joinPaths, leavesTree, pathAndFolders } from '../discover/paths.ts';
+import { isBelow, joinPaths, leavesTree, pathAndFolders } from '../discover/paths.ts';
 import { placeOf, scopeOf, type Folder, type Scope } from '../discover/scope.ts';
 import { KUSTOMIZATION_FILES } from '../discover/skim.ts';
 import { inMebibytes, LIMITS } from '../limits.ts';
@@ -29,8 +29,6 @@ const filesNamedIn = (root: Mapping): Node[] => [
     (entry) => child(entry, 'path') ?? [],
   ),
 ];
-
-export const isBelow = (path: string, folder: string): boolean => pathAndFolders(path).includes(folder);
 
 export function pathOf(from: string, entry: Node): string {
   const text = textAt(entry);

@@ -79,18 +79,26 @@ export function* nodesIn(node: Node | undefined): Generator<Node> {
   for (const inner of node?.type === 'mapping' ? node.entries.values() : itemsOf(node)) yield* nodesIn(inner);
 }
 
-/** Whether they are written alike, quotes and the order of keys aside. */
-export function sameNode(a: Node, b: Node | undefined): boolean {
+/** Whether they are alike, the order of keys aside. Scalars are compared by their text, or by `meaningOf`. */
+export function sameNode(
+  a: Node,
+  b: Node | undefined,
+  meaningOf: (node: Scalar) => unknown = textIn,
+): boolean {
+  if (a.type === 'scalar') return b?.type === 'scalar' && meaningOf(a) === meaningOf(b);
   const [items, entries] = [itemsOf(b), entriesOf(b)];
   if (a.type === 'list' && a.items.length !== items.length) return false;
   if (a.type === 'mapping' && a.entries.size !== entries.length) return false;
   return (
     a.type === b?.type &&
-    textIn(a) === textIn(b) &&
-    itemsOf(a).every((item, at) => sameNode(item, items[at])) &&
-    entries.every(([key, node]) => a.type === 'mapping' && sameNode(node, a.entries.get(key)))
+    itemsOf(a).every((item, at) => sameNode(item, items[at], meaningOf)) &&
+    entries.every(([key, node]) => a.type === 'mapping' && sameNode(node, a.entries.get(key), meaningOf))
   );
 }
+
+/** Less these keys. It is not copied if it has none of them. */
+export const without = (parent: Mapping, keys: readonly string[]): Mapping =>
+  keys.reduce((rest, key) => (rest.entries.has(key) ? withNode(rest, key, undefined) : rest), parent);
 
 /** A copy with the node at a dotted path replaced, or removed when it is `undefined`. */
 export function withNode(parent: Mapping, path: string, node: Node | undefined): Mapping {

@@ -1,5 +1,4 @@
-import { atCommit } from '../../core/commit.ts';
-import type { Location } from '../../core/diagnostic.ts';
+import { describeLine as describeLocation, type Location } from '../../core/diagnostic.ts';
 import { formatPath, type Path, type Segment } from '../../core/json/path.ts';
 
 export class SourceFile {
@@ -61,7 +60,7 @@ export function locationOf(place: Place): Location {
 }
 
 export const describeLine = ({ file, offset }: Place): string =>
-  `${file.name}:${file.positionOf(offset).line}${atCommit(file.commit)}`;
+  describeLocation({ file: file.name, line: file.positionOf(offset).line, commit: file.commit });
 
 const CALLS_SHOWN = 6;
 

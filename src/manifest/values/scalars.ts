@@ -28,7 +28,7 @@ export function readScalar(node: Scalar, shape: Shape, report: Report): Json | u
   return value;
 }
 
-const booleanOf = (text: string) => TRUE.test(text) || (FALSE.test(text) ? false : undefined);
+export const booleanOf = (text: string) => TRUE.test(text) || (FALSE.test(text) ? false : undefined);
 
 /** The SDKs do not tell whole numbers from others. */
 const isFloat = ({ float, cautious }: Shape) => float ?? cautious;

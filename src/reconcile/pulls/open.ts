@@ -1,3 +1,4 @@
+import { shortCommit } from '../../core/commit.ts';
 import { statusOf } from '../../report/plan-status.ts';
 import type { Policy } from '../../core/policy.ts';
 import { essenceOf, formatPreview } from '../../report/markdown/plan.ts';
@@ -73,7 +74,7 @@ export async function updateOpenPull(
   const row = attemptAt(ports, ports.state.pulls, stored, { type: 'preview', pull: pull.number });
   const lastComment = comments.at(-1)?.id ?? 0;
   if (record?.head !== pull.head) {
-    await abandon(ports, record, `Superseded by ${pull.head.slice(0, 7)}`);
+    await abandon(ports, record, `Superseded by ${shortCommit(pull.head)}`);
     // Only a comment written after we saw this head can vouch for it: an older one was about other content.
     record = { head: pull.head, commentsBeforeHead: lastComment, lastComment };
     if (!(await row.save(record))) return;
@@ -210,7 +211,7 @@ async function previewOf(
   const head = await source.fetch(pull.headRef);
   if (head.commit !== pull.head)
     throw new Error(
-      `The Git host offers another commit than ${pull.head.slice(0, 7)} for this pull request.`,
+      `The Git host offers another commit than ${shortCommit(pull.head)} for this pull request.`,
     );
   const shared = await forge.mergeBase(pull, base.commit);
   const ancestor = shared === base.commit ? base : await source.fetch(shared);

@@ -1,3 +1,4 @@
+import { shortCommit } from '../../core/commit.ts';
 import { describeLine, isError } from '../../core/diagnostic.ts';
 import { describeUnapplied, plural, sentences } from '../../report/describe.ts';
 import { publicId } from '../../report/public.ts';
@@ -41,7 +42,7 @@ export async function updateCommitStatus(ports: Ports, summary: Summary): Promis
   if (latest?.etag !== items.find(({ key }) => key === commit)?.etag)
     await queue.send({ type: 'scan-pulls' });
 
-  const description = `Superseded by ${commit.slice(0, 7)} before it was fully applied`;
+  const description = `Superseded by ${shortCommit(commit)} before it was fully applied`;
   for (const { key, value } of items) {
     if (key !== commit && statusIn(value.wanted, apply)?.state === 'pending')
       await enqueueStatus(ports, key, () => [{ context: apply, state: 'failure', description }]);

@@ -1,5 +1,5 @@
 import { shortCommit as short } from '../../core/commit.ts';
-import { inputsOf, pathAndFolders, type Inputs } from '../../manifest/index.ts';
+import { inputsOf, isBelowAny, type Inputs } from '../../manifest/index.ts';
 import type { Removal } from '../../planning/plan.ts';
 import type { Revision, Source } from '../ports/source.ts';
 import { lastWords, openHistory, Unknown, type Graph } from './ancestry.ts';
@@ -41,9 +41,7 @@ export async function pinMovesBetween(
     if (was === is || from === to) continue;
     moves.set(from + to, { from, to, folders: [...(moves.get(from + to)?.folders ?? []), folder] });
   }
-  const added = [...after.pins.keys()].filter(
-    (folder) => !pathAndFolders(folder).some((each) => before.pins.has(each)),
-  );
+  const added = [...after.pins.keys()].filter((folder) => !isBelowAny(folder, before.pins));
   return Array.from(moves.values(), ({ from, to, folders }) => {
     const history = openHistory(source, to);
     const moving = (revision: Revision, folders: readonly string[]) =>

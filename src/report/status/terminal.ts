@@ -1,3 +1,4 @@
+import { shortCommit } from '../../core/commit.ts';
 import { enclosingGroupOf, plural } from '../describe.ts';
 import { inert, type Colour, type Paint } from '../terminal.ts';
 import { headlinesOf, type Headline } from './headline.ts';
@@ -143,5 +144,5 @@ export function formatState(
   paint: Paint,
 ): string {
   const tone = state === 'success' ? 'good' : state === 'pending' ? 'idle' : 'bad';
-  return `${commit === null ? 'No commit seen yet' : `Commit ${inert(commit).slice(0, 7)}`}: ${paint(COLOURS[tone], state)}`;
+  return `${commit === null ? 'No commit seen yet' : `Commit ${shortCommit(inert(commit))}`}: ${paint(COLOURS[tone], state)}`;
 }

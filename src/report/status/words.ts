@@ -1,3 +1,4 @@
+import { shortCommit } from '../../core/commit.ts';
 import { labelOf } from '../../core/id.ts';
 import { describeSides, plural } from '../describe.ts';
 import type { Commit, Field, ResourceStatus } from './model.ts';
@@ -5,7 +6,7 @@ import type { Commit, Field, ResourceStatus } from './model.ts';
 export const describeTime = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 
 export const describeCommit = ({ id, subject, author }: Commit): string =>
-  [id.slice(0, 7), subject && `“${subject}”`, author && `by ${author}`].filter(Boolean).join(' ');
+  [shortCommit(id), subject && `“${subject}”`, author && `by ${author}`].filter(Boolean).join(' ');
 
 /** The policy is no ARM resource, but is held like one. */
 export const isPolicy = ({ id }: Pick<ResourceStatus, 'id'>): boolean => id === 'trueup.yaml';
