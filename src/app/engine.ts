@@ -6,7 +6,7 @@ import { isTimerAlive } from '../reconcile/status/health.ts';
 import { readHistory, type HistoryQuery } from '../reconcile/status/history.ts';
 import { readCommitPage, readOverviewPage, type CommitLink } from '../reconcile/status/page.ts';
 import { pause, resume, type PauseRequest } from '../reconcile/controls/pauses.ts';
-import type { Message, Queue } from '../reconcile/ports/queue.ts';
+import { isForPulls, type Message, type Queue } from '../reconcile/ports/queue.ts';
 import { readStatus } from '../reconcile/status/status.ts';
 import type { Page } from '../report/html/page.ts';
 import type { Settings } from './settings.ts';
@@ -22,7 +22,7 @@ export function createEngine(settings: Settings, queue: Queue) {
     handle(message: Message, log: Log): Promise<unknown> {
       const work = () => handle({ ...wired, log }, message);
       if (message.type === 'sync') return syncs(message, work);
-      return message.type.startsWith('preview') ? previews(message, work) : work();
+      return isForPulls(message.type) ? previews(message, work) : work();
     },
     status: (log: Log) => readStatus({ ...wired, log }),
     approve: (fingerprint: string, by: string, log: Log) => approve({ ...wired, log }, fingerprint, by),

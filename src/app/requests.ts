@@ -74,7 +74,7 @@ const failures = z.int().positive().optional();
 export const queueMessage: z.ZodType<Message> = z.discriminatedUnion('type', [
   resyncBody.extend({ type: z.literal('sync'), cause: z.enum(['timer', 'webhook', 'resync', 'follow-up']) }),
   z.object({ type: z.literal('step'), key: z.string().regex(/^[\da-f]{32}$/) }),
-  z.object({ type: z.enum(['review', 'deliver']) }),
+  z.object({ type: z.enum(['review', 'deliver', 'notify', 'propose']) }),
   z.object({ type: z.literal('scan-pulls'), from: z.string().optional(), failures }),
   z.object({ type: z.literal('probe'), queue: z.string().regex(/^[a-z]{1,20}$/), sentAt: z.int() }),
   z.object({ type: z.literal('changed'), id: z.string(), by: z.string() }),

@@ -7,6 +7,7 @@ import type { Queue } from '../reconcile/ports/queue.ts';
 import { openState } from '../reconcile/store/tables.ts';
 import { createStore } from '../state/store.ts';
 import { connectToAzure } from './azure.ts';
+import { channelsOf } from './channels.ts';
 import { deploymentOf } from './deployment.ts';
 import { connectToForge } from './forge.ts';
 import type { Settings } from './settings.ts';
@@ -20,7 +21,7 @@ export function wire(settings: Settings, queue: Queue): Adapters {
   const { TRUEUP_REPO: repo, TRUEUP_KEY_VAULT_URL: vaultUrl } = settings;
   const bounds = { mayWrite: settings.TRUEUP_MODE === 'apply', ownGroup: settings.TRUEUP_OWN_GROUP };
   const { access, arm, availability } = connectToAzure(settings, bounds);
-  const { forge, setup, git } = connectToForge(settings);
+  const { forge, proposals, setup, git } = connectToForge(settings);
   return {
     deployment: deploymentOf(settings),
     arm,
@@ -31,6 +32,8 @@ export function wire(settings: Settings, queue: Queue): Adapters {
         : createVault({ ...access, endpoint: vaultUrl }),
     source: createSource({ ...git, repo, cacheDirectory: tmpdir() }),
     forge,
+    proposals,
+    channels: channelsOf(settings),
     setup,
     state: openState(createStore(storageAccountOf(settings), storageNameOf(settings))),
     queue,

@@ -1,6 +1,7 @@
 import type { TokenCredential } from '@azure/core-auth';
 import type { Access } from '../git/store.ts';
 import type { Forge } from '../reconcile/ports/forge.ts';
+import type { Proposals } from '../reconcile/ports/proposals.ts';
 import type { Setup } from './setup.ts';
 import type { WebhookFormat } from './webhook.ts';
 
@@ -31,6 +32,7 @@ export interface HostSettings {
 
 export interface Connection {
   readonly forge: Forge;
+  readonly proposals?: Proposals;
   readonly setup: Setup;
   /** How the repository is read. */
   readonly git: Access;

@@ -1,7 +1,9 @@
 import type { Deployer } from '../core/plan/ownership.ts';
 import type { AvailabilityCheck } from './ports/availability.ts';
 import type { Arm, ArmReader } from './ports/arm.ts';
+import type { Channel } from './ports/channel.ts';
 import type { Forge } from './ports/forge.ts';
+import type { Proposals } from './ports/proposals.ts';
 import type { Queue } from './ports/queue.ts';
 import type { Source } from './ports/source.ts';
 import type { SecretNames, Vault } from './ports/vault.ts';
@@ -40,6 +42,8 @@ export interface Context {
   readonly vault: Vault;
   readonly source: Source;
   readonly forge: Forge | undefined;
+  readonly proposals: Proposals | undefined;
+  readonly channels: readonly Channel[];
   readonly state: Tables;
   readonly queue: Queue;
   readonly log: Log;

@@ -1,8 +1,10 @@
 import { step } from './apply/step.ts';
 import type { Context } from './context.ts';
+import { notify } from './notices/index.ts';
 import { deliver } from './outbox/deliver.ts';
 import type { Message } from './ports/queue.ts';
 import { recordProbe } from './probe.ts';
+import { propose } from './proposals/index.ts';
 import { preview, previewFrom, previewMergeGroup, scanPulls } from './pulls/scan.ts';
 import { checkProgress } from './status/progress.ts';
 import { noteChange } from './sync/changed.ts';
@@ -21,6 +23,10 @@ export function handle(context: Context, message: Message): Promise<unknown> {
       return noteChange(context, message.id, message.by);
     case 'deliver':
       return deliver(context);
+    case 'notify':
+      return notify(context);
+    case 'propose':
+      return propose(context);
     case 'probe':
       return recordProbe(context, message);
     case 'scan-pulls':

@@ -1,5 +1,5 @@
 import { memoize } from '../core/memoize.ts';
-import type { Message, Queue } from '../reconcile/ports/queue.ts';
+import { isForPulls, type Message, type Queue } from '../reconcile/ports/queue.ts';
 import { orCreate, RETRIES, statusOf, type StorageAccount } from './account.ts';
 
 /** Apart, so that neither a thousand steps nor a hundred previews hold up a new commit or a status. */
@@ -46,6 +46,6 @@ export function openQueues(account: StorageAccount) {
 export function createQueue(account: StorageAccount, deployment: string): Queue {
   const [queues, names] = [openQueues(account), queueNames(deployment)];
   const nameFor = ({ type }: Message) =>
-    type === 'step' ? names.steps : type.startsWith('preview') ? names.pulls : names.control;
+    type === 'step' ? names.steps : isForPulls(type) ? names.pulls : names.control;
   return { send: (message, delaySeconds) => queues.send(nameFor(message), message, delaySeconds) };
 }

@@ -101,7 +101,13 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     const { access } = sim.cloud;
     const { store, queue, host } = sim;
     const adapters = { arm: createArm(access, clock.now), availability: createAvailabilityCheck(access) };
-    const shared = { vault: (sim.vault ??= createVault(access)), source: host.source, forge: host.forge };
+    const shared = {
+      vault: (sim.vault ??= createVault(access)),
+      source: host.source,
+      forge: host.forge,
+      proposals: host.proposals,
+      channels: sim.channels ?? [],
+    };
     const ports = sabotage({ ...adapters, ...shared, store, queue });
     const worker = { number, ports, wakesAt: 0, freeSlots: [] };
     // The cache of snapshots is the process's, so a read that fills it is made for whichever task asked last.

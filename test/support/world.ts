@@ -55,6 +55,8 @@ export function createWorld({ azure: azureOptions, mode = 'apply', scopes, owner
     vault: createVault(access),
     source: host.source,
     forge: host.forge,
+    proposals: host.proposals,
+    channels: [],
     state: openState(store),
     queue: { send },
     log: (level, message) => logs.push(`${level} ${message}`),

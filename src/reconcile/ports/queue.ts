@@ -27,9 +27,15 @@ export type Message =
   | { readonly type: 'review' }
   | { readonly type: 'changed'; readonly id: string; readonly by: string }
   | { readonly type: 'deliver' }
+  | { readonly type: 'notify' }
+  | { readonly type: 'propose' }
   | { readonly type: 'probe'; readonly queue: string; readonly sentAt: number }
   | PullRequestLook
   | MergeGroupRequest;
+
+/** These load the manifests for a pull request's sake, which is slow and never urgent. */
+export const isForPulls = (type: Message['type']): boolean =>
+  type.startsWith('preview') || type === 'propose';
 
 export interface Queue {
   send(message: Message, delaySeconds?: number): Promise<void>;

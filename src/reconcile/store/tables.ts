@@ -1,5 +1,7 @@
 import { sameJson } from '../../core/json/value.ts';
+import { noticeTables } from '../notices/rows.ts';
 import type { Store, Stored, Table } from '../ports/store.ts';
+import { proposalTables } from '../proposals/rows.ts';
 import type { ResourceRecord } from '../record/state.ts';
 import type * as Rows from './rows.ts';
 import { createSnapshots } from './snapshots.ts';
@@ -24,6 +26,8 @@ export function openState(store: Store) {
     outbox: store.table<Rows.OutboxItem>('announcements', FORMATS.reports),
     /** Such as the end of a mutex, or the timer's last run. */
     timestamps: store.table<{ readonly time: number }>('marks'),
+    ...noticeTables(store),
+    ...proposalTables(store),
     snapshots: createSnapshots(store.archive('snapshots', FORMATS.snapshots)),
   };
 }

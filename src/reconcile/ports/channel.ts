@@ -1,0 +1,4 @@
+/** A chat channel. */
+export interface Channel {
+  readonly name: string;
+}

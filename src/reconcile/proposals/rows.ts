@@ -1,0 +1,3 @@
+import type { Store } from '../ports/store.ts';
+
+export const proposalTables = (store: Store) => (void store, {});
