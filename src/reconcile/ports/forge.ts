@@ -45,6 +45,8 @@ export interface PullRequest {
   readonly statusTarget?: number;
   /** Once it is merged. */
   readonly mergeCommit?: string;
+  /** Once it is merged, unless the host no longer knows them. */
+  readonly mergedBy?: Person;
 }
 
 export interface Comment {
