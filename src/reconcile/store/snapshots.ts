@@ -38,6 +38,10 @@ export interface StoredSnapshot {
   readonly previousValues: JsonObject;
   /** This push and earlier ones, as far as what they removed has yet to be dealt with. */
   readonly pushes: readonly Push[];
+  /** The key of the snapshot that was active before. Absent when `changed` is. */
+  readonly previous?: string;
+  /** The case-folded ids that came, left or differ since `previous`. Absent where more than resources may differ. */
+  readonly changed?: readonly string[];
 }
 
 export type Snapshot = ReturnType<typeof indexSnapshot>;

@@ -1,6 +1,7 @@
 import { isError, withoutFrame, type Diagnostic } from '../../core/diagnostic.ts';
 import { messageOf } from '../../core/error.ts';
 import { idKey } from '../../core/id.ts';
+import { sameJson } from '../../core/json/value.ts';
 import { loadDesiredState, type LoadOptions } from '../../manifest/index.ts';
 import { digestOf } from '../../planning/digest.ts';
 import type { Ports } from '../context.ts';
@@ -11,6 +12,7 @@ import { rememberCommit } from '../status/commits.ts';
 import type { BranchState } from '../store/rows.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 import { changeBranch, readBranch } from '../store/tables.ts';
+import { changedSince } from './differences.ts';
 import { placesIn } from './places.ts';
 import { isDeletable, withPush } from './pushes.ts';
 import { traceRemovals } from './trace-removals.ts';
@@ -104,11 +106,14 @@ async function readCommit(
         ? traceRemovals(source, options, active.commit, { revision, desired }, gone)
         : new Map(gone.map(({ id }) => [idKey(id), UNTRACED])),
   });
-  const places = placesIn(commit, desired, active, records);
+  const changed = changedSince(active, resources);
+  const places = placesIn(commit, desired, active, records, changed);
+  const isAllElseEqual = active && sameJson([policy, removed], [active.policy, active.removed]);
+  const since = isAllElseEqual ? { previous: active.key, changed: [...changed] } : {};
   return {
     revision,
     diagnostics,
-    stored: { commit, resources, policy, removed, files, places, previousValues, pushes },
+    stored: { commit, resources, policy, removed, files, places, previousValues, pushes, ...since },
   };
 }
 

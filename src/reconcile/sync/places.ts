@@ -14,6 +14,7 @@ export function placesIn(
   { resources, policy, locate }: DesiredState,
   active: Snapshot | undefined,
   records: readonly ResourceRecord[],
+  changed: ReadonlySet<string>,
 ): Record<string, ManifestPlace> {
   const [before = {}, recorded] = [active?.places, indexById(records)];
   const places = new Map<string, ManifestPlace>();
@@ -26,7 +27,7 @@ export function placesIn(
     const since = isUnchanged ? own(before, idKey(id))?.since : undefined;
     places.set(idKey(id), { file, line, pin, field, since: since ?? commit });
   }
-  for (const resource of resources) place(resource.id, sameJson(resource, active?.find(resource.id)));
+  for (const { id } of resources) place(id, !changed.has(idKey(id)));
   const [loosened] = loosenings(active?.policy ?? policy, policy);
   place(POLICY.id, sameJson(policy, active?.policy), loosened?.path ?? own(before, idKey(POLICY.id))?.field);
   return Object.fromEntries(places);
