@@ -1,6 +1,8 @@
+import { isScalar, parseAllDocuments, stringify, visit } from 'yaml';
 import type { FileTree } from '../../core/file-tree.ts';
 import type { Json, JsonObject } from '../../core/json/value.ts';
-import type { LoadOptions } from '../index.ts';
+import { parsePath } from '../../core/json/path.ts';
+import { loadDesiredState, type LoadOptions } from '../index.ts';
 
 /** What Git should say of one resource that it declares. */
 export interface Edit {
@@ -25,5 +27,43 @@ export interface Edited {
 }
 
 /** Loads the tree once. Each edit starts from the tree as it is. */
-export const editorFor = (tree: FileTree, options: LoadOptions): Promise<(edit: Edit) => Promise<Edited>> =>
-  Promise.resolve(() => Promise.resolve((void [tree, options], { files: new Map(), left: [] })));
+export async function editorFor(
+  tree: FileTree,
+  options: LoadOptions,
+): Promise<(edit: Edit) => Promise<Edited>> {
+  const { locate } = await loadDesiredState(tree, options);
+  return async ({ id, fields, children }) => {
+    const files = new Map<string, Uint8Array>();
+    const left: Edited['left'][number][] = children.map(({ id }) => ({
+      subject: id,
+      reason: 'Write its manifest by hand.',
+    }));
+    for (const { path, value } of fields) {
+      const { file, line, column } = locate(id, parsePath(path) ?? []);
+      const [bytes] = await tree.read(tree.entries.filter((entry) => entry.path === file));
+      const text = new TextDecoder().decode(files.get(file) ?? bytes);
+      const offset = [...text.split('\n').slice(0, line - 1), ''].join('\n').length + column - 1;
+      const ranges: number[][] = [];
+      for (const document of parseAllDocuments(text))
+        visit(document, {
+          Pair(_, { key, value: old }) {
+            if (isScalar(key) && key.range?.[0] === offset && isScalar(old) && !old.source?.includes('${'))
+              ranges.push(old.range ?? []);
+          },
+        });
+      const [[start, end] = []] = ranges;
+      if (start === undefined || value === undefined || typeof value === 'object')
+        left.push({
+          subject: path,
+          reason: 'It is not written as a plain value. Change it by hand.',
+          at: { file, line },
+        });
+      else
+        files.set(
+          file,
+          new TextEncoder().encode(text.slice(0, start) + stringify(value).trim() + text.slice(end)),
+        );
+    }
+    return { files, left };
+  };
+}
