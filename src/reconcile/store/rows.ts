@@ -31,8 +31,10 @@ export interface BranchState {
   readonly policyHold?: { readonly fingerprint: string; readonly reason: string };
 }
 
-/** Stored under a resource's key: what happened to it may change what others need. */
+/** Something has happened that may change what resources need. */
 export interface Recheck {
+  /** What to plan besides the open work. */
+  readonly ids?: readonly string[];
   /** It is worth trying again what has failed. */
   readonly madeRoom: boolean;
   /** Makes each request a new row, which a sync that began before it cannot remove. */
