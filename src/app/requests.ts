@@ -77,7 +77,7 @@ export const queueMessage: z.ZodType<Message> = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['review', 'deliver', 'notify', 'propose']) }),
   z.object({ type: z.literal('scan-pulls'), from: z.string().optional(), failures }),
   z.object({ type: z.literal('probe'), queue: z.string().regex(/^[a-z]{1,20}$/), sentAt: z.int() }),
-  z.object({ type: z.literal('changed'), id: z.string(), by: z.string() }),
+  z.object({ type: z.literal('changed'), id: z.string(), by: z.string(), at: z.int().optional() }),
   z.object({ type: z.literal('preview'), pull: z.int().positive(), failures }),
   z.object({
     type: z.literal('preview-merge-group'),

@@ -20,7 +20,7 @@ export function handle(context: Context, message: Message): Promise<unknown> {
     case 'review':
       return checkProgress(context);
     case 'changed':
-      return noteChange(context, message.id, message.by);
+      return noteChange(context, message.id, message.by, message.at);
     case 'deliver':
       return deliver(context);
     case 'notify':

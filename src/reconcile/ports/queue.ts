@@ -25,7 +25,7 @@ export type Message =
   | SyncRequest
   | { readonly type: 'step'; readonly key: string }
   | { readonly type: 'review' }
-  | { readonly type: 'changed'; readonly id: string; readonly by: string }
+  | { readonly type: 'changed'; readonly id: string; readonly by: string; readonly at?: number }
   | { readonly type: 'deliver' }
   | { readonly type: 'notify' }
   | { readonly type: 'propose' }

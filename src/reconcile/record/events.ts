@@ -48,7 +48,7 @@ export type Event =
   /** Another resource's write held this one too. */
   | { readonly type: 'writtenAlong'; readonly write: Write; readonly isDone: boolean }
   | { readonly type: 'deletedWithParent' }
-  | { readonly type: 'changedInAzure'; readonly by: string };
+  | { readonly type: 'changedInAzure'; readonly by: string; readonly at?: number };
 
 export interface PlannedEvent {
   readonly type: 'planned';

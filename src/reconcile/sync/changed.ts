@@ -32,7 +32,7 @@ function below(snapshot: Snapshot, id: string): readonly Resource[] {
 }
 
 /** Someone else has changed a resource. If that may bear on one of ours, remembers who and asks for a sync. */
-export async function noteChange(ports: Ports, id: string, by: string): Promise<void> {
+export async function noteChange(ports: Ports, id: string, by: string, at?: number): Promise<void> {
   const snapshot = await readActiveSnapshot(ports.state);
   if (!snapshot) return;
   const nearest = (from: string) => [from, ...parentsOf(from)].map(snapshot.find).find(Boolean);
@@ -50,6 +50,6 @@ export async function noteChange(ports: Ports, id: string, by: string): Promise<
   // A write to a parent can change its children with it.
   const children = inside.filter((each) => parentsOf(each.id).some((parent) => sameId(parent, id)));
   for (const resource of [...(ours ? [ours] : []), ...renamed, ...children])
-    await applyEvent(ports, resource.id, { type: 'changedInAzure', by });
+    await applyEvent(ports, resource.id, { type: 'changedInAzure', by, at });
   await ports.queue.send({ type: 'sync', cause: 'follow-up' });
 }
