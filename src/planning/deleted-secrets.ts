@@ -57,6 +57,7 @@ export const checkDeletedSecrets: Stage = (changes, planning) => {
     for (const { secret } of refs.filter(({ secret, generate }) => generate && isAbsent(secret))) {
       const deleted = await whyDeleted(secret);
       if (deleted !== undefined) return deleted;
+      planning.seek('naming', secret);
       const [follower] = (followers ??= followersIn(changes, planning)).get(idKey(secret)) ?? [];
       if (follower)
         return `The secret ${secret} is not in the vault, and to generate it would also change the password of ${labelOf(follower.resource)}. Use another name, or put that password there.`;

@@ -1,5 +1,7 @@
+import { idKey } from '../core/id.ts';
 import { own } from '../core/json/value.ts';
 import { isWrite } from '../core/plan/change.ts';
+import type { Resource } from '../core/resource.ts';
 import { fingerprintOfAll, fingerprintOfAsked } from './digest.ts';
 import { idKeyOf, type ApprovalNeeded, type Planned, type Planning, type Stage } from './plan.ts';
 
@@ -44,7 +46,7 @@ function limitReached(
   changes: readonly Planned[],
   unapproved: readonly Planned[],
   batch: readonly Planned[],
-  { lastApplied, commit, deployment, pushes = [] }: Planning,
+  { lastApplied, commit, deployment, pushes = [], part, seek }: Planning,
 ): ApprovalNeeded | undefined {
   const most = deployment?.policy.maxDeletes ?? 0;
   const heldAs = (each: Planned) => lastApplied.get(idKeyOf(each))?.heldInBatch;
@@ -72,10 +74,16 @@ function limitReached(
     return last?.applied !== undefined && !isKeptOrphan && !added.has(idKeyOf(each));
   });
   const going = managed.filter(({ isRemoved, destroys }) => isRemoved ?? destroys).length;
+  const isSurelyManaged = ({ id, lifecycle, borrowedUnless }: Resource) =>
+    !lifecycle.observe && !borrowedUnless && !added.has(idKey(id));
+  const isMost =
+    count > HANDFUL && going > (managed.length + (part?.rest.filter(isSurelyManaged).length ?? 0)) / 2;
+  if (isMost) seek('within', '');
   const reasons = {
-    'the source declares no resource at all': changes.every(({ isRemoved }) => isRemoved),
+    'the source declares no resource at all':
+      !part?.rest.length && changes.every(({ isRemoved }) => isRemoved),
     [`it is one of more deletes than policy.maxDeletes (${most})`]: count > most,
-    'most of what this deployment manages would go at once': count > HANDFUL && going > managed.length / 2,
+    'most of what this deployment manages would go at once': isMost,
     'it is one of a batch of deletes that was held': kept !== undefined,
   };
   const reason = Object.keys(reasons).find((each) => own(reasons, each));

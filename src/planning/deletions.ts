@@ -4,7 +4,7 @@ import { deletionDecisions } from '../core/plan/deletions.ts';
 import { groupByIds } from '../core/plan/order.ts';
 import { outcome } from '../core/plan/plan.ts';
 import { entryFor, namesFor } from '../core/removed.ts';
-import { blocked, idKeyOf, type Planned, type Stage } from './plan.ts';
+import { blocked, idKeyOf, seekAffected, type Planned, type Stage } from './plan.ts';
 import { askedFor } from './resource.ts';
 
 const SLIP = 2;
@@ -34,6 +34,7 @@ export const decideDeletions: Stage = (changes, planning) => {
     return name && `${name} under removed names nothing, and may have been meant for it`;
   }
   const removed = present.map(({ resource }) => resource);
+  for (const { id } of removed) seekAffected(id, planning);
   const decisions = deletionDecisions({ catalog, removed, orphaned, declared: resources });
   const carried = removed.filter(({ id }) => {
     const decision = decisions.get(idKey(id));

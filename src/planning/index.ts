@@ -31,6 +31,7 @@ import { readLive, targetFinder, type LiveTargets } from './read-live.ts';
 import { findRenames } from './renames.ts';
 import { planEach, targetsFor } from './resource.ts';
 import { sequenceWrites } from './sequence.ts';
+import { nothingSought, type Sought } from './sought.ts';
 import { awaitCreates } from './successors.ts';
 import { findUndeclaredChildren } from './undeclared.ts';
 import { checkUsers } from './users.ts';
@@ -66,7 +67,7 @@ const FOR_ONE: readonly Stage[] = [applyRules, findRenames, requireApprovals];
 export async function planAll(
   { arm, availability, vault }: ReadOnlyAzure,
   inputs: PlanInputs,
-): Promise<Plan> {
+): Promise<Plan & { readonly sought: Sought }> {
   const { catalog, resources, only, wholeParent, alreadyRead } = inputs;
   const removed = removedFromGit(inputs);
   const isKnown = (resource: Resource) => isLoaded(catalog, resource);
@@ -91,6 +92,7 @@ export async function planAll(
     return result;
   }, idKey);
   const readProvider = providerReader(arm);
+  const sought = nothingSought();
   const unlocated: Planning = {
     ...inputs,
     resources: declared,
@@ -104,6 +106,7 @@ export async function planAll(
     targetAt,
     read,
     readProvider,
+    seek: (relation, to) => sought[relation].add(idKey(to)),
     // The planned resource has its lookups and secrets resolved, so its digest is another.
     isUnedited(planned) {
       const [manifest, last] = [byId.get(idKeyOf(planned)), inputs.lastApplied.get(idKeyOf(planned))];
@@ -130,6 +133,7 @@ export async function planAll(
       overrides: planning.overrides.get(idKeyOf(planned)),
     })),
     live,
+    sought,
   };
 }
 
@@ -162,12 +166,12 @@ async function confirmDifferences(
   return targets.length > 0;
 }
 
-function removedFromGit({ resources, lastApplied, only }: PlanInputs): Resource[] {
+function removedFromGit({ resources, lastApplied, only, part }: PlanInputs): Resource[] {
   const declared = new Set(resources.map(({ id }) => idKey(id)));
   const wanted = only && new Set(only.map(idKey));
   return [...lastApplied].flatMap(([key, { applied, origin }]) => {
     // A full plan finds undeclared children anew, in their parent.
-    const isWanted = wanted?.has(key) ?? origin !== 'undeclared';
+    const isWanted = wanted?.has(key) ?? (origin !== 'undeclared' && part?.ids.has(key) !== false);
     return applied && isWanted && !declared.has(key) ? [applied] : [];
   });
 }

@@ -57,6 +57,8 @@ export async function locateAll(removed: readonly Resource[], partial: LiveTarge
   if (![...resources, ...removed].some(isElusive))
     return { resources, removed, lastApplied: planning.lastApplied, obstacles };
 
+  for (const each of [...resources, ...removed].filter(isElusive))
+    planning.seek('within', collectionOf(each.id));
   const locate = locator(partial, planning);
   const asItIs = (resource: Resource): Location => ({
     resource,

@@ -70,6 +70,7 @@ export const respectLocks: Stage = async (changes, planning) => {
     const staying = near.find(
       (lock) => stops(lock.after, isDelete) && (stops(lock.before, isDelete) || follows(id, lock.id)),
     );
+    if (staying) planning.seek('id', staying.id);
     if (staying)
       return refused(
         planned,
@@ -109,15 +110,12 @@ function describe({ id, after, planned }: Lock, action: string): string {
 }
 
 /** Whether Git puts a resource after a lock, by a `dependsOn` of its own or of what it needs. */
-function followerTest({ resources }: Planning) {
-  const dependants = groupByIds(resources, ({ dependsOn }) => dependsOn);
-  const followers = new Map<string, Set<string>>();
-  function followersOf(lock: string) {
-    const found = new Set([lock]);
-    for (const key of found) for (const { id } of dependants.get(key) ?? []) found.add(idKey(id));
-    followers.set(lock, found);
-    return found;
-  }
-  return (id: string, lock: string) =>
-    (followers.get(idKey(lock)) ?? followersOf(idKey(lock))).has(idKey(id));
+function followerTest({ resources, findDeclared }: Planning) {
+  const byId = indexById(resources);
+  return (id: string, lock: string) => {
+    const needed = new Set([idKey(id)]);
+    for (const key of needed)
+      for (const other of (byId.get(key) ?? findDeclared?.(key))?.dependsOn ?? []) needed.add(idKey(other));
+    return needed.has(idKey(lock));
+  };
 }

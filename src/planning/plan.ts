@@ -17,6 +17,7 @@ import type { SecretNames } from '../reconcile/ports/vault.ts';
 import type { ReadProvider } from './providers.ts';
 import type { LiveResults, Target } from './read-live.ts';
 import type { SecretVersions } from './secrets.ts';
+import type { Relation } from './sought.ts';
 
 // Every map here is by case-folded id.
 
@@ -94,6 +95,12 @@ export interface PlanInputs {
   readonly lastApplied: ReadonlyMap<string, LastApplied>;
   /** Plans these ids alone, and leaves out what only the whole can tell. For a step, which a full plan has cleared. */
   readonly only?: readonly string[];
+  /** Where all stages run on only part of what is or was in Git, which `resources` then holds. */
+  readonly part?: {
+    readonly ids: ReadonlySet<string>;
+    /** The rest of Git, which matched Azure when it was last compared. */
+    readonly rest: readonly Resource[];
+  };
   /** Any resource in Git, where `resources` holds only some. */
   readonly findDeclared?: (id: string) => Resource | undefined;
   /** Read too, so that it speaks for its children. */
@@ -196,6 +203,8 @@ export interface Planning extends PlanInputs, ReadOnlyAzure {
   /** Reads such a resource into `live`, once however often it is asked. */
   readonly read: (id: string) => Promise<LiveResult>;
   readonly readProvider: ReadProvider;
+  /** To be called by a stage that goes by resources in Git which do not change themselves. */
+  readonly seek: (relation: Relation, to: string) => void;
   /** Whether what is remembered of it speaks of the manifest that Git has now. */
   readonly isUnedited: (planned: Planned) => boolean;
 }
@@ -207,6 +216,12 @@ export const CONCURRENT_CALLS = 8;
 /** The CLI, when it is given no base, cannot tell what has been applied or adopted. */
 export const hasMemory = ({ deployment, lastApplied }: PlanInputs): boolean =>
   deployment?.owner !== undefined || lastApplied.size > 0;
+
+/** What is in a resource, and what points at it, goes or breaks with it. */
+export function seekAffected(id: string, { seek }: Planning): void {
+  seek('within', id);
+  seek('naming', id);
+}
 
 export const idKeyOf = ({ change }: Planned): string => idKey(change.id);
 

@@ -15,7 +15,7 @@ import { nameGivenBy, resolveLookups } from '../core/schema/resolve.ts';
 import { lookupsIn, shapeAt } from '../core/schema/walk.ts';
 import { withMissingSecrets } from './missing-secrets.ts';
 import { ratedInNewParent } from './new-parent.ts';
-import { blocked, hasMemory, noted, unreadable, type Planned, type Planning } from './plan.ts';
+import { blocked, hasMemory, noted, seekAffected, unreadable, type Planned, type Planning } from './plan.ts';
 import type { Target } from './read-live.ts';
 import { pinSecrets, secretRefsOf } from './secrets.ts';
 
@@ -53,6 +53,8 @@ export function planEach(declared: readonly Resource[], removed: readonly Resour
   const earlier = new Map<string, Planned>();
   for (const resource of declared) {
     const planned = planDeclared(resource, planning, earlier);
+    const hasVanished = planned.live.status === 'absent' && planned.origin !== undefined;
+    if (hasVanished || planned.destroys) seekAffected(resource.id, planning);
     earlier.set(idKey(resource.id), ratedInNewParent(resource, planned, planning, earlier));
   }
   for (const applied of removed.toSorted((a, b) => a.id.length - b.id.length))

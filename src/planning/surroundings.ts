@@ -5,14 +5,15 @@ import { editOf, surroundingsOf, type Edit, type Surroundings } from '../core/pl
 import { indexById } from '../core/plan/order.ts';
 import type { Resource } from '../core/resource.ts';
 import type { Planned, Planning } from './plan.ts';
+import type { Relation } from './sought.ts';
 
 export const editIn = ({ change, live }: Planned): Edit => editOf(change, bodyOf(live));
 
 /** The plan and live Azure, as the rules of a kind may see them. */
 export function surroundingsIn(changes: readonly Planned[], planning: Planning): Surroundings {
-  const { catalog, arm, read, now } = planning;
+  const { catalog, arm, read, seek, now } = planning;
   let inGit: ReadonlyMap<string, Resource> | undefined;
-  return surroundingsOf(catalog, changes.map(editIn), {
+  const around = surroundingsOf(catalog, changes.map(editIn), {
     now,
     declared: (id) =>
       (planning.findDeclared?.(id) ?? (inGit ??= indexById(planning.resources)).get(idKey(id)))?.body,
@@ -28,4 +29,14 @@ export function surroundingsIn(changes: readonly Planned[], planning: Planning):
       return listing.status === 'listed' ? listing.items : [];
     }),
   });
+  const seeking = (relation: Relation, find: Surroundings['usersOf']) => (key: string) => {
+    if (key !== '') seek(relation, key);
+    return find(key);
+  };
+  return {
+    ...around,
+    childrenOf: seeking('within', around.childrenOf),
+    usersOf: seeking('naming', around.usersOf),
+    ofKind: seeking('kind', around.ofKind),
+  };
 }

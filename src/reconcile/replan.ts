@@ -16,7 +16,7 @@ import { connectionOf, isPublished, whyPasswordIsLost } from './secrets/connecti
 import { readSecretVersions } from './secrets/versions.ts';
 import type { Snapshot } from './store/snapshots.ts';
 
-interface Replan extends Pick<PlanInputs, 'catalog' | 'only' | 'wholeParent' | 'alreadyRead'> {
+interface Replan extends Pick<PlanInputs, 'catalog' | 'only' | 'selection' | 'wholeParent' | 'alreadyRead'> {
   readonly snapshot: Snapshot;
   readonly policy: Policy;
   readonly records: readonly ResourceRecord[];
@@ -28,17 +28,20 @@ export const lastAppliedIn = (records: readonly ResourceRecord[]): PlanInputs['l
 /** The app writes as itself, and in observe mode nobody does. */
 export const writerOf = ({ mode }: Deployment): PlanInputs['writer'] => (mode === 'apply' ? {} : undefined);
 
-/** Plans the active commit, or one resource of it, and gives each result as the event that its record takes. */
+/** Plans the active commit, or part of it, and gives each result as the event that its record takes. */
 export async function replan(ports: PlanningPorts<'vault'>, request: Replan) {
   const { deployment, vault, now } = ports;
-  const { snapshot, policy, records, catalog, only, wholeParent, alreadyRead } = request;
+  const { snapshot, policy, records, catalog, only, selection, wholeParent, alreadyRead } = request;
   const { commit, pushes, removed } = snapshot;
-  const resources = only?.flatMap((id) => snapshot.find(id) ?? []) ?? snapshot.resources;
+  const resources =
+    only?.flatMap((id) => snapshot.find(id) ?? []) ??
+    snapshot.resources.filter(({ id }) => selection?.has(idKey(id)) ?? true);
   const secrets = await readSecretVersions(vault, catalog, resources);
   const lastApplied = lastAppliedIn(records);
   const inputs = {
     catalog,
     only,
+    selection,
     wholeParent,
     alreadyRead,
     resources,
@@ -51,8 +54,9 @@ export async function replan(ports: PlanningPorts<'vault'>, request: Replan) {
     writer: writerOf(deployment),
     now: now(),
   };
-  const { changes, live } = await planAll(ports, { ...inputs, deployment: { ...deployment, policy } });
+  const plan = await planAll(ports, { ...inputs, deployment: { ...deployment, policy } });
 
+  const { changes, live } = plan;
   const byId = new Map(records.map((record) => [idKey(record.id), record]));
   const [pauseIn, nextWindow] = [await pauseFinder(ports), nextWindowOf(policy, now())];
   const isObserveMode = deployment.mode === 'observe';
@@ -80,5 +84,5 @@ export async function replan(ports: PlanningPorts<'vault'>, request: Replan) {
       lostPassword: isUnpublished ? await whyPasswordIsLost(vault, connection, secrets) : undefined,
     };
   });
-  return { events, secrets, live };
+  return { ...plan, events, secrets };
 }

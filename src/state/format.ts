@@ -1,6 +1,6 @@
 import type { Format } from '../reconcile/ports/store.ts';
 
-export const FIRST_FORMAT: Format<never> = { version: 1, upgrade: (value) => value };
+export const FIRST_FORMAT = { version: 1, upgrade: (value: never) => value };
 
 /** A stored value in today's format. One that a later release wrote is refused, rather than misread. */
 export function unpack<T>({ version, upgrade }: Format<T>, stored: number, text: string): T {

@@ -19,6 +19,7 @@ interface Entity {
   readonly deployment: string;
   /** Tells our own write from someone else's when its answer was lost. */
   readonly writeId: string;
+  readonly marked?: true;
   readonly value?: string;
   readonly blob?: string;
 }
@@ -57,7 +58,9 @@ export function createTable<T>(
       entity.blob === undefined
         ? unpack(format, entity.format, entity.value ?? '')
         : await blobs.get(entity.blob, format);
-    if (value !== undefined) return { key: entity.rowKey, value, etag: packEtag(entity.etag, entity.blob) };
+    const age = entity.format < format.version && { isOutdated: true };
+    if (value !== undefined)
+      return { key: entity.rowKey, value, etag: packEtag(entity.etag, entity.blob), ...age };
     // The row was replaced, and its blob removed, between the two reads.
     const newer = await read(entity.rowKey);
     if (newer?.etag !== entity.etag) return open(newer);
@@ -72,7 +75,14 @@ export function createTable<T>(
 
   async function entityFor({ key, value }: Update<T>): Promise<Entity> {
     const json = JSON.stringify(value);
-    const common = { partitionKey, rowKey: key, format: format.version, deployment, writeId: randomUUID() };
+    const common = {
+      partitionKey,
+      rowKey: key,
+      format: format.version,
+      deployment,
+      writeId: randomUUID(),
+      ...(format.isMarked?.(value) && { marked: true as const }),
+    };
     if (json.length <= LONGEST_INLINE) return { ...common, value: json };
     const blob = `${name}/${key}/${common.writeId}`;
     await blobs.put(blob, json, format.version);
@@ -130,16 +140,16 @@ export function createTable<T>(
   return {
     get: async (key) => open(await read(key)),
 
-    list: (page) =>
+    list: ({ after = '', limit, isMarked } = {}) =>
       inTable(async () => {
         const rows: Stored<T>[] = [];
-        const queryOptions = {
-          filter: odata`PartitionKey eq ${partitionKey} and RowKey gt ${page?.after ?? ''}`,
-        };
-        for await (const entity of client.listEntities<Entity>({ queryOptions })) {
+        const range = odata`PartitionKey eq ${partitionKey} and RowKey gt ${after}`;
+        // A row of an older format has no mark, whatever it holds.
+        const filter = isMarked ? `${range} and (marked eq true or format ne ${format.version})` : range;
+        for await (const entity of client.listEntities<Entity>({ queryOptions: { filter } })) {
           const row = await open(entity);
-          if (row) rows.push(row);
-          if (rows.length === page?.limit) break;
+          if (row && (!isMarked || format.isMarked?.(row.value))) rows.push(row);
+          if (rows.length === limit) break;
         }
         return rows;
       }),

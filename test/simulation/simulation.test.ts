@@ -12,9 +12,9 @@ const MOST_SEEDS = 300;
 /** Replaces some methods of one table. `change` gets the table and the store as they really are. */
 const withTable = (name, change) => (ports) => {
   const { store } = ports;
-  const table = (asked) => ({
-    ...store.table(asked),
-    ...(asked === name && change(store.table(name), store)),
+  const table = (asked, format) => ({
+    ...store.table(asked, format),
+    ...(asked === name && change(store.table(name, format), store)),
   });
   return { ...ports, store: { ...store, table } };
 };

@@ -122,7 +122,7 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
     const { store, ...ports } = worker.ports;
     const port = (...values) => interleaved(() => slot.task, ...values);
     const state = openState({
-      table: (name) => port('store', store.table(name), name),
+      table: (name, format) => port('store', store.table(name, format), name),
       archive: (name) => port('store', store.archive(name), name),
     });
     const throughCache =

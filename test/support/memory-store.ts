@@ -4,7 +4,7 @@ export function createMemoryStore() {
   let writes = 0;
   const rowsOf = (name) => contents.get(name) ?? contents.set(name, new Map()).get(name);
 
-  function table(name) {
+  function table(name, format) {
     const rows = rowsOf(name);
     const open = (key) =>
       rows.has(key) ? { key, value: JSON.parse(rows.get(key).json), etag: rows.get(key).etag } : undefined;
@@ -15,12 +15,13 @@ export function createMemoryStore() {
     };
     return {
       get: async (key) => open(key),
-      list: async ({ after = '', limit } = {}) =>
+      list: async ({ after = '', limit, isMarked } = {}) =>
         [...rows.keys()]
           .filter((key) => key > after)
           .sort()
-          .slice(0, limit)
-          .map(open),
+          .map(open)
+          .filter(({ value }) => !isMarked || format.isMarked(value))
+          .slice(0, limit),
       put: async (update) => put(update),
       putAll: async (updates) => updates.filter((update) => !put(update)).map(({ key }) => key),
       async remove({ key, etag }) {

@@ -61,6 +61,8 @@ export interface Surroundings extends Reads {
   readonly childrenOf: (id: string) => readonly Edit[];
   /** All of one kind in the plan. */
   readonly ofKind: (kind: string) => readonly Edit[];
+  /** Of those, at least each that changes or has a child that does. For this, a sync need not plan the others. */
+  readonly changingOfKind: (kind: string) => readonly Edit[];
   /** What in the plan will point at it, or at something in it. */
   readonly usersOf: (id: string) => readonly Edit[];
   /** What in the plan points at it now, and will not. */
@@ -93,6 +95,7 @@ export function surroundingsOf(catalog: Catalog, edits: readonly Edit[], reads: 
     return (key: string) => (groups ??= groupByIds(edits, keysOf)).get(idKey(key)) ?? [];
   }
   const leaversOf = index((edit) => (edit.before === edit.after ? [] : givenUp(edit, targetsOf)));
+  const ofKind = index(({ kind }) => [kind]);
   const parentIn = ({ id }: Edit) => byId.get(idKey(parentOf(id) ?? ''));
   const owns = (edit: Edit, user: string) => catalog.typeOf(edit).delete.owns?.(edit, user, parentIn(edit));
   return {
@@ -106,7 +109,8 @@ export function surroundingsOf(catalog: Catalog, edits: readonly Edit[], reads: 
         : planned;
     },
     childrenOf: index(({ id }) => [parentOf(id) ?? '']),
-    ofKind: index(({ kind }) => [kind]),
+    ofKind,
+    changingOfKind: ofKind,
     usersOf: index((edit) => targetsOf(edit, edit.after ?? {})),
     leaversOf,
     goesWithLeaver: (id, user) =>

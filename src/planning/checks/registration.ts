@@ -11,14 +11,15 @@ import { beyondGroups } from './unanswered.ts';
  * Whether the subscription has registered the providers of what is about to be created. The portal and `az` register
  * them unasked, and a plain request does not.
  */
-export const registration: Check = async (writes, { catalog, live, readProvider }) => {
+export const registration: Check = async (writes, { catalog, live, part, readProvider }) => {
   const creates = writes.filter(({ change }) => makesAnew(change)).map(({ resource }) => resource);
   if (creates.length === 0) return [];
-  const inUse = new Set(
-    [...live].flatMap(([id, { status }]) =>
+  const inUse = new Set([
+    ...[...live].flatMap(([id, { status }]) =>
       status === 'found' ? providerKey(id, providerOf(parseId(id)?.type ?? '')) : [],
     ),
-  );
+    ...(part?.rest ?? []).map(({ id, type }) => providerKey(id, providerOf(type))),
+  ]);
   const read = exceptInUse(inUse, readProvider);
 
   return (await neededProviders(catalog, creates, read)).flatMap(({ namespace, state, neededBy }) =>

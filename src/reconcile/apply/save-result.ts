@@ -8,6 +8,7 @@ import { newRecord, transition, transitions } from '../record/transition.ts';
 import { recordEvent } from '../status/history.ts';
 import { sendOnce } from '../store/mutex.ts';
 import { modify, readActiveSnapshot } from '../store/tables.ts';
+import { requestSync } from '../sync/request.ts';
 import { SECOND } from '../time.ts';
 import type { Job } from './job.ts';
 import { releaseWriteLocks } from './write-locks.ts';
@@ -47,6 +48,7 @@ export async function saveResult(
     ...carried.map(({ target, event }) => applyEvent(ports, target.id, event, newRecord(target))),
     recheck &&
       modify(state.recheck, row.key, (old) => ({
+        ids: snapshot.takersOf(row.value.id).map(({ id }) => id),
         madeRoom: recheck.madeRoom || old?.madeRoom === true,
         at: now(),
       })),
@@ -70,11 +72,12 @@ export async function saveResult(
 }
 
 /** Or else asks for a sync, which may have had to pass the record by while its write was open. */
-async function wakeDependants({ state, queue }: Ports, record: ResourceRecord): Promise<void> {
+async function wakeDependants(ports: Ports, record: ResourceRecord): Promise<void> {
+  const { state, queue } = ports;
   // Read again: a commit that came during this step may have brought new dependants.
   const snapshot = await readActiveSnapshot(state);
   if (!snapshot) return;
-  if (!snapshot.isCurrent(record)) return queue.send({ type: 'sync', cause: 'follow-up' });
+  if (!snapshot.isCurrent(record)) return requestSync(ports, [record.id]);
   const dependants = snapshot.isUsable(record) ? snapshot.dependantsOf(record.id) : [];
   await Promise.all(dependants.map(({ id }) => queue.send({ type: 'step', key: keyOf(id) })));
 }

@@ -3,7 +3,8 @@ import { indexById } from '../../core/plan/order.ts';
 import type { Ports } from '../context.ts';
 import { workOf } from '../record/phase.ts';
 import { transition } from '../record/transition.ts';
-import { hasNoWorkLeft, type Entry, type Summary } from '../status/summary.ts';
+import { hasNoWorkLeft, isUsable, type Entry, type Summary } from '../status/summary.ts';
+import { requestSync } from '../sync/request.ts';
 import { scheduleStep } from './save-result.ts';
 
 const isRestart = ({ row }: Entry) => row !== undefined && workOf(row.value.state)?.do === 'restart';
@@ -22,11 +23,12 @@ export async function releaseTurns(ports: Ports, summary: Summary): Promise<void
   }
 
   const isIdle = ({ row }: Entry) =>
-    row?.value.state.is === 'awaitingTurn' ||
-    row?.value.state.is === 'unplanned' ||
-    (row?.value.state.is === 'ready' && row.value.failures?.last);
+    !row ||
+    row.value.state.is === 'awaitingTurn' ||
+    row.value.state.is === 'unplanned' ||
+    (row.value.state.is === 'ready' && row.value.failures?.last);
   if ((rechecks.length > 0 || branch.compared === undefined) && turns.length === 0 && working.every(isIdle))
-    await ports.queue.send({ type: 'sync', cause: 'follow-up' });
+    await requestSync(ports);
 }
 
 /** Work goes after what it names. A delete also goes after all else, and a restart after all else on its server. */
@@ -62,7 +64,7 @@ function inTheWayOf(waiting: readonly Entry[], byId: ReadonlyMap<string, Entry>,
       .filter((other) => !hasNoWorkLeft(other));
   const isReady = (entry: Entry) =>
     entry.isDeclared &&
-    snapshot?.prerequisitesOf(entry.id).every((id) => snapshot.isUsable(byId.get(idKey(id))?.row?.value)) &&
+    snapshot?.prerequisitesOf(entry.id).every((id) => isUsable(snapshot, byId.get(idKey(id)))) &&
     !awaitedBy(entry).some(({ isDeclared }) => isDeclared);
   const found = new Set(waiting.filter(isReady).flatMap(awaitedBy));
   for (const entry of found) for (const other of awaitedBy(entry)) found.add(other);

@@ -3,6 +3,7 @@ import { DAY } from '../time.ts';
 import type { Stored } from '../ports/store.ts';
 import type { Approval } from '../store/rows.ts';
 import { modify, readBranch } from '../store/tables.ts';
+import { requestSync } from '../sync/request.ts';
 
 /** An approval whose change never comes up must not lie in wait for a later one that looks the same. */
 const UNUSED_LIFETIME = DAY;
@@ -11,15 +12,15 @@ export type Approvals = ReadonlyMap<string, Stored<Approval>>;
 
 /** Approves a change that is held at present. Tells whether there is one with this fingerprint. */
 export async function approve(ports: Ports, fingerprint: string, by: string): Promise<boolean> {
-  const { state, queue, now } = ports;
-  const [branch, rows] = await Promise.all([readBranch(state), state.resources.list()]);
+  const { state, now } = ports;
+  const [branch, rows] = await Promise.all([readBranch(state), state.resources.list({ isMarked: true })]);
   const isHeld = rows.some(
     ({ value }) => value.state.is === 'awaitingApproval' && value.state.fingerprint === fingerprint,
   );
   if (!isHeld && branch.policyHold?.fingerprint !== fingerprint) return false;
 
   await modify(state.approvals, fingerprint, () => ({ by, at: now() }));
-  await queue.send({ type: 'sync', cause: 'follow-up' });
+  await requestSync(ports);
   return true;
 }
 

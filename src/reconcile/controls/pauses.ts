@@ -67,9 +67,9 @@ export async function pause(ports: Ports, { resources, reason, until, by }: Paus
     }));
     await recordEvent(ports, { event: 'pause', id, kind, by, detail: reason });
   }
-  await queue.send({ type: 'sync', cause: 'follow-up' });
+  await queue.send({ type: 'sync', cause: 'resync' });
   const seconds = Math.ceil(((until ?? Infinity) - now()) / SECOND) + 1;
-  if (seconds <= LONGEST_DELAY_SECONDS) await queue.send({ type: 'sync', cause: 'follow-up' }, seconds);
+  if (seconds <= LONGEST_DELAY_SECONDS) await queue.send({ type: 'sync', cause: 'resync' }, seconds);
   return { paused: targets.map(({ id = ALL }) => id) };
 }
 
@@ -82,7 +82,7 @@ export async function resume(ports: Ports, { resources, by }: Omit<PauseRequest,
   const rows = await state.pauses.list();
   for (const row of rows.filter(({ key }) => !resources || keys.has(key))) await state.pauses.remove(row);
   for (const target of targets) await recordEvent(ports, { ...target, event: 'resume', by });
-  await queue.send({ type: 'sync', cause: 'follow-up' });
+  await queue.send({ type: 'sync', cause: 'resync' });
   return {
     resumed: targets.map(({ id = ALL }) => id),
     stillPaused: (await readPauses(ports)).map(({ id = ALL }) => id),

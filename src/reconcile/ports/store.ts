@@ -2,16 +2,22 @@ export interface Stored<T> {
   readonly key: string;
   readonly value: T;
   readonly etag: string;
+  /** It is stored in an older format. */
+  readonly isOutdated?: boolean;
 }
 
 /** Without an ETag, the row must not exist yet. */
-export type Update<T> = Omit<Stored<T>, 'etag'> & { readonly etag: string | undefined };
+export type Update<T> = Pick<Stored<T>, 'key' | 'value'> & { readonly etag: string | undefined };
 
 /** Every write is conditional. Losing a race is an outcome; an unreachable store throws. */
 export interface Table<T> {
   get(key: string): Promise<Stored<T> | undefined>;
-  /** In the order of their keys. */
-  list(page?: { readonly after: string; readonly limit: number }): Promise<Stored<T>[]>;
+  /** In the order of their keys. With `isMarked`, only those that the format marks. */
+  list(query?: {
+    readonly after?: string;
+    readonly limit?: number;
+    readonly isMarked?: true;
+  }): Promise<Stored<T>[]>;
   /** Returns nothing if the row has changed since it was read. */
   put(update: Update<T>): Promise<Stored<T> | undefined>;
   /** Each row stands or falls alone. Returns the keys of those that had changed. */
@@ -32,6 +38,8 @@ export interface Format<T> {
   readonly upgrade: (value: never, from: number) => T;
   /** A row that can no longer be read whole is dropped. Any other is an error, so that it can be restored. */
   readonly isExpendable?: boolean;
+  /** Picks the few rows that are often listed by themselves. To change what it picks is a new version. */
+  readonly isMarked?: (value: T) => boolean;
 }
 
 /** Values are JSON, in version 1 unless a format is given. Names and keys are lower-case letters, digits and hyphens. */

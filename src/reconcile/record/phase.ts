@@ -76,6 +76,13 @@ export function isInPlace({ state, failures, unansweredDeletes }: ResourceRecord
   return work === 'restart' || (!isActive && (work === 'update' || work === 'confirm'));
 }
 
+/** Whether there is more to say of it than that it matches Git. A sync or a progress check can list just these. */
+export const isMarked = ({ state, owned, drift, unansweredDeletes }: ResourceRecord): boolean =>
+  state.is !== 'settled' ||
+  state.unapplied.length > 0 ||
+  !owned ||
+  (drift ?? unansweredDeletes) !== undefined;
+
 export function publicStateOf(record: ResourceRecord, now: number): PublicState {
   const { state, failures } = record;
   switch (state.is) {

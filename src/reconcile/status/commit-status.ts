@@ -53,7 +53,7 @@ function applyStatus(summary: Summary): Status {
   const { state, branch, entries } = summary;
   if (state === 'pending') return APPLYING;
   if (state === 'success') {
-    const declared = entries.filter(({ isDeclared }) => isDeclared).length;
+    const declared = summary.snapshot?.resources.length ?? 0;
     return { state, description: `${plural(declared, 'resource')} applied and read back` };
   }
   const errors = branch.diagnostics.filter(isError);

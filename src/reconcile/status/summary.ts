@@ -2,6 +2,7 @@ import { isError } from '../../core/diagnostic.ts';
 import { idKey, labelOf, topLevelOf } from '../../core/id.ts';
 import { sameJson } from '../../core/json/value.ts';
 import { groupByIds, indexById } from '../../core/plan/order.ts';
+import type { Resource } from '../../core/resource.ts';
 import { POLICY } from '../../planning/approval-rules.ts';
 import { keyOf } from '../../planning/digest.ts';
 import type { Ports } from '../context.ts';
@@ -38,18 +39,29 @@ export interface Summary {
   readonly rechecks: readonly Recheck[];
 }
 
-export async function readSummary({ state, now }: Pick<Ports, 'state' | 'now'>): Promise<Summary> {
+type Reader = Pick<Ports, 'state' | 'now'>;
+
+export const readSummary = (ports: Reader): Promise<Summary> => summarise(ports, true);
+
+/** Leaves out what is plainly synced, and so takes no longer for many resources than for few. */
+export const readOpenSummary = (ports: Reader): Promise<Summary> => summarise(ports, false);
+
+async function summarise({ state, now }: Reader, isOfAll: boolean): Promise<Summary> {
   for (let branch = await readBranch(state); ;) {
-    const [snapshot, rows] = await Promise.all([
+    const [snapshot, listed] = await Promise.all([
       state.snapshots.get(branch.snapshot),
-      state.resources.list(),
+      state.resources.list(isOfAll ? {} : { isMarked: true }),
     ]);
     // A step asks for a recheck before it saves its record, and a sync says that it has run before it removes one.
     const rechecks = (await state.recheck.list()).map(({ value }) => value);
     const before = branch;
     branch = await readBranch(state);
     if (!sameJson(before, branch)) continue;
-    const entries = snapshot ? entriesOf(branch, snapshot, rows, now()) : [];
+    // What a recheck names may look synced only because its record is of an earlier commit.
+    const ids = [...listed.map(({ value }) => value.id), ...rechecks.flatMap((each) => each.ids ?? [])];
+    const declared =
+      snapshot && (isOfAll ? snapshot.resources : [...new Set(ids.flatMap((id) => snapshot.find(id) ?? []))]);
+    const entries = snapshot ? entriesOf(branch, snapshot, declared ?? [], listed, now()) : [];
     const parts = { branch, snapshot, entries, rechecks };
     return { ...parts, state: stateOf(parts, now()) };
   }
@@ -65,7 +77,13 @@ function stateOf({ branch, entries, rechecks }: Omit<Summary, 'state'>, now: num
 }
 
 /** That one resource waits for another follows from that other's record, so it is derived here rather than stored. */
-function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row[], now: number): Entry[] {
+function entriesOf(
+  branch: BranchState,
+  snapshot: Snapshot,
+  declared: readonly Resource[],
+  stored: readonly Row[],
+  now: number,
+): Entry[] {
   // The rest is about to be forgotten, or kept only to remember a delete that may yet arrive.
   const rows = stored.filter(({ value: { id, state, owned } }) => {
     const isHidden = state.is === 'orphaned' ? state.isForgotten : state.is === 'settled' && !owned;
@@ -91,7 +109,7 @@ function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row
   }
 
   const undeclared = rows.flatMap(({ value: { id, type } }) => (snapshot.find(id) ? [] : { id, ...type }));
-  const entries = withWaiting(snapshot, [...snapshot.resources, ...undeclared].map(entryFor));
+  const entries = withWaiting(snapshot, [...declared, ...undeclared].map(entryFor));
   const { policyHold } = branch;
   return policyHold
     ? [...entries, { ...POLICY, ...policyHold, phase: 'held', outlook: 'stuck', isDeclared: false }]
@@ -102,6 +120,10 @@ function entriesOf(branch: BranchState, snapshot: Snapshot, stored: readonly Row
 export const hasNoWorkLeft = (entry: Entry | undefined): boolean =>
   !entry || entry.outlook === 'done' || entry.phase === 'ignored' || entry.phase === 'drifted';
 
+/** Whether what depends on it may go ahead. */
+export const isUsable = (snapshot: Snapshot, entry: Entry | undefined): boolean =>
+  !entry || snapshot.isUsable(entry.row?.value);
+
 /** Marks what is pending only because something else is stuck. */
 function withWaiting(snapshot: Snapshot, all: readonly Entry[]): Entry[] {
   const entries = indexById(all);
@@ -111,7 +133,7 @@ function withWaiting(snapshot: Snapshot, all: readonly Entry[]): Entry[] {
   const waitersOf = groupByIds(pending, (entry) => {
     const work = entry.row?.value.state.is === 'awaitingTurn' ? workIn(entry) : undefined;
     return [
-      ...snapshot.prerequisitesOf(entry.id).filter((id) => !snapshot.isUsable(entryOf(id)?.row?.value)),
+      ...snapshot.prerequisitesOf(entry.id).filter((id) => !isUsable(snapshot, entryOf(id))),
       ...(work ? partnersOf(work) : []).filter((id) => !hasNoWorkLeft(entryOf(id))),
     ];
   });

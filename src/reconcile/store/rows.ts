@@ -22,8 +22,10 @@ export interface BranchState {
   readonly previousSnapshot?: string;
   /** The snapshot against which every record has been compared with Azure. */
   readonly compared?: string;
-  /** When the last sync that ran to its end began. */
+  /** When the last sync that compared everything began. */
   readonly syncedAt?: number;
+  /** Rises before rechecks are removed, so that whoever has read the records meanwhile reads them again. */
+  readonly rechecksDone?: number;
   /** From then on, the timer is expected to run. */
   readonly firstSyncedAt?: number;
   readonly policy?: Policy;

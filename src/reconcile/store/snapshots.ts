@@ -66,9 +66,9 @@ function indexSnapshot(key: string, stored: StoredSnapshot) {
     return digest;
   }
 
-  /** Whether a record speaks of this commit. */
+  /** Whether a record speaks of this commit. An orphan stays one until it is back in Git, or more is removed. */
   const isCurrent = ({ id, manifestDigest, state }: ResourceRecord) =>
-    state.is !== 'unplanned' && manifestDigest === digestFor(id);
+    state.is === 'orphaned' ? !find(id) : state.is !== 'unplanned' && manifestDigest === digestFor(id);
 
   return {
     ...stored,
@@ -83,9 +83,9 @@ function indexSnapshot(key: string, stored: StoredSnapshot) {
     prerequisitesOf,
     dependantsOf,
     childrenOf: (id: string) => dependantsOf(id).filter((child) => sameId(parentOf(child.id) ?? '', id)),
-    /** Whether another resource takes one of its live values. */
-    isLookedUp: (id: string) =>
-      dependantsOf(id).some(({ body, initial, nameFrom }) =>
+    /** Those that take one of its live values. */
+    takersOf: (id: string) =>
+      dependantsOf(id).filter(({ body, initial, nameFrom }) =>
         idKey(JSON.stringify([body, initial, nameFrom])).includes(idKey(`"ref":"${id}"`)),
       ),
   };

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/json/value.ts';
 import type { Action, Unapplied } from '../../core/plan/change.ts';
 import type { Resource, TypeRef } from '../../core/resource.ts';
 import type { FailureClass } from '../ports/arm.ts';
-import type { Phase } from '../record/phase.ts';
+import { isMarked, type Phase } from '../record/phase.ts';
 import type { LoopGuard, Published, ResourceRecord, Shown, State, Work, Write } from '../record/state.ts';
 import type { BranchState, PullRecord } from './rows.ts';
 import type { StoredSnapshot } from './snapshots.ts';
@@ -12,7 +12,7 @@ import type { StoredSnapshot } from './snapshots.ts';
 
 export const FORMATS = {
   branch: { version: 2, upgrade: upgradeBranch },
-  resources: { version: 2, upgrade: upgradeRecord },
+  resources: { version: 3, upgrade: upgradeRecord, isMarked },
   pulls: { version: 2, upgrade: upgradePull, isExpendable: true },
   reports: { version: 1, upgrade: (value: never) => value, isExpendable: true },
   snapshots: { version: 2, upgrade: upgradeSnapshot },
@@ -100,7 +100,9 @@ function upgradePull({
   };
 }
 
-function upgradeRecord(old: Record1): ResourceRecord {
+function upgradeRecord(old: Record1 | ResourceRecord): ResourceRecord {
+  // Format 2 lacks only the mark.
+  if ('state' in old) return old;
   const { id, digest, applied, origin, setback, fingerprint, reason = '' } = old;
   const isOverLimit = fingerprint !== undefined && /policy\.maxDeletes|no resource at all/.test(reason);
   return {

@@ -15,6 +15,7 @@ import { applyEvent } from '../apply/save-result.ts';
 import type { Ports } from '../context.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 import { readActiveSnapshot } from '../store/tables.ts';
+import { requestSync } from './request.ts';
 
 const indexes = new WeakMap<Snapshot, ReadonlyMap<string, readonly Resource[]>>();
 
@@ -51,5 +52,8 @@ export async function noteChange(ports: Ports, id: string, by: string, at?: numb
   const children = inside.filter((each) => parentsOf(each.id).some((parent) => sameId(parent, id)));
   for (const resource of [...(ours ? [ours] : []), ...renamed, ...children])
     await applyEvent(ports, resource.id, { type: 'changedInAzure', by, at });
-  await ports.queue.send({ type: 'sync', cause: 'follow-up' });
+  await requestSync(
+    ports,
+    [ours ?? [], extended ?? [], inside, renamed].flat().map((each) => each.id),
+  );
 }

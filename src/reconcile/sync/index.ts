@@ -13,42 +13,45 @@ import { planAndSave, type Unreadable } from './save.ts';
 
 const LONGEST_DELAY_SECONDS = 120;
 
-/** Follows the branch and compares it with Azure. It cannot write to Azure: steps do. */
+/** Follows the branch and compares it with Azure: all of it for the timer or a resync, else what has changed. It cannot write to Azure: steps do. */
 export async function sync(
   ports: PlanningPorts<'source' | 'forge' | 'vault'>,
   { cause, force, resources }: SyncRequest,
 ): Promise<void> {
   const { state, queue, forge } = ports;
   const startedAt = ports.now();
+  const isOfAll = cause === 'timer' || cause === 'resync';
   if (force) await clearFailures(ports, resources);
 
   const merges = await unseenMerges(ports);
   await followBranch(ports);
   const branch = await readBranch(state);
-  const isNew = branch.snapshot !== branch.compared;
-  if (isNew) await Promise.all([queue.send({ type: 'review' }), collectApprovals(ports)]);
+  if (branch.snapshot !== branch.compared)
+    await Promise.all([queue.send({ type: 'review' }), collectApprovals(ports)]);
 
   const snapshot = await state.snapshots.get(branch.snapshot);
-  const { isComplete = true, unreadable = [] } = snapshot
-    ? await planAndSave(ports, snapshot, { isNew, startedAt })
-    : {};
+  const {
+    isComplete = true,
+    wasOvertaken = false,
+    unreadable = [],
+  } = snapshot ? await planAndSave(ports, snapshot, { isOfAll, startedAt }) : {};
   // A merge that is not active asks for a sync when it is scanned, so scanning it now would never end.
   const activated = isComplete && !branch.unreachable ? merges : [];
   await markActive(ports, activated);
 
   const delay = isComplete ? retryDelay(ports, [branch.unreachable ?? [], unreadable].flat()) : 1;
+  const next = isOfAll && wasOvertaken ? 'resync' : 'follow-up';
   // While reads fail now and then, every retry asks for another, so those of different syncs must not add up.
   if (delay !== undefined)
     await sendOnce(
       ports,
-      `sync-in-${delay}`,
-      { type: 'sync', cause: 'follow-up' },
+      `${next}-in-${delay}`,
+      { type: 'sync', cause: next },
       delay,
       delay * SECOND - CLOCK_TOLERANCE,
     );
   await queue.send({ type: 'review' });
-  if (forge && (cause === 'timer' || cause === 'resync' || activated.length > 0))
-    await queue.send({ type: 'scan-pulls' });
+  if (forge && (isOfAll || activated.length > 0)) await queue.send({ type: 'scan-pulls' });
   if (cause === 'timer')
     await Promise.all([recordTimerRun(ports), purgeHistory(ports), sweepTimestamps(ports)]);
 }

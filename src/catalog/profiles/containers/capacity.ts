@@ -125,8 +125,8 @@ export async function poolCapacity(edit: Edit, cluster: Edit, around: Surroundin
 }
 
 /** A pool grows only once its subnet has. */
-export const roomFirst = (edit: Edit, { ofKind }: Surroundings): string[] =>
-  (takesMoreRoom(edit) ? ofKind('Subnet') : [])
+export const roomFirst = (edit: Edit, { changingOfKind }: Surroundings): string[] =>
+  (takesMoreRoom(edit) ? changingOfKind('Subnet') : [])
     .filter(({ id }) => sameId(id, textAt(edit.after, SUBNET)))
     .filter(({ before, after }) => before && addressesIn(after) > addressesIn(before))
     .map(({ id }) => id);

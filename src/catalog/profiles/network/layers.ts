@@ -70,15 +70,17 @@ const isMixed = ({ edit, opens }: Effect, layer: readonly Effect[]) =>
 /** Those in the plan, and those that a group names, if that is not all that changes. */
 async function interfacesIn(around: Surroundings): Promise<Edit[]> {
   const groups = around
-    .ofKind('NetworkSecurityGroup')
+    .changingOfKind('NetworkSecurityGroup')
     .filter(({ id }) => ruleEffectsOf(id, around).length > 0);
-  const isAlone = groups.length < 2 && around.ofKind('Subnet').every(keepsGroup);
-  const nics = new Set(around.ofKind('NetworkInterface'));
-  for (const { before } of isAlone ? [] : groups)
+  const isAlone = groups.length < 2 && around.changingOfKind('Subnet').every(keepsGroup);
+  const nics = new Set(around.changingOfKind('NetworkInterface'));
+  for (const { id: group, before } of isAlone ? [] : groups) {
+    for (const user of around.usersOf(group)) if (user.kind === 'NetworkInterface') nics.add(user);
     for (const id of listedIn(before, ['properties.networkInterfaces']).slice(0, MOST_NEIGHBOURS)) {
       const nic = await findIfReadable(around, id);
       if (nic) nics.add(nic);
     }
+  }
   return [...nics];
 }
 

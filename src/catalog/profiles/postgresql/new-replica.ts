@@ -16,7 +16,7 @@ async function placesFor(server: Edit, primary: Edit, around: Surroundings) {
   const present = (await pairsOf(primary, around)).filter((pair) => pair.primary === primary);
   const leaving = present.filter((pair) => !lasts(pair)).map(({ replica }) => replica.id);
   const position = around
-    .ofKind(server.kind)
+    .changingOfKind(server.kind)
     .filter(({ action, after }) => action === 'create' && isReplica(after))
     .filter(({ after }) => sameId(textAt(after, SOURCE), primary.id))
     .findIndex(({ id }) => sameId(id, server.id));

@@ -1,4 +1,4 @@
-import { idKey, isAtOrBelow, nameOf, parentOf, sameId } from '../../../core/id.ts';
+import { idKey, nameOf, parentOf, sameId, topLevelOf } from '../../../core/id.ts';
 import { textAt, valueAt, type JsonObject } from '../../../core/json/value.ts';
 import { writesTo, type Edit, type Objection, type Surroundings } from '../../../core/plan/edit.ts';
 import {
@@ -54,7 +54,7 @@ export async function pairsOf(server: Edit, around: Surroundings): Promise<Pair[
   const follows = (body: JsonObject | undefined) =>
     isReplica(body) && sameId(textAt(body, SOURCE), server.id);
   const listed = server.before ? await around.list(`${server.id}/replicas`, API_VERSION) : [];
-  const declared = around.ofKind(server.kind).filter(({ before }) => follows(before));
+  const declared = around.changingOfKind(server.kind).filter(({ before }) => follows(before));
   const ids = new Set(
     [...listed.map((body) => textAt(body, 'id')), ...declared.map(({ id }) => id)].map(idKey),
   );
@@ -138,9 +138,7 @@ function describeGap(
 ): string {
   const [more, less] = [primary, replica].map((side) => JSON.stringify(valueAt(outcomeOf(side), path)));
   const [primaryName, replicaName] = [primary, replica].map(({ id }) => nameOf(parentOf(id) ?? id));
-  const isInGit = around
-    .ofKind('PostgreSQLFlexibleServer')
-    .some(({ id, action }) => action !== 'orphan' && isAtOrBelow(replica.id, id));
+  const isInGit = around.declared?.(topLevelOf(replica.id)) !== undefined;
   const wayOut = isInGit
     ? `Declare ${more} on ${replicaName} too: it does not follow its primary.`
     : `${replicaName} is not in Git, so change it in Azure first.`;
