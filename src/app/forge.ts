@@ -7,6 +7,10 @@ import { CLOUDS, SettingsError, type Settings } from './settings.ts';
 
 const isPath = (repo: string) => !/^https?:\/\//i.test(repo);
 
+/** GitHub.com and GHE.com have their API on a host of its own. */
+const siteOf = (apiUrl: string) =>
+  new URL(apiUrl).origin.replace(/\/\/api\.(?=(github|.+\.ghe)\.com$)/, '//');
+
 export function forgeTypeOf({ TRUEUP_FORGE: given, TRUEUP_REPO: repo }: Settings): ForgeType | undefined {
   if (given === 'none') return undefined;
   return given ?? (isPath(repo) ? undefined : guessForge(repo));
@@ -20,12 +24,13 @@ export function connectToForge(settings: Settings): Partial<Connection> {
 
   // A local path may mirror a hosted repository, whose owner and name are then its last two folders.
   const folders = repo.split(/[/\\]/).filter(Boolean).slice(-2).join('/');
-  const repoUrl = isPath(repo) && apiUrl ? `${new URL(apiUrl).origin}/${folders}` : repo;
+  const repoUrl = isPath(repo) && apiUrl ? `${siteOf(apiUrl)}/${folders}` : repo;
   const { login } = CLOUDS[settings.TRUEUP_CLOUD];
   try {
     return connectForge({
       type,
       repoUrl,
+      deployment: settings.TRUEUP_NAME,
       branch: settings.TRUEUP_BRANCH,
       apiUrl,
       token,

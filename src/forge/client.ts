@@ -32,10 +32,22 @@ export interface ClientOptions {
  */
 export interface Client {
   call<T>(route: string, parameters: Parameters, reply: z.ZodType<T>): Promise<T>;
-  /** Every page, from a host that numbers them. */
-  list<T>(route: string, parameters: Parameters, item: z.ZodType<T>): Promise<T[]>;
-  download(route: string, body: unknown, mediaType: string): Promise<Buffer>;
+  /** Every page, from a host that numbers them, or those up to the one with an item that `isEnough`. */
+  list<T>(
+    route: string,
+    parameters: Parameters,
+    item: z.ZodType<T>,
+    isEnough?: (item: T) => boolean,
+  ): Promise<T[]>;
+  download(route: string, mediaType: string, body?: Body): Promise<Buffer>;
 }
+
+interface Body {
+  readonly type: string;
+  readonly bytes: Buffer | string;
+}
+
+export const asJson = (value: unknown): Body => ({ type: 'application/json', bytes: JSON.stringify(value) });
 
 /** The least that proves a write arrived. */
 export const written = z.object({ id: z.number() });
@@ -61,10 +73,10 @@ export function createClient(options: ClientOptions): Client {
     const headers = Object.entries({
       'user-agent': 'trueup',
       accept,
-      'content-type': body && 'application/json',
+      'content-type': body?.type,
       ...own,
     }).filter((header): header is [string, string] => header[1] !== undefined);
-    const answer = await send(apiUrl.replace(/\/+$/, '') + path, { method, headers, body })
+    const answer = await send(apiUrl.replace(/\/+$/, '') + path, { method, headers, body: body?.bytes })
       .then(readAnswer)
       .catch((error: unknown) => {
         if (error instanceof CallFailure) throw error;
@@ -95,17 +107,22 @@ export function createClient(options: ClientOptions): Client {
 
   return {
     call: async (route, parameters, reply) => (await read(route, parameters, reply)).data,
-    async list<T>(route: string, parameters: Parameters, item: z.ZodType<T>) {
+    async list<T>(
+      route: string,
+      parameters: Parameters,
+      item: z.ZodType<T>,
+      isEnough?: (item: T) => boolean,
+    ) {
       const items: T[] = [];
       // Pages are counted, not followed: behind a proxy the link names another origin, which gets no token.
       for (let page = 1; ; page++) {
         const { data, hasNext } = await read(route, { ...parameters, page }, z.array(item));
         items.push(...data);
-        if (!hasNext || data.length === 0) return items;
+        if (!hasNext || data.length === 0 || (isEnough && data.some(isEnough))) return items;
       }
     },
-    download: async (route, body, mediaType) =>
-      (await exchange({ ...requestFor(route, names, {}), body: JSON.stringify(body) }, mediaType)).bytes,
+    download: async (route, mediaType, body) =>
+      (await exchange({ ...requestFor(route, names, {}), body }, mediaType)).bytes,
   };
 }
 
@@ -119,7 +136,7 @@ function requestFor(route: string, names: Parameters | undefined, parameters: Pa
     ([name, value]) => value !== undefined && !template.includes(`{${name}}`),
   );
   if (rest.length === 0) return { method, path };
-  if (method !== 'GET') return { method, path, body: JSON.stringify(Object.fromEntries(rest)) };
+  if (method !== 'GET') return { method, path, body: asJson(Object.fromEntries(rest)) };
   const query = rest.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`);
   return { method, path: `${path}?${query.join('&')}` };
 }

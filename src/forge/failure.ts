@@ -131,10 +131,11 @@ export function advisedWait(headers: Headers): number | undefined {
 }
 
 /** Turns the failure of a write into its outcome. */
-export async function deliver(write: () => Promise<unknown>): Promise<Delivery> {
+export async function attempt<T>(
+  write: () => Promise<T>,
+): Promise<T | Exclude<Delivery, { outcome: 'delivered' }>> {
   try {
-    await write();
-    return { outcome: 'delivered' };
+    return await write();
   } catch (error) {
     if (!(error instanceof CallFailure)) throw error;
     const { kind, message: reason, retryAfterSeconds } = error;
@@ -147,6 +148,9 @@ export async function deliver(write: () => Promise<unknown>): Promise<Delivery> 
     };
   }
 }
+
+export const deliver = (write: () => Promise<unknown>): Promise<Delivery> =>
+  attempt(() => write().then(() => ({ outcome: 'delivered' }) as const));
 
 export function hasStatus(error: unknown, status: number): error is CallFailure {
   return error instanceof CallFailure && error.status === status;

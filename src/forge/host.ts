@@ -2,6 +2,8 @@ import type { TokenCredential } from '@azure/core-auth';
 import type { Access } from '../git/store.ts';
 import type { Forge } from '../reconcile/ports/forge.ts';
 import type { Proposals } from '../reconcile/ports/proposals.ts';
+import type { ProposalCalls } from './proposals.ts';
+import type { PushOptions } from './push.ts';
 import type { Setup } from './setup.ts';
 import type { WebhookFormat } from './webhook.ts';
 
@@ -12,7 +14,7 @@ export interface Host {
   /** Takes off what its pages add to a repository's address, and would pass for a credential. */
   readonly cleanUrl?: (repoUrl: string) => string;
   /** Throws at once if the settings are unusable, and makes no request. */
-  readonly connect: (settings: HostSettings) => Connection;
+  readonly connect: (settings: HostSettings) => HostConnection;
   readonly webhooks: WebhookFormat;
 }
 
@@ -32,8 +34,14 @@ export interface HostSettings {
 
 export interface Connection {
   readonly forge: Forge;
-  readonly proposals?: Proposals;
+  readonly proposals: Proposals;
   readonly setup: Setup;
   /** How the repository is read. */
   readonly git: Access;
+}
+
+/** Proposals are made alike on every host, from these two. */
+export interface HostConnection extends Omit<Connection, 'proposals'> {
+  readonly pushes: PushOptions;
+  readonly proposalCalls: ProposalCalls;
 }

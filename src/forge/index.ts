@@ -1,4 +1,8 @@
+import { tmpdir } from 'node:os';
+import { memoize } from '../core/memoize.ts';
 import type { Connection, HostSettings } from './host.ts';
+import { createProposals } from './proposals.ts';
+import { createPusher } from './push.ts';
 import * as HOSTS from './registry.ts';
 import { readAs, type Webhook, type WebhookRequest } from './webhook.ts';
 
@@ -13,11 +17,45 @@ export const guessForge = (repoUrl: string): ForgeType =>
 export const cleanUrl = (repoUrl: string): string =>
   HOSTS[guessForge(repoUrl)].cleanUrl?.(repoUrl) ?? repoUrl;
 
+interface ForgeSettings extends HostSettings {
+  readonly type: ForgeType;
+  /** Its name, after which the branches of its proposals are named. */
+  readonly deployment?: string;
+}
+
 /** Throws at once if the settings are unusable, and makes no request. */
-export function connectForge({ type, ...settings }: HostSettings & { type: ForgeType }): Connection {
+export function connectForge({ type, deployment = 'trueup', ...settings }: ForgeSettings): Connection {
   if (settings.app && type !== 'github')
     throw new Error('Only GitHub has Apps. Leave TRUEUP_GITHUB_APP_ID and TRUEUP_GITHUB_APP_KEY out.');
-  return HOSTS[type].connect({ ...settings, token: settings.token?.trim() });
+  const {
+    forge,
+    setup,
+    git,
+    pushes,
+    proposalCalls: calls,
+  } = HOSTS[type].connect({ ...settings, token: settings.token?.trim() });
+  const pusher = createPusher({ ...pushes, timeoutMs: settings.timeoutMs });
+  // A proposal is built from the folders that a sync has already downloaded.
+  const store = memoize(
+    git.store ??
+      (async () =>
+        (await import('../git/remote-store.ts')).remoteStore(settings.repoUrl.replace(/\/+$/, ''), {
+          ...git,
+          cacheDirectory: tmpdir(),
+        })),
+  );
+  return {
+    forge,
+    git: { ...git, store },
+    proposals: createProposals({ deployment, base: settings.branch, store, pusher, calls, forge }),
+    setup: {
+      ...setup,
+      missingProposalRights: async () => [
+        ...(await pusher.missingRights()),
+        ...((await setup.missingProposalRights?.()) ?? []),
+      ],
+    },
+  };
 }
 
 export const readWebhook = (type: ForgeType, request: WebhookRequest, secret: string | undefined): Webhook =>

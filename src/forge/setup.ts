@@ -8,6 +8,8 @@ export interface Setup {
   readonly lacks?: string;
   /** What trueup needs to do and its credential may not. */
   missingRights(branch: string): Promise<MissingRight[]>;
+  /** What it needs besides, to propose drift. */
+  readonly missingProposalRights?: () => Promise<MissingRight[]>;
   /** What to change, if the host says that a red plan does not stop a merge. */
   readonly missingRule?: () => Promise<string | undefined>;
   /** Nothing, if the credential may not see them. */
@@ -46,8 +48,6 @@ export interface Hook {
   /** Makes the host send a delivery that changes nothing. Tells whether it will. */
   send(branch: string): Promise<boolean>;
 }
-
-export const NO_COMMIT = '0'.repeat(40);
 
 const isDenied = (error: unknown) =>
   [403, 404].some((status) => hasStatus(error, status) && error.kind === 'denied');

@@ -8,7 +8,7 @@ export function plainLine(text: string): string {
 }
 
 export function shorten(text: string, maxLength: number): string {
-  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1)}…`;
+  return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1).replace(/\p{Cs}$/u, '')}…`;
 }
 
 /** Never cuts a character in two. */

@@ -1,3 +1,5 @@
+export const NO_COMMIT = '0'.repeat(40);
+
 // What `git check-ref-format` forbids. It also keeps out patterns, refspecs and revision syntax.
 const forbiddenInRef = /[^!-~\u{80}-\u{10ffff}]|[~^:?*[\\]|\.\.|@\{|\/[/.]|\.lock(\/|$)|[/.]$/u;
 

@@ -18,7 +18,7 @@ export interface Pack {
   read(id: string): GitObject | undefined;
 }
 
-const types = [undefined, 'commit', 'tree', 'blob', 'tag'];
+export const objectTypes = [undefined, 'commit', 'tree', 'blob', 'tag'];
 const [offsetDelta, idDelta] = [6, 7];
 const turnMs = 20;
 
@@ -52,7 +52,7 @@ export async function indexPack(file: ScratchFile, limits: Limits): Promise<Pack
     // Where the entry ends shows only by inflating it. Deflating adds an eighth at worst.
     const start = offset + header.position;
     const { buffer, engine } = inflate(file.read(start, Math.ceil(size * 1.15) + 1024), size);
-    return { type: types[kind], base, bytes: buffer, end: start + engine.bytesWritten };
+    return { type: objectTypes[kind], base, bytes: buffer, end: start + engine.bytesWritten };
   }
 
   /** Nothing for a delta whose base has not been indexed yet. */

@@ -5,8 +5,8 @@ import { exchangeWith } from './http.ts';
 import { assertEntries, LIMITS, TooManyEntriesError, type Limits } from './limits.ts';
 import type { Pack } from './pack.ts';
 import { packCache } from './pack-cache.ts';
-import type { Access, CommitRange, Reader, Store } from './store.ts';
-import { listTree } from './tree.ts';
+import type { Access, CommitRange, HostedStore, Reader } from './store.ts';
+import { listTree, rootOf } from './tree.ts';
 import { uploadPack } from './upload-pack.ts';
 
 export interface RemoteOptions extends Access {
@@ -35,12 +35,12 @@ function adviceOn(error: TooLargeError, isPartial: boolean): string {
 }
 
 /** Downloads commits with the names of their files, and a file's content only once it is read. */
-export function remoteStore(url: string, options: RemoteOptions): Store {
+export function remoteStore(url: string, options: RemoteOptions): HostedStore {
   const limits = { ...LIMITS, ...options.limits };
   const server = uploadPack(exchangeWith(options.url ?? url, options, limits.timeoutMs));
   const cache = packCache(server, options.cacheDirectory, limits);
 
-  function readerOf({ commit, depth }: CommitRange): Reader {
+  function readerOf({ commit, depth }: CommitRange): Reader & { folder(id?: string): Promise<Buffer> } {
     const downloadCommits = () => cache.download({ ids: [commit], depth });
 
     let batchSize = blobsAtOnce;
@@ -74,6 +74,7 @@ export function remoteStore(url: string, options: RemoteOptions): Store {
         }
         return commits;
       },
+      folder: async (id) => read('tree', id ?? rootOf(await read('commit', commit))),
       listTree: (id) => listTree(read, id, (entries) => assertEntries(entries, limits.entries)),
       async blobs(ids, enoughBytes, pathOf) {
         const blobs: Uint8Array[] = [];
@@ -100,6 +101,10 @@ export function remoteStore(url: string, options: RemoteOptions): Store {
   return {
     name: url,
     tip: (ref) => server.tip(ref).catch(failure(ref)),
+    folder: (commit, id) =>
+      readerOf({ commit, depth: 1 })
+        .folder(id)
+        .catch(failure(`commit ${commit}`)),
     withCommits: (range, read) => read(readerOf(range)).catch(failure(`commit ${range.commit}`)),
   };
 }

@@ -35,6 +35,12 @@ export interface Store {
   withCommits<T>(range: CommitRange, read: (reader: Reader) => Promise<T>): Promise<T>;
 }
 
+/** A repository on a Git host, to which a commit can be added. */
+export interface HostedStore extends Store {
+  /** One of a commit's folders as Git stores it: the one with this id, or else the root. */
+  folder(commit: string, id?: string): Promise<Buffer>;
+}
+
 /** How a Git host wants a remote repository read. */
 export interface Access {
   /** Asked before every request, so that a short-lived token can be renewed. */
@@ -44,5 +50,5 @@ export interface Access {
   /** Where it serves Git, if not at the repository's address. */
   readonly url?: string;
   /** Takes the place of Git's protocol. */
-  readonly store?: () => Promise<Store>;
+  readonly store?: () => Promise<HostedStore>;
 }

@@ -1,7 +1,21 @@
 import type { TreeEntry } from '../core/file-tree.ts';
 import { objectIdOf } from './pack.ts';
 
-const folderMode = 40000;
+export const folderMode = 40000;
+
+interface FolderEntry {
+  readonly mode: string;
+  readonly name: string;
+  readonly digest: string;
+}
+
+const isFolder = ({ mode }: FolderEntry) => Number(mode) === folderMode;
+
+export function rootOf(commit: Buffer): string {
+  const root = /^tree (\w{40})\n/.exec(String(commit))?.[1];
+  if (root === undefined) throw new Error('A commit is damaged.');
+  return root;
+}
 
 export function entryTypeOf(mode: string): TreeEntry['type'] {
   if (mode === '120000') return 'symlink';
@@ -17,10 +31,8 @@ export async function listTree(
   commit: string,
   count: (entries: number) => void,
 ): Promise<TreeEntry[]> {
-  const root = /^tree (\w{40})\n/.exec(String(await read('commit', commit)))?.[1];
-  if (root === undefined) throw new Error('A commit is damaged.');
   const entries: TreeEntry[] = [];
-  const folders = [{ prefix: '', id: root }];
+  const folders = [{ prefix: '', id: rootOf(await read('commit', commit)) }];
   let total = 0;
   for (const { prefix, id } of folders) {
     for (const { mode, name, digest } of parseTree(await read('tree', id))) {
@@ -33,7 +45,7 @@ export async function listTree(
 }
 
 /** Each entry is `<mode> <name>`, a zero and 20 bytes of id. Any name will do, as nothing is ever checked out. */
-function* parseTree(tree: Buffer): Generator<{ mode: string; name: string; digest: string }> {
+export function* parseTree(tree: Buffer, encoding: BufferEncoding = 'utf8'): Generator<FolderEntry> {
   for (let offset = 0; offset < tree.length;) {
     const space = tree.indexOf(' ', offset);
     const zero = tree.indexOf(0, space);
@@ -41,46 +53,55 @@ function* parseTree(tree: Buffer): Generator<{ mode: string; name: string; diges
     if (space < 0 || zero < 0 || end > tree.length) throw new Error('A tree is damaged.');
     yield {
       mode: tree.toString('latin1', offset, space),
-      name: tree.toString('utf8', space + 1, zero),
+      name: tree.toString(encoding, space + 1, zero),
       digest: tree.toString('hex', zero + 1, end),
     };
     offset = end;
   }
 }
 
-interface Listed {
-  readonly path: string;
-  readonly mode: string;
-  readonly id: string;
+/** `digits` is the least length of a mode. */
+export function encodeTree(
+  entries: readonly FolderEntry[],
+  encoding: BufferEncoding = 'utf8',
+  digits = 5,
+): Buffer {
+  const keyed = entries.map((entry) => ({
+    ...entry,
+    key: Buffer.from(isFolder(entry) ? `${entry.name}/` : entry.name, encoding),
+  }));
+  return Buffer.concat(
+    keyed
+      .sort((a, b) => a.key.compare(b.key))
+      .flatMap(({ mode, name, digest }) => [
+        Buffer.from(`${String(Number(mode)).padStart(digits, '0')} ${name}\0`, encoding),
+        Buffer.from(digest, 'hex'),
+      ]),
+  );
 }
 
-/** For a listing from an API, with its folders. A file that is left out would look deleted, so each folder must add up to its id. */
-export function assertWhole(root: string, listing: readonly Listed[]): void {
-  const isFolder = ({ mode }: Listed) => Number(mode) === folderMode;
-  const folders = new Map<string, { id: string; entries: (Listed & { name: string; key: Buffer })[] }>([
-    ['', { id: root, entries: [] }],
-  ]);
-  for (const { path, id } of listing.filter(isFolder)) folders.set(`${path}/`, { id, entries: [] });
+/** The folder that an API has listed, if the entries add up to its id. Old tools wrote a folder's mode with six digits. */
+export function treeWithId(id: string, entries: readonly FolderEntry[]): Buffer | undefined {
+  for (const digits of [5, 6]) {
+    const tree = encodeTree(entries, 'utf8', digits);
+    if (objectIdOf('tree', tree) === id) return tree;
+  }
+  return undefined;
+}
+
+/** For a listing from an API, with its folders and by path. A file that is left out would look deleted. */
+export function assertWhole(root: string, listing: readonly FolderEntry[]): void {
+  const folders = new Map<string, { id: string; entries: FolderEntry[] }>([['', { id: root, entries: [] }]]);
+  for (const { name: path, digest } of listing.filter(isFolder))
+    folders.set(`${path}/`, { id: digest, entries: [] });
   for (const entry of listing) {
-    const name = entry.path.slice(entry.path.lastIndexOf('/') + 1);
-    const key = Buffer.from(isFolder(entry) ? `${name}/` : name);
-    folders.get(entry.path.slice(0, -name.length))?.entries.push({ ...entry, name, key });
+    const name = entry.name.slice(entry.name.lastIndexOf('/') + 1);
+    folders.get(entry.name.slice(0, -name.length))?.entries.push({ ...entry, name });
   }
 
   for (const [path, { id, entries }] of folders) {
-    entries.sort((a, b) => a.key.compare(b.key));
-    const idWith = (digits: number) =>
-      objectIdOf(
-        'tree',
-        Buffer.concat(
-          entries.flatMap((each) => [
-            Buffer.from(`${String(Number(each.mode)).padStart(digits, '0')} ${each.name}\0`),
-            Buffer.from(each.id, 'hex'),
-          ]),
-        ),
-      );
-    // Old tools wrote a folder's mode with six digits. A name that is no UTF-8 has lost its bytes on the way.
-    if (idWith(5) !== id && idWith(6) !== id && !entries.some(({ name }) => name.includes('\ufffd')))
+    // A name that is no UTF-8 has lost its bytes on the way.
+    if (!treeWithId(id, entries) && !entries.some(({ name }) => name.includes('\ufffd')))
       throw new Error(`the server did not list all of the folder /${path}.`);
   }
 }

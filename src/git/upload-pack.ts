@@ -1,6 +1,6 @@
 // The client's side of gitprotocol-http(5), in version 2 and, for servers that lack it, version 0.
-import { MissingObjectError } from '../reconcile/ports/source.ts';
 import type { Exchange } from './http.ts';
+import { dataBand, delimiter, flush, lines, packetsOf, readRefs } from './packets.ts';
 
 export interface Wanted {
   readonly ids: readonly string[];
@@ -22,8 +22,6 @@ interface Server {
   readonly isPartial: boolean;
 }
 
-const [flush, delimiter] = ['0000', '0001'];
-const [packBand, errorBand] = [1, 3];
 /** Azure DevOps refuses a client that does not name `multi_ack`. */
 const ourCapabilities = [
   'multi_ack',
@@ -73,7 +71,7 @@ export function uploadPack(exchange: Exchange): UploadPack {
       const server = remembered ?? (await advertise()).server;
       await command(server, fetchRequest(server, wanted), async (answer) => {
         for await (const packet of packetsOf(answer)) {
-          if (packet[0] === packBand) write(packet.subarray(1));
+          if (packet[0] === dataBand) write(packet.subarray(1));
         }
       });
     },
@@ -115,47 +113,4 @@ function fetchRequest({ version, capabilities, isPartial }: Server, { ids, depth
     ...(isPartial ? ['filter'] : []),
   ];
   return lines([first, ...agreed].join(' ')) + others + flush + lines('done');
-}
-
-/** Keeps, of any number of refs, only the one asked for; and all that is said beside them. */
-async function readRefs(answer: AsyncIterable<Buffer>, ref: string | undefined) {
-  let commit: string | undefined;
-  const others: string[] = [];
-  for await (const packet of packetsOf(answer)) {
-    const [line = '', ...capabilities] = String(packet).replace(/\n$/, '').split('\0');
-    const [, id, name, peeled] = /^([\da-f]{40,}) ([^ ]+?)(?:\^\{\}| peeled:(\w+))?$/s.exec(line) ?? [];
-    // In version 0, a tag's commit follows it on a line of its own.
-    if (id && name === ref) commit = peeled ?? id;
-    others.push(...capabilities, ...(id ? [] : [line]));
-  }
-  return { commit, others };
-}
-
-const lines = (...texts: string[]) =>
-  texts.map((text) => `${(Buffer.byteLength(text) + 5).toString(16).padStart(4, '0')}${text}\n`).join('');
-
-/** Each packet starts with its length in four hex digits. An answer that lacks its closing flush was cut short. */
-async function* packetsOf(answer: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let rest: Buffer = Buffer.alloc(0);
-  let [isClosed, isInHeading] = [false, false];
-  for await (const chunk of answer) {
-    rest = Buffer.concat([rest, chunk]);
-    while (rest.length >= 4) {
-      const prefix = rest.toString('latin1', 0, 4);
-      if (!/^[\da-f]{4}$/i.test(prefix)) throw new Error("the answer is not in Git's protocol.");
-      const length = Math.max(parseInt(prefix, 16), 4);
-      if (rest.length < length) break;
-      const packet = rest.subarray(4, length);
-      rest = rest.subarray(length);
-      if (packet[0] === errorBand || packet.toString('latin1', 0, 4) === 'ERR ') {
-        const words = packet.toString('utf8', packet[0] === errorBand ? 1 : 4).trim();
-        throw new (words.includes('not our ref') ? MissingObjectError : Error)(`the server says: ${words}`);
-      }
-      // The flush after an advertisement's heading closes only that.
-      isClosed = prefix === flush && !isInHeading;
-      isInHeading = packet.toString('latin1', 0, 10) === '# service=';
-      if (packet.length > 0) yield packet;
-    }
-  }
-  if (!isClosed || rest.length > 0) throw new Error('the answer was cut short.');
 }

@@ -5,6 +5,7 @@ import { createSource } from '../../src/git/index.ts';
 import { MissingObjectError } from '../../src/reconcile/ports/source.ts';
 import { ForgeError } from '../../src/reconcile/ports/forge.ts';
 import { scratchDirectory, serve } from '../sandbox/github/support.ts';
+import { proposalsContract } from './proposals-contract.ts';
 
 const DELIVERED = { outcome: 'delivered' };
 /** On Azure DevOps a name is an address. */
@@ -29,6 +30,8 @@ export function forgeContract(start, { knowsWriters = true, longestDescription =
     const open = (pull) => host.openPull({ branch: unique('topic'), files: aFile(), ...pull });
     return { host, options, open, source, ...connection };
   }
+
+  proposalsContract(start);
 
   test('a status reaches its commit, shortened to fit', async () => {
     const { host, forge } = await connected();
@@ -116,6 +119,20 @@ export function forgeContract(start, { knowsWriters = true, longestDescription =
     const mergeCommit = await host.merge(number, { method });
 
     expect(await forge.pull(number)).toMatchObject({ state: 'merged', mergeCommit, isFork: false });
+  });
+
+  test('a merged pull request names who merged it, who need not be its author', async () => {
+    const { host, forge, open } = await connected();
+    const [merged, closed] = [await open({ author: 'outsider', fork: true }), await open()];
+
+    await host.merge(merged);
+    await host.closePull(closed);
+
+    expect(await forge.pull(merged)).toMatchObject({
+      author: person('outsider'),
+      mergedBy: person('maintainer'),
+    });
+    expect(await forge.pull(closed)).not.toHaveProperty('mergedBy');
   });
 
   test('only the open pull requests into a branch are listed', async () => {

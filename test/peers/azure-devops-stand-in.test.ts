@@ -5,7 +5,7 @@ import { getBearerHandler, WebApi } from 'azure-devops-node-api';
 import { GitObjectType } from 'azure-devops-node-api/interfaces/GitInterfaces.js';
 import { unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
-import { git, scratchDirectory, token } from '../sandbox/github/support.ts';
+import { git, gitAs, scratchDirectory, token } from '../sandbox/github/support.ts';
 import { basic, identityToken, passed, posting, project, start, unknown } from './azure-devops-connection.ts';
 
 describe('getting in', () => {
@@ -193,7 +193,7 @@ describe('Git over HTTP', () => {
     await git(work, 'clone', '--depth=1', host.repoUrl, '.');
     await writeFile(join(work, 'a.yaml'), 'changed');
     await git(work, 'commit', '--all', '--message=Change a');
-    await git(work, 'push', 'origin', 'HEAD:refs/heads/change');
+    await gitAs('maintainer', work, 'push', 'origin', 'HEAD:refs/heads/change');
     expect(host.pull(1).head).toBe(await git(work, 'rev-parse', 'HEAD'));
     expect((await git(work, 'ls-remote')).match(/refs\/pull\/.*/g)).toEqual(['refs/pull/1/merge']);
 

@@ -41,7 +41,7 @@ export async function startGitea() {
   async function commitTo(path, login, files, { branch = 'main', message = 'Change the manifests' } = {}) {
     const tip = await api(login, 'GET', `${path}/branches/${branch}`).catch(() => undefined);
     const from = tip ? branch : 'main';
-    const { tree } = await api(login, 'GET', `${path}/git/trees/${from}?recursive=true`);
+    const { tree } = await api(login, 'GET', `${path}/git/trees/${tip?.commit.id ?? from}?recursive=true`);
     const changes = Object.entries(files).map(([file, content]) => {
       const sha = tree.find((entry) => entry.path === file)?.sha;
       if (content === null) return { operation: 'delete', path: file, sha };
@@ -98,6 +98,10 @@ export async function startGitea() {
     },
 
     commit: (files, options) => commitTo(repository, 'maintainer', files, options),
+
+    deleteBranch: (branch) => asOwner('DELETE', `/branches/${branch}`),
+    protectBranch: (branch) => asOwner('POST', '/branch_protections', { rule_name: branch }),
+    pull,
 
     /** There is one fork, the outsider's. It was made when main held only the README. */
     async openPull({ branch, base = 'main', fork: isFork = false, author, files }) {

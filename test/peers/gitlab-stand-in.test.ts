@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Gitlab } from '@gitbeaker/rest';
 import { describe, expect, test } from 'vitest';
-import { git, scratchDirectory, token } from '../sandbox/github/support.ts';
+import { git, gitAs, scratchDirectory, token } from '../sandbox/github/support.ts';
 import { connected, project, refusalOf, withMergeRequest } from './gitlab-support.ts';
 
 describe('access', () => {
@@ -75,7 +75,7 @@ describe('Git', () => {
     const fork = await gitlab.openPull({ branch: 'main', fork: true, files: { b: 'fork' } });
     await gitlab.commit({ a: 'later' });
     const directory = await scratchDirectory();
-    const run = (...args) => git(join(directory, 'infra'), ...args);
+    const run = (...args) => gitAs('maintainer', join(directory, 'infra'), ...args);
 
     await git(directory, 'clone', '--filter=blob:none', '--depth=1', gitlab.repoUrl);
     await run('fetch', '--depth=1', 'origin', main, `refs/merge-requests/${fork}/head:fork`);

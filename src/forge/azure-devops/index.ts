@@ -4,7 +4,8 @@ import { fixed } from '../credential.ts';
 import type { Host } from '../host.ts';
 import { rateLimit } from '../rate-limit.ts';
 import { createAzureDevOpsForge } from './api.ts';
-import { credentialOf, identityApi, tokenApi } from './rest.ts';
+import { azureDevOpsProposals } from './proposals.ts';
+import { credentialOf, identityApi, PROPOSAL_HINT, tokenApi } from './rest.ts';
 import { azureDevOpsSetup } from './setup.ts';
 import { cleanUrl, isServices, locateRepository } from './url.ts';
 import { webhooks } from './webhook.ts';
@@ -28,10 +29,13 @@ export const azureDevOps: Host = {
     };
     const client = createClient({ ...options, timeoutMs });
     const forReading = createClient({ ...options, timeoutMs: timeoutMs ?? LIMITS.timeoutMs });
+    const proposing = { ...options, api: { ...options.api, accessHint: PROPOSAL_HINT }, timeoutMs };
     return {
       forge: createAzureDevOpsForge(client, repository),
       setup: azureDevOpsSetup(client, repository, isIdentity || token ? undefined : 'TRUEUP_FORGE_TOKEN'),
       git: { store: async () => (await import('./store.ts')).restStore(forReading, webUrl) },
+      proposalCalls: azureDevOpsProposals(createClient(proposing), webUrl),
+      pushes: { ...proposing, apiUrl: webUrl },
     };
   },
 };

@@ -5,13 +5,13 @@ import { z } from 'zod';
 import type { Person, PullRequest } from '../../reconcile/ports/forge.ts';
 import { CALLS_AT_ONCE, type Client } from '../client.ts';
 import { unlessAbsent } from '../failure.ts';
-import { commitId, type Fields } from '../shapes.ts';
+import { commitId, type Fields, type Sent } from '../shapes.ts';
 import { listOf, readRepository, REPO } from './rest.ts';
 
 export const PULL = `${REPO}/pullRequests/{number}`;
 
 const PAGE_SIZE = 100;
-const STATES = { active: 'open', abandoned: 'closed', completed: 'merged' } as const;
+export const STATES = { active: 'open', abandoned: 'closed', completed: 'merged' } as const;
 
 /** People choose their display names themselves, so those count for nothing. */
 export const person = z
@@ -20,10 +20,12 @@ export const person = z
 
 export const commitRef = z.object({ commitId } satisfies Fields<Git.GitCommitRef>);
 
-const pullReply = z.object({
+export const pullReply = z.object({
   pullRequestId: z.number(),
   status: z.enum(['active', 'abandoned', 'completed']),
   createdBy: person,
+  closedBy: person.nullish(),
+  autoCompleteSetBy: person.nullish(),
   repository: z.object({ id: z.string(), name: z.string() } satisfies Fields<Git.GitRepository>),
   targetRefName: z.string(),
   forkSource: z.object({}).nullish(),
@@ -43,9 +45,25 @@ export async function latestIteration(client: Client, number: number) {
   return latest && { id: latest.id, head: latest.sourceRefCommit.commitId };
 }
 
+/** Newest first. */
+export async function searchPulls(client: Client, criteria: Sent<Git.GitPullRequestSearchCriteria>) {
+  const search = Object.fromEntries(
+    Object.entries(criteria).map(([name, value]) => [`searchCriteria.${name}`, value]),
+  );
+  const found = new Map<number, z.infer<typeof pullReply>>();
+  for (let $skip = 0; ; $skip += PAGE_SIZE) {
+    const query = { ...search, $top: PAGE_SIZE, $skip };
+    const page = await client.call(`GET ${REPO}/pullRequests`, query, listOf(pullReply));
+    for (const pull of page) found.set(pull.pullRequestId, pull);
+    if (page.length < PAGE_SIZE) return [...found.values()].sort((a, b) => b.pullRequestId - a.pullRequestId);
+  }
+}
+
 export function pullCalls(client: Client, repo: string) {
   async function toPullRequest(pull: z.infer<typeof pullReply>): Promise<PullRequest | undefined> {
     const { pullRequestId: number, status, lastMergeCommit } = pull;
+    // Under auto-complete, the service closes it.
+    const mergedBy = pull.autoCompleteSetBy ?? pull.closedBy;
     const { id, head = pull.lastMergeSourceCommit?.commitId } = (await latestIteration(client, number)) ?? {};
     if (head === undefined) return undefined;
     return {
@@ -59,6 +77,7 @@ export function pullCalls(client: Client, repo: string) {
       statusTarget: id,
       // Until the merge, it is a trial merge.
       ...(status === 'completed' && lastMergeCommit && { mergeCommit: lastMergeCommit.commitId }),
+      ...(status === 'completed' && mergedBy && { mergedBy }),
     };
   }
 
@@ -73,18 +92,8 @@ export function pullCalls(client: Client, repo: string) {
     },
 
     async openPulls(base: string): Promise<PullRequest[]> {
-      const search = {
-        'searchCriteria.status': 'active',
-        'searchCriteria.targetRefName': `refs/heads/${base}`,
-      };
-      const found = new Map<number, z.infer<typeof pullReply>>();
-      for (let $skip = 0; ; $skip += PAGE_SIZE) {
-        const query = { ...search, $top: PAGE_SIZE, $skip };
-        const page = await client.call(`GET ${REPO}/pullRequests`, query, listOf(pullReply));
-        for (const pull of page) found.set(pull.pullRequestId, pull);
-        if (page.length < PAGE_SIZE) break;
-      }
-      const pulls = await pLimit(CALLS_AT_ONCE).map(found.values(), toPullRequest);
+      const found = await searchPulls(client, { status: 'active', targetRefName: `refs/heads/${base}` });
+      const pulls = await pLimit(CALLS_AT_ONCE).map(found, toPullRequest);
       return pulls.filter((each) => each !== undefined).sort((a, b) => a.number - b.number);
     },
   };

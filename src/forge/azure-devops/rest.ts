@@ -48,6 +48,10 @@ export const identityApi = apiWith(
     'this repository. If the organization is in another tenant, set TRUEUP_FORGE_TOKEN.',
 );
 
+export const PROPOSAL_HINT =
+  'In the repository\'s Security, allow trueup\'s user "Contribute", "Create branch" and "Contribute to pull requests". ' +
+  'A token also needs the scope Code (Read & write).';
+
 export function credentialOf(identity: TokenCredential): Credential {
   const access = renewing(async () => {
     const found = await identity.getToken(SCOPE).catch(firstLineOf);

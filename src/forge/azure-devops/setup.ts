@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { NO_COMMIT } from '../../git/names.ts';
 import type { Client } from '../client.ts';
 import { CallFailure, unlessAnswered } from '../failure.ts';
-import { missingEvents, NO_COMMIT, type Hook, type Setup } from '../setup.ts';
+import { missingEvents, type Hook, type Setup } from '../setup.ts';
 import { PULL } from './pulls.ts';
 import { listOf, readRepository, REPO } from './rest.ts';
 import type { Repository } from './url.ts';
@@ -24,6 +25,8 @@ const RIGHTS = [
     attempt: `POST ${PULL}/threads`,
   },
 ];
+
+const CREATE_BRANCH = { bit: 16, label: 'Create branch' };
 
 const inputs = z.record(z.string(), z.string().nullish()).default({});
 
@@ -53,6 +56,17 @@ export function azureDevOpsSetup(
       }),
     );
 
+  const allow = (label: string) =>
+    `At ${projectUrl}/_settings/repositories, open the repository's Security and allow trueup's user "${label}".`;
+
+  /** Not if the credential may not ask. */
+  async function isWithheld(bit: number, { id, project }: Awaited<ReturnType<typeof readRepository>>) {
+    const tokens = `repoV2/${project.id}/${id}`;
+    return (
+      (await unlessOutOfScope(client.call(PERMISSIONS, { bit, tokens }, listOf(z.boolean()))))?.[0] === false
+    );
+  }
+
   return {
     lacks,
     guide: {
@@ -66,20 +80,20 @@ export function azureDevOpsSetup(
     },
 
     async missingRights() {
-      const { id, project } = await readRepository(client);
-      const tokens = `repoV2/${project.id}/${id}`;
+      const repository = await readRepository(client);
       const found = RIGHTS.map(async ({ to, scope, permission: { bit, label }, attempt }) => {
-        const granted = await unlessOutOfScope(
-          client.call(PERMISSIONS, { bit, tokens }, listOf(z.boolean())),
-        );
-        const allow = `At ${projectUrl}/_settings/repositories, open the repository's Security and allow trueup's user "${label}".`;
-        if (granted?.[0] === false) return { to, fix: allow };
+        if (await isWithheld(bit, repository)) return { to, fix: allow(label) };
         return (await mayAttempt(attempt))
           ? []
-          : { to, fix: `${allow} A token also needs the scope ${scope}.` };
+          : { to, fix: `${allow(label)} A token also needs the scope ${scope}.` };
       });
       return (await Promise.all(found)).flat();
     },
+
+    missingProposalRights: async () =>
+      (await isWithheld(CREATE_BRANCH.bit, await readRepository(client)))
+        ? [{ to: 'create branches', fix: allow(CREATE_BRANCH.label) }]
+        : [],
 
     async hooks(branch) {
       const { id, project } = await readRepository(client);

@@ -8,11 +8,11 @@ import { describeCommit } from '../../git/commit.ts';
 import { assertBytes, assertEntries, LIMITS, MIB } from '../../git/limits.ts';
 import { objectIdOf } from '../../git/pack.ts';
 import { Recent } from '../../git/recent.ts';
-import type { Reader, Store } from '../../git/store.ts';
-import { assertWhole, entryTypeOf } from '../../git/tree.ts';
+import type { HostedStore, Reader } from '../../git/store.ts';
+import { assertWhole, entryTypeOf, treeWithId } from '../../git/tree.ts';
 import { ForgeError } from '../../reconcile/ports/forge.ts';
 import { MissingObjectError, TooLargeError, WrongTypeError } from '../../reconcile/ports/source.ts';
-import { CALLS_AT_ONCE, type Client } from '../client.ts';
+import { asJson, CALLS_AT_ONCE, type Client } from '../client.ts';
 import { hasStatus } from '../failure.ts';
 import { commitId, type Fields } from '../shapes.ts';
 import { listOf, readCommit, REPO } from './rest.ts';
@@ -49,7 +49,7 @@ function remembering<T>(capacity: number, read: (id: string) => Promise<T>, weig
  * Reads the repository through the REST API. In Git's protocol, Azure DevOps promises only what a ref points at, and a
  * plan also reads the merge base, pinned commits and history.
  */
-export function restStore(client: Client, name: string): Store {
+export function restStore(client: Client, name: string): HostedStore {
   const inTurn = pLimit(CALLS_AT_ONCE);
   const blobs = new Recent<string, Uint8Array>(32 * MIB);
 
@@ -75,10 +75,7 @@ export function restStore(client: Client, name: string): Store {
     async (id) => {
       const { treeEntries } = await client.call(`GET ${REPO}/trees/{id}`, { id, recursive: true }, treeReply);
       assertEntries(treeEntries.length, LIMITS.entries);
-      assertWhole(
-        id,
-        treeEntries.map((each) => ({ path: each.relativePath, mode: each.mode, id: each.objectId })),
-      );
+      assertWhole(id, treeEntries.map(toListed));
       return treeEntries.filter(({ gitObjectType }) => gitObjectType !== 'tree').map(toEntry);
     },
     (entries) => 256 * (entries.length + 1),
@@ -91,17 +88,29 @@ export function restStore(client: Client, name: string): Store {
       assertBytes('the unpacked download', (unpacked += originalSize), LIMITS.objectBytes);
       return true;
     };
-    const files = unzipSync(await client.download(`POST ${REPO}/blobs`, ids, 'application/zip'), { filter });
+    const files = unzipSync(await client.download(`POST ${REPO}/blobs`, 'application/zip', asJson(ids)), {
+      filter,
+    });
     return Object.values(files).map((bytes) => [objectIdOf('blob', bytes), bytes]);
+  }
+
+  async function rootOf(id: string): Promise<string> {
+    const commit = await commitAt(id);
+    if (!commit) throw new MissingObjectError('there is no such commit.');
+    return commit.tree;
+  }
+
+  async function folder(commit: string, given?: string): Promise<Buffer> {
+    const id = given ?? (await rootOf(commit));
+    const { treeEntries } = await client.call(`GET ${REPO}/trees/{id}`, { id }, treeReply);
+    const tree = treeWithId(id, treeEntries.map(toListed));
+    if (!tree) throw new Error(`the server did not list the folder ${id} exactly.`);
+    return tree;
   }
 
   const reader: Reader = {
     commits: (ids) => Promise.all(ids.map(commitAt)),
-    async listTree(id) {
-      const commit = await commitAt(id);
-      if (!commit) throw new MissingObjectError('there is no such commit.');
-      return [...(await treeAt(commit.tree))];
-    },
+    listTree: async (id) => [...(await treeAt(await rootOf(id)))],
     async blobs(ids) {
       const found = new Map(ids.map((id) => [id, blobs.get(id)]));
       const lacking = ids.filter((id) => !found.get(id));
@@ -140,9 +149,16 @@ export function restStore(client: Client, name: string): Store {
   return {
     name,
     tip: (ref) => tip(ref).catch(failure(ref)),
+    folder: (commit, id) => folder(commit, id).catch(failure(`commit ${commit}`)),
     withCommits: ({ commit }, read) => read(reader).catch(failure(`commit ${commit}`)),
   };
 }
+
+const toListed = ({ relativePath: name, mode, objectId: digest }: z.infer<typeof entryReply>) => ({
+  name,
+  mode,
+  digest,
+});
 
 function toEntry({ relativePath, mode, objectId, size }: z.infer<typeof entryReply>): TreeEntry {
   const type = entryTypeOf(mode);

@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { memoize } from '../../core/memoize.ts';
 import { ForgeError, type Forge } from '../../reconcile/ports/forge.ts';
 import type { Api, Client } from '../client.ts';
 import { deliver, hasStatus, unlessMissing } from '../failure.ts';
-import { bearer, commonCalls, loginOfToken, postStatus } from '../github/common.ts';
+import { bearer, commonCalls, postStatus } from '../github/common.ts';
 import { encodePath } from '../text.ts';
 
 export const api: Api = {
@@ -18,8 +17,11 @@ const commit = z.object({ sha: z.string() });
 const commitWithParents = commit.extend({ parents: z.array(commit).nullish() });
 const features = z.object({ empty: z.boolean(), has_pull_requests: z.boolean() });
 
-export function createGiteaForge(client: Client, webUrl: string, token: string | undefined): Forge {
-  const ourLogin = memoize(async () => (token ? loginOfToken(client) : undefined));
+export function createGiteaForge(
+  client: Client,
+  webUrl: string,
+  ourLogin: () => Promise<string | undefined>,
+): Forge {
   const common = commonCalls(client, { pageSize, baseFilter: 'base_branch', ourLogin });
 
   return {

@@ -1,10 +1,17 @@
+import { memoize } from '../../core/memoize.ts';
 import { createClient } from '../client.ts';
 import { fixed } from '../credential.ts';
+import { loginOfToken } from '../github/common.ts';
 import { splitUrl } from '../github/url.ts';
 import { webhooks } from '../github/webhook.ts';
 import type { Host } from '../host.ts';
+import { basic } from '../push.ts';
 import { api, createGiteaForge } from './api.ts';
+import { giteaProposals } from './proposals.ts';
 import { giteaSetup } from './setup.ts';
+
+const PUSH_HINT =
+  'Give TRUEUP_FORGE_TOKEN the scope write:repository, and its user write access to the repository.';
 
 /** For Forgejo too. Both follow GitHub's API for most of what trueup needs, and may live under a sub-path. */
 export const gitea: Host = {
@@ -17,10 +24,17 @@ export const gitea: Host = {
     const { root, webUrl, ...names } = found;
     const credential = fixed(token);
     const client = createClient({ api, apiUrl: apiUrl ?? `${root}/api/v1`, names, credential, timeoutMs });
+    const ourLogin = memoize(async () => (token ? loginOfToken(client) : undefined));
     return {
-      forge: createGiteaForge(client, webUrl, token),
+      forge: createGiteaForge(client, webUrl, ourLogin),
       setup: giteaSetup(client, webUrl, token),
       git: credential,
+      proposalCalls: giteaProposals(client, ourLogin),
+      pushes: {
+        api: { name: api.name, headers: basic('x-access-token'), accessHint: PUSH_HINT },
+        apiUrl: `${webUrl}.git`,
+        credential,
+      },
     };
   },
 };

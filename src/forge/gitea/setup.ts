@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { NO_COMMIT } from '../../git/names.ts';
 import type { Client } from '../client.ts';
 import { AS_JSON, loginOfToken, repositoryHooks } from '../github/common.ts';
-import { isAllowed, mayAttempt, missingEvents, NO_COMMIT, type Setup } from '../setup.ts';
+import { isAllowed, mayAttempt, missingEvents, type Setup } from '../setup.ts';
 
 const EVENTS = {
   push: 'Push',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { memoize } from '../../core/memoize.ts';
 import type { Forge } from '../../reconcile/ports/forge.ts';
-import { createClient, type Api, type ClientOptions } from '../client.ts';
+import type { Api, Client, ClientOptions } from '../client.ts';
 import { deliver, unlessMissing } from '../failure.ts';
 import { encodePath } from '../text.ts';
 import type { Installation } from './app.ts';
@@ -23,11 +23,12 @@ const lastEdit = z.object({ lastEditedAt: z.string().nullable() });
 const merge = z.object({ mergeCommit: z.object({ oid: z.string() }).nullable() });
 
 export function createGitHubForge(
+  client: Client,
   options: ClientOptions,
   webUrl: string,
   installation?: Installation,
 ): Forge {
-  const [client, readNode] = [createClient(options), createNodeReader(options)];
+  const readNode = createNodeReader(options);
   const ourLogin = memoize(async () => {
     if (installation) return installation.login();
     return (await options.credential.token()) ? loginOfToken(client) : undefined;

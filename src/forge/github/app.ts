@@ -13,6 +13,8 @@ import { REST } from './rest.ts';
 export interface Installation extends Credential {
   /** Calls as the App itself. */
   readonly asApp: Client;
+  /** The only token that may write to the repository. */
+  readonly forPushing: Credential;
   login(): Promise<string>;
   mayWriteChecks(): Promise<boolean>;
 }
@@ -24,11 +26,17 @@ export const appApi: Api = {
     'and may write commit statuses and pull requests.',
 };
 
-const installationReply = z.object({ id: z.number(), app_slug: z.string() });
+export const PUSH_HINT =
+  "On the App's page on GitHub, open Permissions & events and set Contents to Read and write. Then accept the change where the App is installed.";
+
+const permissions = z.record(z.string(), z.string()).default({});
+type Permissions = z.infer<typeof permissions>;
+
+const installationReply = z.object({ id: z.number(), app_slug: z.string(), permissions });
 const tokenReply = z.object({
   token: z.string(),
   expires_at: time,
-  permissions: z.record(z.string(), z.string()).default({}),
+  permissions,
 });
 
 /** Throws at once if the key is unusable. The installation is looked up at the first call. */
@@ -45,32 +53,40 @@ export function findInstallation(
     asApp.call('GET /repos/{owner}/{repo}/installation', {}, installationReply),
   );
 
-  /** A token that is good for this repository alone. */
-  const access = renewing(async () => {
-    const request = { id: (await installation()).id, repositories: [where.names?.repo] };
-    try {
-      const reply = await asApp.call('POST /app/installations/{id}/access_tokens', request, tokenReply);
-      return { ...reply, expiresAt: reply.expires_at };
-    } catch (error) {
-      if (!(error instanceof CallFailure) || !['denied', 'refused'].includes(error.kind)) throw error;
-      startOver();
-      // A 422 says that the installation no longer covers the repository, and nothing of the call that needs the token.
-      throw error.kind === 'refused' ? denial(error.message, appApi.accessHint, 403) : error;
-    }
-  });
-
-  /** Installing the App again gives it another installation, and revokes its tokens. */
-  function startOver(): void {
-    access.clear();
-    installation.clear();
+  /** Tokens that are good for this repository alone, with the permissions that `choose` keeps of those granted. */
+  function tokens(choose: (granted: Permissions) => Permissions | undefined) {
+    const access = renewing(async () => {
+      // Its permissions may have changed, and installing the App again gives it another id.
+      installation.clear();
+      const { id, permissions: granted } = await installation();
+      const request = { id, repositories: [where.names?.repo], permissions: choose(granted) };
+      try {
+        const reply = await asApp.call('POST /app/installations/{id}/access_tokens', request, tokenReply);
+        return { ...reply, expiresAt: reply.expires_at };
+      } catch (error) {
+        // A 422 says that the installation no longer covers the repository, and nothing of the call that needs the token.
+        const isRefusal = error instanceof CallFailure && error.kind === 'refused';
+        throw isRefusal ? denial(error.message, appApi.accessHint, 403) : error;
+      }
+    });
+    return { ...access, token: async () => (await access.current()).token, rejected: access.clear };
   }
 
+  const usual = tokens((granted) =>
+    granted.contents === 'write' ? { ...granted, contents: 'read' } : undefined,
+  );
+  const forPushing = tokens(({ contents }) => {
+    if (contents !== 'write') throw denial('The App may not push', PUSH_HINT, 403);
+    return { contents };
+  });
+
   return {
-    token: async () => (await access.current()).token,
-    rejected: startOver,
+    token: usual.token,
+    rejected: usual.rejected,
+    forPushing,
     asApp,
     login: async () => `${(await installation()).app_slug}[bot]`,
-    mayWriteChecks: async () => (await access.current()).permissions.checks === 'write',
+    mayWriteChecks: async () => (await usual.current()).permissions.checks === 'write',
   };
 }
 

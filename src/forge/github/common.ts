@@ -35,7 +35,7 @@ const branch = z.object({
   repo: z.object({ id: z.number() }).nullish(),
 });
 
-const pullReply = z.object({
+export const pullReply = z.object({
   number: z.number(),
   node_id: z.string().optional(),
   state: z.enum(['open', 'closed']),
@@ -43,6 +43,7 @@ const pullReply = z.object({
   base: branch,
   head: branch,
   merged_at: z.string().nullish(),
+  merged_by: user.nullish(),
   merge_commit_sha: z.string().nullish(),
 });
 
@@ -154,20 +155,27 @@ export async function loginOfToken(client: Client): Promise<string> {
 /** These hosts are asked about a person by login. */
 const personOf = (login = nobody): Person => ({ id: login, name: login });
 
-function toPullRequest(pull: z.infer<typeof pullReply>): PullRequest {
-  const { number, base, head, merged_at: mergedAt, merge_commit_sha: mergeCommit } = pull;
-  // On Gitea anyone who may read can push to refs/for/main. That head is in the base repository, on no branch.
-  const isOnOurBranch = !!head.repo && head.repo.id === base.repo?.id && !!head.label;
+type PullReply = z.infer<typeof pullReply>;
+
+/** On Gitea anyone who may read can push to refs/for/main. That head is in the base repository, on no branch. */
+export const isOnOurBranch = ({ head, base }: PullReply): boolean =>
+  !!head.repo && head.repo.id === base.repo?.id && !!head.label;
+
+export const stateOf = (pull: PullReply): PullRequest['state'] => (pull.merged_at ? 'merged' : pull.state);
+
+function toPullRequest(pull: PullReply): PullRequest {
+  const { number, base, head, merged_at: mergedAt, merged_by: merger, merge_commit_sha: mergeCommit } = pull;
   return {
     number,
-    state: mergedAt ? 'merged' : pull.state,
+    state: stateOf(pull),
     author: personOf(pull.user?.login),
     base: base.ref,
     head: head.sha,
     headRef: `refs/pull/${number}/head`,
-    isFork: !isOnOurBranch,
+    isFork: !isOnOurBranch(pull),
     // Until the merge, GitHub gives a trial merge here.
     ...(mergedAt && mergeCommit && { mergeCommit }),
+    ...(mergedAt && merger && { mergedBy: personOf(merger.login) }),
   };
 }
 

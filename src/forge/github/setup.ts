@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { NO_COMMIT } from '../../git/names.ts';
 import type { Client } from '../client.ts';
-import { isAllowed, mayAttempt, missingEvents, NO_COMMIT, unlessDenied, type Setup } from '../setup.ts';
+import { isAllowed, mayAttempt, missingEvents, unlessDenied, type Setup } from '../setup.ts';
 import { AS_JSON, repositoryHooks } from './common.ts';
 
 const EVENTS = { push: 'Pushes', pull_request: 'Pull requests', issue_comment: 'Issue comments' };

@@ -11,21 +11,23 @@ import { PAGE_SIZE, person, PROJECT, readProject } from './rest.ts';
 export const MERGE_REQUEST = `${PROJECT}/merge_requests/{number}`;
 
 /** One is `locked` while it is being merged. */
-const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
+export const STATES = { opened: 'open', locked: 'open', closed: 'closed', merged: 'merged' } as const;
 
-const mergeRequestReply = z.object({
-  iid: z.number(),
-  state: z.enum(['opened', 'locked', 'closed', 'merged']),
-  author: person,
-  source_branch: z.string(),
-  target_branch: z.string(),
-  source_project_id: z.number().nullable(),
-  target_project_id: z.number(),
-  sha: commitId.nullable(),
-  merge_commit_sha: commitId.nullish(),
-  squash_commit_sha: commitId.nullish(),
-  head_pipeline: pipelineReply.nullish(),
-} satisfies Fields<ExpandedMergeRequestSchema>);
+export const mergeRequestReply = z
+  .object({
+    iid: z.number(),
+    state: z.enum(['opened', 'locked', 'closed', 'merged']),
+    author: person,
+    source_branch: z.string(),
+    target_branch: z.string(),
+    source_project_id: z.number().nullable(),
+    target_project_id: z.number(),
+    sha: commitId.nullable(),
+    merge_commit_sha: commitId.nullish(),
+    squash_commit_sha: commitId.nullish(),
+    head_pipeline: pipelineReply.nullish(),
+  } satisfies Fields<ExpandedMergeRequestSchema>)
+  .extend({ merge_user: person.nullish() });
 
 export type MergeRequest = z.infer<typeof mergeRequestReply>;
 
@@ -73,5 +75,6 @@ function toPullRequest(request: MergeRequest): PullRequest {
     ...(pipeline && pipeline.source !== 'external' && !hasNotRun(pipeline) && { statusTarget: pipeline.id }),
     // A fast-forward makes no commit.
     ...(state === 'merged' && { mergeCommit: request.merge_commit_sha ?? request.squash_commit_sha ?? head }),
+    ...(state === 'merged' && request.merge_user && { mergedBy: request.merge_user }),
   };
 }

@@ -8,7 +8,8 @@ export const identityLogin = 'trueup-identity';
 export const signInPath = '/_signin';
 
 const gitNamespace = '2e9eb7ed-3c0a-47d4-87c1-0ffdd275fd87';
-const contribute = 4;
+/** Contribute and Create branch. */
+const forWriters = 4 | 16;
 const challenge = { 'www-authenticate': 'Basic realm="Azure DevOps"' };
 const signInPage =
   '<!DOCTYPE html>\n<html><head><title>Azure DevOps Services | Sign In</title></head><body></body></html>\n';
@@ -62,7 +63,7 @@ export function createAccess(people: People, { token, identityToken }: AzureDevO
     }
   }
 
-  /** It judges the caller alone. Of the permissions, only Contribute takes more than reading. */
+  /** It judges the caller alone. Of the permissions, only those of writers take more than reading. */
   const route: Route = {
     method: 'GET',
     path: new RegExp(`^/permissions/${gitNamespace}/(?<bits>\\d+)$`, 'i'),
@@ -74,7 +75,7 @@ export function createAccess(people: People, { token, identityToken }: AzureDevO
           .map(
             (each) =>
               each === `repoV2/${projectId}/${repositoryId}` &&
-              (Number(call.params.bits) & contribute
+              (Number(call.params.bits) & forWriters
                 ? people.canWrite(call.caller.login)
                 : canRead(call.caller)),
           ),

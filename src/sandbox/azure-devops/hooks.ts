@@ -71,7 +71,7 @@ export function createHooks({ webhooks, people, repository }: Core, shapes: Shap
     });
   }
 
-  async function sendPush(update: RefUpdate): Promise<void> {
+  async function sendPush(update: RefUpdate, pusher: string): Promise<void> {
     const { ref, before = noCommit, after = noCommit } = update;
     const commits = await pushedCommits(repository, update);
     const pushId = ++lastPush;
@@ -79,7 +79,7 @@ export function createHooks({ webhooks, people, repository }: Core, shapes: Shap
       commits: commits.length > 0 ? commits.slice(0, 25).map(shapes.commit) : undefined,
       refUpdates: [{ name: ref, oldObjectId: before, newObjectId: after }],
       repository: shapes.repository(),
-      pushedBy: shapes.identity(defaultAuthor),
+      pushedBy: shapes.identity(pusher),
       pushId,
       date: timestamp(),
       url: `${shapes.repositoryApi}/pushes/${pushId}`,

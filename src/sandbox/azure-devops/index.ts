@@ -1,6 +1,6 @@
 import type { CommentEvent } from '../git-host/comments.ts';
 import { startCore } from '../git-host/core.ts';
-import type { PullEvent } from '../git-host/pulls.ts';
+import { isRetargeted, type PullEvent } from '../git-host/pulls.ts';
 import type { Recipe } from '../git-host/types.ts';
 import { createAccess } from './access.ts';
 import { locationRoutes } from './discovery.ts';
@@ -48,7 +48,10 @@ export async function startAzureDevOps(options: AzureDevOpsOptions): Promise<Azu
     ],
   };
 
-  function onPull({ action, pull }: PullEvent): void {
+  function onPull(event: PullEvent): void {
+    const { action, pull } = event;
+    // No event tells of a new title or description.
+    if (action === 'edited' && !isRetargeted(event)) return;
     const status = ['StatusUpdate', `The pull request is now ${statusOf(pull)}.`] as const;
     const notes = {
       opened: ['PolicyStatusUpdate', 'Policy status has been updated'],

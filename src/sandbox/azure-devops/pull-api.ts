@@ -10,9 +10,24 @@ import { guidOf, idOf, repositoryId, timestamp, type Shapes, type Wire } from '.
 
 const forkId = guidOf('fork');
 const pullStatus = enumOf('notSet', 'active', 'abandoned', 'completed', 'all');
-const update = z.object({
+const text = z
+  .object({
+    title: z.string().min(1).max(400),
+    description: z
+      .string()
+      .max(4000, 'A description for a pull request must not be longer than 4000 characters.'),
+  })
+  .partial();
+const branchRef = z
+  .string()
+  .startsWith('refs/heads/')
+  .transform((ref) => ref.slice('refs/heads/'.length));
+const creation = text
+  .required({ title: true })
+  .extend({ sourceRefName: branchRef, targetRefName: branchRef });
+const update = text.extend({
   status: pullStatus.optional(),
-  targetRefName: z.string().startsWith('refs/heads/').optional(),
+  targetRefName: branchRef.optional(),
   lastMergeSourceCommit: z.object({ commitId: z.string() }).optional(),
   completionOptions: z
     .object({
@@ -45,7 +60,9 @@ export function createPullJson(shapes: Shapes, iterations: Iterations): PullJson
       createdBy: shapes.identity(pull.author),
       creationDate: timestamp(pull.createdAt),
       closedDate: closedAt === undefined ? undefined : timestamp(closedAt),
-      title: branch,
+      closedBy: pull.closedBy === undefined ? undefined : shapes.identity(pull.closedBy),
+      title: pull.title,
+      description: pull.body || undefined,
       sourceRefName: sourceRefOf(pull),
       targetRefName: `refs/heads/${pull.base}`,
       forkSource: pull.isFork ? { name: `refs/heads/${branch}`, repository: fork } : undefined,
@@ -107,19 +124,43 @@ export function pullRoutes(core: Core, shapes: Shapes, iterations: Iterations, i
       .toReversed();
     const page = found.slice(Number(query(call, '$skip') ?? 0));
     const value = await withTrialMerges(page.slice(0, Math.min(Number(query(call, '$top') ?? 101), 1000)));
-    return list(value.map((pull) => ({ ...pull, repository: shapes.repositoryRef })));
+    return list(
+      value.map((pull) => ({
+        ...pull,
+        description: pull.description?.slice(0, 400),
+        repository: shapes.repositoryRef,
+      })),
+    );
+  }
+
+  async function create(call: Call): Promise<Reply> {
+    const { sourceRefName: branch, targetRefName: base, title, description: body } = bodyOf(call, creation);
+    const number = await core.change(() => {
+      const message = 'TF401179: An active pull request for the source and target branch already exists.';
+      if (pulls.openFrom(branch, base)) throw refusal(409, 'GitPullRequestExistsException', message);
+      return pulls.create({ branch, base, title, body, author: call.caller.login });
+    });
+    return json(201, pullJson(pulls.get(number)));
   }
 
   function apply(call: Call): unknown {
     const pull = pullIn(pulls, call);
-    const { status, targetRefName, lastMergeSourceCommit, completionOptions: how } = bodyOf(call, update);
+    const {
+      status,
+      targetRefName,
+      lastMergeSourceCommit,
+      completionOptions: how,
+      ...text
+    } = bodyOf(call, update);
+    const by = call.caller.login;
     if (status === 'active' && statusOf(pull) === 'abandoned') pulls.reopen(pull.number);
     else if (statusOf(pull) !== 'active') {
       const message = 'TF401181: The pull request cannot be edited due to its state.';
       throw refusal(400, 'GitPullRequestNotEditableException', message);
     }
-    if (targetRefName) return pulls.retarget(pull.number, targetRefName.slice('refs/heads/'.length));
-    if (status === 'abandoned') pulls.close(pull.number);
+    pulls.edit(pull.number, { title: text.title, body: text.description });
+    if (targetRefName) return pulls.retarget(pull.number, targetRefName);
+    if (status === 'abandoned') pulls.close(pull.number, by);
     if (status !== 'completed') return undefined;
 
     if (!lastMergeSourceCommit && !isLenient) {
@@ -130,7 +171,8 @@ export function pullRoutes(core: Core, shapes: Shapes, iterations: Iterations, i
       const message = 'TF401192: The source branch has been modified since the last merge attempt.';
       throw refusal(409, 'GitPullRequestStaleException', message);
     }
-    return pulls.merge(pull.number, how?.squashMerge || how?.mergeStrategy === 'squash' ? 'squash' : 'merge');
+    const method = how?.squashMerge || how?.mergeStrategy === 'squash' ? 'squash' : 'merge';
+    return pulls.merge(pull.number, { method, by });
   }
 
   async function iterationJson(pull: Pull, each: Iteration): Promise<Wire<git.GitPullRequestIteration>> {
@@ -165,6 +207,7 @@ export function pullRoutes(core: Core, shapes: Shapes, iterations: Iterations, i
   const patch = (call: Call) => core.change(() => apply(call)).then(() => one(call));
   return [
     { method: 'GET', path: /^\/pullRequests$/i, handle: search },
+    { method: 'POST', path: /^\/pullRequests$/i, writes: 'contents', handle: create },
     { method: 'GET', path: pullPath(), handle: one },
     { method: 'PATCH', path: pullPath(), writes: 'contents', handle: patch },
     { method: 'GET', path: pullPath(String.raw`/iterations(?:/(?<id>\d+))?`), handle: history },

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { createComments, type CommentEvent } from './comments.ts';
-import { createPeople } from './people.ts';
+import { createPeople, defaultAuthor, tokenLogin } from './people.ts';
 import { createPulls, type PullEvent, type PullRefs } from './pulls.ts';
 import { openRepository, readDirectory } from './repository.ts';
 import type { CommitOptions, Files, RefUpdate } from './repository.ts';
@@ -20,7 +20,7 @@ export interface Layout {
 /** What makes the core look like one host: how it answers, and which webhooks it sends. */
 export interface Face extends Answering {
   /** A branch or a tag has moved. It is told only while a webhook is set. */
-  readonly onPush: (update: RefUpdate) => void | Promise<void>;
+  readonly onPush: (update: RefUpdate, pusher: string) => void | Promise<void>;
   /** It is told after the pushes, and must not wait for `change`. */
   readonly onPull: (event: PullEvent) => void | Promise<void>;
   /** It is told before the change is made, and may throw a `Refusal`. */
@@ -42,9 +42,9 @@ export async function startCore(options: GitHostOptions, { path, pullRefs, gitCo
   const server = await startServer(options.port ?? 0);
   const webhooks = createWebhooks(server.inBackground);
 
-  async function tellPushes(updates: readonly RefUpdate[]): Promise<void> {
+  async function tellPushes(updates: readonly RefUpdate[], pusher: string): Promise<void> {
     for (const update of updates) {
-      if (webhooks.get() && !update.ref.startsWith(`${pullRefs.prefix}/`)) await face?.onPush(update);
+      if (webhooks.get() && !update.ref.startsWith(`${pullRefs.prefix}/`)) await face?.onPush(update, pusher);
     }
   }
 
@@ -55,7 +55,8 @@ export async function startCore(options: GitHostOptions, { path, pullRefs, gitCo
       await pulls.followRefs();
       return { value, events: pullEvents.splice(0) };
     });
-    await tellPushes(updates);
+    const merged = result.events.find(({ pull }) => pull.method);
+    await tellPushes(updates, merged?.pull.closedBy ?? defaultAuthor);
     for (const event of result.events) await face?.onPull(event);
     return result.value;
   }
@@ -69,11 +70,12 @@ export async function startCore(options: GitHostOptions, { path, pullRefs, gitCo
   const act = <T>(work: () => T | Promise<T>) => answered(() => change(work));
   const commit = (files: Files, how: CommitOptions = {}) => act(() => repository.commit(files, how));
 
-  const gitRoutes = smartHttpRoutes(repository, async (updates) => {
-    await tellPushes(updates);
+  const gitRoutes = smartHttpRoutes(repository, async (updates, pusher) => {
+    await tellPushes(updates, pusher);
     const branches = updates.flatMap(({ ref }) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
     await change(async () => {
-      for (const branch of options.autoPull ? branches : []) await pulls.offer(branch);
+      for (const branch of options.autoPull && pusher !== tokenLogin ? branches : [])
+        await pulls.offer(branch);
     });
   });
 
@@ -85,13 +87,15 @@ export async function startCore(options: GitHostOptions, { path, pullRefs, gitCo
 
     commit,
     commitDirectory: async (from, how) => commit(await readDirectory(from), { ...how, replaceTree: true }),
+    deleteBranch: (branch) =>
+      act(async () => void (await repository.git(['update-ref', '-d', `refs/heads/${branch}`]))),
 
     openPull: (pull) => act(() => pulls.create(pull)),
     pull: pulls.get,
     pushToPull: (number, files, how) => act(() => pulls.push(number, files, how)),
     updatePull: (number) => act(() => pulls.mergeBaseIn(number)),
     retarget: (number, base) => act(() => pulls.retarget(number, base)),
-    merge: (number, how) => act(() => pulls.merge(number, how?.method)),
+    merge: (number, how) => act(() => pulls.merge(number, how)),
     closePull: (number) => act(() => pulls.close(number)),
     reopenPull: (number) => act(() => pulls.reopen(number)),
 

@@ -23,6 +23,8 @@ export interface Route<Caller = unknown> {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Matched against what follows the prefix, before it is decoded. */
   readonly path: RegExp;
+  /** The whole query that it is for, if it is not for any. */
+  readonly search?: string;
   /** What it changes, for a host whose tokens have permissions. A push changes `contents`. */
   readonly writes?: string;
   readonly handle: (call: Call<Caller>) => Reply | Promise<Reply>;
@@ -77,7 +79,12 @@ export function dispatcher<Caller, HostRoute extends Route<Caller> = Route<Calle
   return async (routes: readonly HostRoute[], prefix: RegExp, request: Request, caller: Caller) => {
     if (!prefix.test(request.url.pathname)) return undefined;
     const path = request.url.pathname.replace(prefix, '');
-    const found = routes.find((each) => each.method === request.method && each.path.test(path));
+    const found = routes.find(
+      (each) =>
+        each.method === request.method &&
+        each.path.test(path) &&
+        (!each.search || each.search === request.url.search),
+    );
     if (!found) return undefined;
     const groups = Object.entries<string | undefined>(found.path.exec(path)?.groups ?? {});
     const params = Object.fromEntries(groups.map(([name, text]) => [name, text && decodeURIComponent(text)]));

@@ -6,6 +6,8 @@ import { defaultBranch, type CommitOptions, type Files, type Repository } from '
 export interface Pull {
   readonly number: number;
   readonly author: string;
+  readonly title: string;
+  readonly body: string;
   readonly branch: string;
   /** A fork's branch exists only as the pull request's ref. */
   readonly isFork: boolean;
@@ -16,9 +18,15 @@ export interface Pull {
   readonly head: string;
   readonly closedAt?: number;
   readonly mergeCommit?: string;
+  /** Who merged or closed it, unless a push did. */
+  readonly closedBy?: string;
   /** Absent if its head was simply pushed to the base. */
   readonly method?: MergeMethod;
 }
+
+/** An `edited` event may also be of the title or the description. */
+export const isRetargeted = ({ pull, before }: PullEvent) =>
+  before !== undefined && before.base !== pull.base;
 
 /** Where a host keeps the refs of its pull requests: at `<prefix>/<number>/<name>`. */
 export interface PullRefs {
@@ -34,6 +42,9 @@ export interface PullRefs {
 export interface NewPull {
   readonly branch: string;
   readonly base?: string;
+  /** The branch's name unless given. */
+  readonly title?: string;
+  readonly body?: string;
   /** `maintainer` unless given, and for a fork `outsider`. */
   readonly author?: string;
   /** A fork starts at the base's tip. */
@@ -43,6 +54,12 @@ export interface NewPull {
 }
 
 export type MergeMethod = 'merge' | 'squash';
+
+export interface MergeOptions {
+  readonly method?: MergeMethod;
+  /** `maintainer` unless given. */
+  readonly by?: string;
+}
 
 export interface PullEvent {
   readonly action: 'opened' | 'synchronize' | 'closed' | 'reopened' | 'edited';
@@ -90,7 +107,8 @@ export async function createPulls(repository: Repository, refs: PullRefs, emit: 
     return tip;
   }
 
-  async function create({ branch, base = defaultBranch, fork = false, author, files }: NewPull) {
+  async function create(given: NewPull) {
+    const { branch, base = defaultBranch, title = branch, body = '', fork = false, author, files } = given;
     const baseSha = await tipOf(base);
     if (!fork && branch === base) throw new Refusal(422, `${branch} cannot be merged into itself.`);
     if (!fork && files) await repository.commit(files, { branch });
@@ -102,7 +120,18 @@ export async function createPulls(repository: Repository, refs: PullRefs, emit: 
     const head = fork && files ? await repository.commit(files, {}, refOf(number, refs.forkHead)) : start;
     const login = author ?? (fork ? 'outsider' : defaultAuthor);
     save(
-      { number, author: login, branch, isFork: fork, createdAt: Date.now(), base, baseSha, head },
+      {
+        number,
+        author: login,
+        title,
+        body,
+        branch,
+        isFork: fork,
+        createdAt: Date.now(),
+        base,
+        baseSha,
+        head,
+      },
       'opened',
     );
     return number;
@@ -137,7 +166,11 @@ export async function createPulls(repository: Repository, refs: PullRefs, emit: 
     return writeMerge(repository, { ours: baseSha, theirs: head, message, squash: method === 'squash' });
   }
 
+  const openFrom = (branch: string, base?: string) =>
+    open().find((pull) => !pull.isFork && pull.branch === branch && pull.base === (base ?? pull.base));
+
   return {
+    openFrom,
     get,
     getOpen,
     create,
@@ -151,7 +184,7 @@ export async function createPulls(repository: Repository, refs: PullRefs, emit: 
 
     /** Opens a pull request for a branch that has none, and has something to merge. */
     async offer(branch: string): Promise<void> {
-      if (open().some((pull) => !pull.isFork && pull.branch === branch)) return;
+      if (openFrom(branch)) return;
       const [base, head] = await Promise.all(
         [defaultBranch, branch].map((each) => repository.resolve(branchRef(each))),
       );
@@ -170,11 +203,12 @@ export async function createPulls(repository: Repository, refs: PullRefs, emit: 
     },
 
     /** `checked` is a merge that was written earlier, to land as it is. */
-    async merge(number: number, method: MergeMethod = 'merge', checked?: string): Promise<string> {
+    async merge(number: number, how: MergeOptions = {}, checked?: string): Promise<string> {
+      const { method = 'merge', by: closedBy = defaultAuthor } = how;
       const pull = getOpen(number);
       const mergeCommit = checked ?? (await trialMerge(pull, method));
       await move(branchRef(pull.base), mergeCommit);
-      save({ ...pull, closedAt: Date.now(), mergeCommit, method }, 'closed');
+      save({ ...pull, closedAt: Date.now(), closedBy, mergeCommit, method }, 'closed');
       return mergeCommit;
     },
 
@@ -182,13 +216,20 @@ export async function createPulls(repository: Repository, refs: PullRefs, emit: 
       save({ ...getOpen(number), base, baseSha: await tipOf(base) }, 'edited');
     },
 
-    close(number: number): void {
-      save({ ...getOpen(number), closedAt: Date.now() }, 'closed');
+    /** What is not given stays. */
+    edit(number: number, text: { readonly title?: string; readonly body?: string }): void {
+      const pull = get(number);
+      const { title = pull.title, body = pull.body } = text;
+      if (title !== pull.title || body !== pull.body) save({ ...pull, title, body }, 'edited');
+    },
+
+    close(number: number, closedBy = defaultAuthor): void {
+      save({ ...getOpen(number), closedAt: Date.now(), closedBy }, 'closed');
     },
 
     reopen(number: number): void {
       if (get(number).mergeCommit) throw new Refusal(422, `Pull request ${number} is merged.`);
-      save({ ...get(number), closedAt: undefined }, 'reopened');
+      save({ ...get(number), closedAt: undefined, closedBy: undefined }, 'reopened');
     },
   };
 }

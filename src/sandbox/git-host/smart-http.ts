@@ -1,16 +1,20 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { GitFailure } from './git.ts';
-import type { Call, Reply, Route } from './http.ts';
+import type { Call as AnyCall, Reply, Route } from './http.ts';
 import type { RefUpdate, Repository } from './repository.ts';
 
+interface Caller {
+  readonly login: string;
+}
+type Call = AnyCall<Caller>;
 type Service = 'upload-pack' | 'receive-pack';
 
 /** Git's smart HTTP protocol. The real git speaks it; these routes carry the bytes. */
 export function smartHttpRoutes(
   repository: Repository,
-  onPush: (updates: RefUpdate[]) => Promise<void>,
-): Route[] {
+  onPush: (updates: RefUpdate[], pusher: string) => Promise<void>,
+): Route<Caller>[] {
   async function run(service: Service, call: Call, ...flags: string[]): Promise<Buffer> {
     const input =
       call.headers['content-encoding'] === 'gzip' ? await promisify(gunzip)(call.body) : call.body;
@@ -42,11 +46,18 @@ export function smartHttpRoutes(
 
   async function push(call: Call): Promise<Reply> {
     const { result, updates } = await repository.update(() => run('receive-pack', call));
-    await onPush(updates);
+    await onPush(updates, call.caller.login);
     return reply('receive-pack-result', result);
   }
 
   return [
+    {
+      method: 'GET',
+      path: /^\/info\/refs$/,
+      search: '?service=git-receive-pack',
+      writes: 'contents',
+      handle: advertise,
+    },
     { method: 'GET', path: /^\/info\/refs$/, handle: advertise },
     { method: 'POST', path: /^\/git-upload-pack$/, handle: fetch },
     { method: 'POST', path: /^\/git-receive-pack$/, writes: 'contents', handle: push },

@@ -1,7 +1,7 @@
 import type { Comment } from './comments.ts';
 import type { StopListening } from './listeners.ts';
 import type { Permission, Visibility } from './people.ts';
-import type { MergeMethod, NewPull, Pull } from './pulls.ts';
+import type { MergeOptions, NewPull, Pull } from './pulls.ts';
 import type { CommitOptions, Files } from './repository.ts';
 import type { LoggedRequest } from './server.ts';
 import type { Status } from './statuses.ts';
@@ -15,7 +15,7 @@ export interface GitHostOptions {
    * `curl -u outsider:TOKEN`. Where none is demanded, a request with none is `maintainer`'s.
    */
   readonly token?: string;
-  /** Pushing a branch over HTTP opens a pull request for it. */
+  /** A branch that a person pushes over HTTP gets a pull request. The bot opens its own. */
   readonly autoPull?: boolean;
   readonly port?: number;
 }
@@ -60,6 +60,8 @@ export interface SharedActs {
   /** Commits a tree that holds exactly what the directory does. */
   commitDirectory(directory: string, options?: CommitOptions): Promise<string>;
 
+  deleteBranch(branch: string): Promise<void>;
+
   /** It follows its branch, and counts as merged once its head is pushed to the base. */
   openPull(pull: NewPull): Promise<number>;
   pull(number: number): Pull;
@@ -68,7 +70,7 @@ export interface SharedActs {
   updatePull(number: number): Promise<string>;
   retarget(number: number, base: string): Promise<void>;
   /** Rejects on a conflict. */
-  merge(number: number, options?: { readonly method?: MergeMethod }): Promise<string>;
+  merge(number: number, options?: MergeOptions): Promise<string>;
   closePull(number: number): Promise<void>;
   reopenPull(number: number): Promise<void>;
 

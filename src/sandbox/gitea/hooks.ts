@@ -29,8 +29,8 @@ export function createHooks({ origin, repository, pulls, people, webhooks }: Cor
     });
   }
 
-  const onPush = async (update: RefUpdate) =>
-    send('push', { name: 'push', payload: await pushEvent(repository, repoUrl, update) });
+  const onPush = async (update: RefUpdate, pusher: string) =>
+    send('push', { name: 'push', payload: await pushEvent(repository, repoUrl, update, pusher) });
 
   const listeners: Pick<Face, 'onPush' | 'onPull' | 'onComment'> = {
     onPush,
@@ -57,15 +57,15 @@ export function createHooks({ origin, repository, pulls, people, webhooks }: Cor
     return json(200, [{ id: 1, type: 'gitea', branch_filter: '', active, events, config }]);
   }
 
-  async function test(): Promise<Reply> {
+  async function test({ caller }: Call): Promise<Reply> {
     const ref = `refs/heads/${defaultBranch}`;
     const tip = await repository.resolve(ref);
-    await onPush({ ref, before: tip, after: tip });
+    await onPush({ ref, before: tip, after: tip }, caller.login);
     return { status: 204 };
   }
 
-  const forAdmins = (handle: () => Reply | Promise<Reply>) => (call: Call) =>
-    people.isAdmin(call.caller.login) ? handle() : apiError(403, 'user should be an owner or an admin');
+  const forAdmins = (handle: (call: Call) => Reply | Promise<Reply>) => (call: Call) =>
+    people.isAdmin(call.caller.login) ? handle(call) : apiError(403, 'user should be an owner or an admin');
   const routes: Route[] = [
     { method: 'GET', path: /^\/hooks$/, handle: forAdmins(list) },
     { method: 'POST', path: /^\/hooks\/1\/tests$/, handle: forAdmins(test) },

@@ -5,6 +5,7 @@ import type { GitHost, GitHostOptions } from '../git-host/types.ts';
 import { createAccess } from '../github/access.ts';
 import { commentRoutes } from '../github/comments.ts';
 import type { Caller } from '../github/http.ts';
+import { gitRoutes } from '../github/router.ts';
 import { apiPath as gitHubApiPath, fullName, layout } from '../github/shapes.ts';
 import { createStatuses } from '../github/statuses.ts';
 import { apiError, ownRoutes } from './api.ts';
@@ -50,7 +51,7 @@ export async function startGitea(options: GitHostOptions): Promise<GitHost> {
     const caller = access.identify(request.headers);
     if (request.url.pathname.startsWith(`${apiPath}/`)) return api(request, caller);
     if (!caller) return { status: 401, headers: { 'www-authenticate': 'Basic realm="Gitea"' } };
-    const reply = await dispatch(core.gitRoutes, new RegExp(`^/${fullName}(\\.git)?`, 'i'), request, caller);
+    const reply = await dispatch(gitRoutes(core), new RegExp(`^/${fullName}(\\.git)?`, 'i'), request, caller);
     return reply ?? { status: 404, body: 'Not found.\n' };
   }
 

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import { credentialOf, json, type Reply } from '../git-host/http.ts';
 import { defaultAuthor, tokenLogin, type People } from '../git-host/people.ts';
-import { apiError, type Call, type Caller, type Route } from './http.ts';
+import { apiError, bodyOf, type Call, type Caller, type Route } from './http.ts';
 import { all, apiPath, links, owner, repositoryJson, timestamp, userJson } from './shapes.ts';
 
 export interface App {
@@ -29,6 +29,7 @@ const notSelected =
   'There is at least one repository that does not exist or is not accessible to the parent installation.';
 const tokenLifeMs = 60 * 60 * 1000;
 const maxJwtLifeSeconds = 10 * 60;
+const tokenRequest = z.object({ permissions: z.record(z.string(), z.enum(['read', 'write'])).optional() });
 const claims = z.object({ iss: z.coerce.string(), exp: z.number() });
 
 /** Who is calling. */
@@ -38,8 +39,8 @@ export function createAccess(
   app: App | undefined,
   events: () => readonly string[],
 ) {
-  const permissions = app?.permissions ?? appPermissions;
-  const expiryOfToken = new Map<string, number>();
+  const permissions: Readonly<Record<string, string>> = app?.permissions ?? appPermissions;
+  const issuedTokens = new Map<string, { expiry: number; permissions: Readonly<Record<string, string>> }>();
   let installationId = 1;
   let tokenPermissions: App['permissions'];
   let isRepositorySelected = true;
@@ -48,8 +49,9 @@ export function createAccess(
   function identify(headers: IncomingHttpHeaders): Caller | undefined {
     const { login: given, secret } = credentialOf(headers);
     const login = given === 'x-access-token' ? undefined : given;
-    if (secret && (expiryOfToken.get(secret) ?? 0) > Date.now()) {
-      return { type: 'installation', login: `${appSlug}[bot]`, permissions };
+    const issued = issuedTokens.get(secret ?? '');
+    if (issued && issued.expiry > Date.now()) {
+      return { type: 'installation', login: `${appSlug}[bot]`, permissions: issued.permissions };
     }
     if (secret && app && isJwtOf(app, secret)) return { type: 'app', login: appSlug };
     if (token !== undefined && secret !== token) return undefined;
@@ -94,13 +96,16 @@ export function createAccess(
     });
   }
 
-  function issueToken({ params }: Call): Reply {
-    if (Number(params.id) !== installationId) return apiError(404, 'Not Found');
+  function issueToken(call: Call): Reply {
+    if (Number(call.params.id) !== installationId) return apiError(404, 'Not Found');
     if (!isRepositorySelected) return apiError(422, notSelected);
+    const { permissions: wanted = permissions } = bodyOf(call, 'Installation', tokenRequest);
+    if (Object.entries(wanted).some(([name, level]) => ![level, 'write'].includes(permissions[name] ?? '')))
+      return apiError(422, 'The permissions requested are not granted to this installation.');
     const issued = `ghs_${randomBytes(18).toString('hex')}`;
     const expiry = Date.now() + tokenLifeMs;
-    expiryOfToken.set(issued, expiry);
-    return json(201, { token: issued, expires_at: timestamp(expiry), permissions });
+    issuedTokens.set(issued, { expiry, permissions: wanted });
+    return json(201, { token: issued, expires_at: timestamp(expiry), permissions: wanted });
   }
 
   const repositoryRoutes: Route[] = [
@@ -130,7 +135,7 @@ export function createAccess(
     },
     reinstallApp(): void {
       installationId++;
-      expiryOfToken.clear();
+      issuedTokens.clear();
     },
   };
 }

@@ -13,7 +13,7 @@ import { createMergeQueue } from './merge-queue.ts';
 import { pullNode, pullRoutes, pullWebhook } from './pull-api.ts';
 import { pushEvent } from './push-event.ts';
 import { matchingRefsRoute } from './refs.ts';
-import { isForApi, route, versionOf } from './router.ts';
+import { gitRoutes, isForApi, route, versionOf } from './router.ts';
 import { apiPath, fullName, layout, repositoryApi } from './shapes.ts';
 import { createStatuses } from './statuses.ts';
 import type { Exchange, GitHub, GitHubOptions } from './types.ts';
@@ -33,7 +33,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
   const checkRuns = createCheckRuns(repository);
   const queue = createMergeQueue(core, send);
   const routes = {
-    git: core.gitRoutes,
+    git: gitRoutes(core),
     root: [...access.rootRoutes, ...hooks.rootRoutes],
     repository: [
       ...access.repositoryRoutes,
@@ -65,7 +65,8 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
     ...core.serve({
       answer,
       error: apiError,
-      onPush: async (update) => send({ name: 'push', payload: await pushEvent(repository, repoUrl, update) }),
+      onPush: async (update, pusher) =>
+        send({ name: 'push', payload: await pushEvent(repository, repoUrl, update, pusher) }),
       onPull: (event) => send(pullWebhook(origin, event)),
       onComment: (event) => send(commentWebhook(origin, pulls.get(event.comment.pull), event)),
     }),
@@ -83,7 +84,7 @@ export async function startGitHub(options: GitHubOptions): Promise<GitHub> {
     pull: (number) => ({ ...pulls.get(number), queued: queue.groupOf(number) }),
     enqueue: (number) => answered(() => queue.enqueue(number)),
     dequeue: (number) => answered(() => queue.dequeue(number)),
-    merge: (number, how) => answered(() => queue.merge(number, how?.method)),
+    merge: (number, how) => answered(() => queue.merge(number, how)),
     hideComment: comments.touch,
     statuses: statuses.of,
     requiredStatus: (number, context) => statuses.latest(pulls.get(number).head, context),

@@ -1,5 +1,5 @@
 import type { Core } from '../git-host/core.ts';
-import type { MergeMethod } from '../git-host/pulls.ts';
+import type { MergeOptions } from '../git-host/pulls.ts';
 import { repositoryJson, userJson } from './shapes.ts';
 import type { WebhookEvent } from './webhooks.ts';
 
@@ -42,11 +42,11 @@ export function createMergeQueue(
   }
 
   /** The queue lands the very commit that was checked, unless either side has moved since. */
-  const merge = (number: number, method?: MergeMethod) =>
+  const merge = (number: number, how?: MergeOptions) =>
     change(async () => {
       const [{ baseSha, head }, group] = [pulls.get(number), groups.get(number)];
       const isChecked = group?.baseSha === baseSha && group.head === head;
-      const sha = await pulls.merge(number, method, isChecked ? group.sha : undefined);
+      const sha = await pulls.merge(number, how, isChecked ? group.sha : undefined);
       await drop(number);
       return sha;
     });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Core } from '../git-host/core.ts';
-import { json, type Reply } from '../git-host/http.ts';
-import type { MergeMethod, Pull, PullEvent } from '../git-host/pulls.ts';
+import { json, Refusal, type Reply } from '../git-host/http.ts';
+import type { MergeOptions, Pull, PullEvent } from '../git-host/pulls.ts';
 import type { GraphNode } from './graphql.ts';
 import { apiError, bodyOf, paginate, type Call, type Route } from './http.ts';
 import {
@@ -17,19 +17,31 @@ import {
 } from './shapes.ts';
 import type { WebhookEvent } from './webhooks.ts';
 
-const newPull = z.object({ head: z.string(), base: z.string() });
+const text = z.object({ title: z.string().min(1).max(256), body: z.string().max(65_536) }).partial();
+const newPull = text.extend({ head: z.string(), base: z.string() });
+const update = text.extend({ state: z.enum(['open', 'closed']).optional() });
 const mergeRequest = z.object({ merge_method: z.enum(['merge', 'squash']).optional() });
+
+const invalid = (message: string) =>
+  new Refusal(
+    422,
+    message,
+    apiError(422, 'Validation Failed', [{ resource: 'PullRequest', code: 'custom', message }]),
+  );
 
 export function pullRoutes(
   { pulls, people, change }: Core,
-  merge: (number: number, method?: MergeMethod) => Promise<string>,
+  merge: (number: number, how?: MergeOptions) => Promise<string>,
 ): Route[] {
   function list({ url }: Call): Reply {
     const state = url.searchParams.get('state') ?? 'open';
     const base = url.searchParams.get('base');
+    // One that names no owner is ignored.
+    const head = /.+:.+/.exec(url.searchParams.get('head') ?? '')?.[0];
     const wanted = pulls
       .all()
-      .filter((pull) => [stateOf(pull), 'all'].includes(state) && (!base || pull.base === base));
+      .filter((pull) => [stateOf(pull), 'all'].includes(state) && (!base || pull.base === base))
+      .filter((pull) => !head || pullJson(url.origin, pull).head.label === head);
     const { page, headers } = paginate(wanted.reverse(), url);
     return json(
       200,
@@ -43,17 +55,33 @@ export function pullRoutes(
   }
 
   async function post(call: Call): Promise<Reply> {
-    const { head, base } = bodyOf(call, 'PullRequest', newPull);
-    const number = await change(() => pulls.create({ branch: head, base, author: call.caller.login }));
+    const { head: branch, ...rest } = bodyOf(call, 'PullRequest', newPull);
+    const number = await change(() => {
+      if (pulls.openFrom(branch, rest.base))
+        throw invalid(`A pull request already exists for ${owner}:${branch}.`);
+      return pulls.create({ ...rest, branch, author: call.caller.login });
+    });
     return json(201, pullJson(call.url.origin, pulls.get(number)));
+  }
+
+  async function patch(call: Call): Promise<Reply> {
+    const { state, ...text } = bodyOf(call, 'PullRequest', update);
+    const { type, login } = call.caller;
+    await change(() => {
+      const pull = pulls.get(Number(call.params.number));
+      if (type === 'user' && login !== pull.author && !people.canWrite(login))
+        throw new Refusal(403, 'Forbidden');
+      pulls.edit(pull.number, text);
+      if (state === 'closed' && stateOf(pull) === 'open') pulls.close(pull.number, login);
+      if (state === 'open' && stateOf(pull) === 'closed') pulls.reopen(pull.number);
+    });
+    return get(call);
   }
 
   async function put(call: Call): Promise<Reply> {
     if (!people.canWrite(call.caller.login)) return apiError(403, 'Must have push access to merge.');
-    const sha = await merge(
-      Number(call.params.number),
-      bodyOf(call, 'PullRequest', mergeRequest).merge_method,
-    );
+    const { merge_method: method } = bodyOf(call, 'PullRequest', mergeRequest);
+    const sha = await merge(Number(call.params.number), { method, by: call.caller.login });
     return json(200, { sha, merged: true, message: 'Pull Request successfully merged' });
   }
 
@@ -61,12 +89,17 @@ export function pullRoutes(
     { method: 'GET', path: /^\/pulls$/, handle: list },
     { method: 'POST', path: /^\/pulls$/, writes: 'pull_requests', handle: post },
     { method: 'GET', path: /^\/pulls\/(?<number>\d+)$/, handle: get },
+    { method: 'PATCH', path: /^\/pulls\/(?<number>\d+)$/, writes: 'pull_requests', handle: patch },
     { method: 'PUT', path: /^\/pulls\/(?<number>\d+)\/merge$/, writes: 'contents', handle: put },
   ];
 }
 
 export function pullWebhook(origin: string, { action, pull }: PullEvent): WebhookEvent {
-  const common = { action, repository: repositoryJson(origin), sender: userJson(origin, pull.author) };
+  const common = {
+    action,
+    repository: repositoryJson(origin),
+    sender: userJson(origin, pull.closedBy ?? pull.author),
+  };
   return {
     name: 'pull_request',
     payload: { ...common, number: pull.number, pull_request: pullJson(origin, pull) },
@@ -95,7 +128,8 @@ export function pullJson(origin: string, pull: Pull) {
   return {
     ...identity('PullRequest', number),
     number,
-    title: pull.branch,
+    title: pull.title,
+    body: pull.body || null,
     state: stateOf(pull),
     user: userJson(origin, author),
     author_association: pull.isFork ? 'NONE' : 'COLLABORATOR',
@@ -106,6 +140,7 @@ export function pullJson(origin: string, pull: Pull) {
     closed_at: closedAt,
     merged: mergeCommit !== undefined,
     merged_at: mergeCommit ? closedAt : null,
+    merged_by: mergeCommit && pull.closedBy ? userJson(origin, pull.closedBy) : null,
     merge_commit_sha: mergeCommit ?? null,
     mergeable_state: 'unknown',
     labels: [],
@@ -113,7 +148,7 @@ export function pullJson(origin: string, pull: Pull) {
     html_url: `${origin}/${fullName}/pull/${number}`,
     ...links(url, 'comments commits diff issue patch review_comment review_comments statuses'),
     _links: all('comments commits html issue review_comment review_comments self statuses', { href: url }),
-    ...all('assignee auto_merge body mergeable merged_by milestone', null),
+    ...all('assignee auto_merge mergeable milestone', null),
     ...all('draft locked maintainer_can_modify', false),
     ...all('additions changed_files comments commits deletions review_comments', 0),
   };

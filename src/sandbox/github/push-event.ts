@@ -1,11 +1,16 @@
 import { pushedCommits, readLog, type Commit } from '../git-host/history.ts';
 import { author, defaultBranch, noCommit, type RefUpdate, type Repository } from '../git-host/repository.ts';
-import { fullName, name, owner } from './shapes.ts';
+import { fullName, name, owner, userJson } from './shapes.ts';
 
 const maxCommits = 2048;
 
 /** The payload of GitHub's `push` webhook, without the commits' lists of files. */
-export async function pushEvent(repository: Repository, cloneUrl: string, { ref, before, after }: RefUpdate) {
+export async function pushEvent(
+  repository: Repository,
+  cloneUrl: string,
+  { ref, before, after }: RefUpdate,
+  pusher: string,
+) {
   const log = (...revisions: string[]) => readLog(repository, ...revisions);
   const [head] = after ? await log('--max-count=1', after) : [];
   const commits = (await pushedCommits(repository, { ref, before, after })).slice(0, maxCommits);
@@ -29,8 +34,8 @@ export async function pushEvent(repository: Repository, cloneUrl: string, { ref,
       default_branch: defaultBranch,
       clone_url: cloneUrl,
     },
-    pusher: author,
-    sender: { id: 1, login: owner, type: 'User' },
+    pusher: { name: pusher, email: author.email },
+    sender: userJson(new URL(cloneUrl).origin, pusher),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Core } from '../git-host/core.ts';
 import { dispatcher, Refusal, withHeaders, type Reply, type Request } from '../git-host/http.ts';
 import { apiError, type Caller, type Route } from './http.ts';
 import { apiPath, fullName } from './shapes.ts';
@@ -25,6 +26,19 @@ export const isForGraphql = ({ url }: Request) => graphqlPath.test(url.pathname)
 export const versionOf = ({ headers }: Pick<Request, 'headers'>) =>
   headers['x-github-api-version']?.toString();
 export const isForApi = ({ url }: Request) => url.pathname.startsWith(`${apiPath}/`);
+
+/** Whoever may not push is told so in plain text. */
+export const gitRoutes = ({ gitRoutes: routes, people }: Core): Route[] =>
+  routes.map(({ writes, ...route }) => ({
+    ...route,
+    handle(call) {
+      const { type, login, permissions = { contents: 'write' } } = call.caller;
+      const mayPush = permissions.contents === 'write' && (type === 'installation' || people.canWrite(login));
+      if (!writes || mayPush) return route.handle(call);
+      const body = `Permission to ${fullName}.git denied to ${login}.\n`;
+      return { status: 403, headers: { 'content-type': 'text/plain' }, body };
+    },
+  }));
 
 /** Turns strangers away, as a private repository does, and hands the request to its route. */
 export async function route(routes: Routes, request: Request, caller: Caller | undefined): Promise<Reply> {

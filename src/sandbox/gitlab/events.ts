@@ -2,7 +2,7 @@ import type { CommentEvent } from '../git-host/comments.ts';
 import type { Core } from '../git-host/core.ts';
 import { pushedCommits } from '../git-host/history.ts';
 import { defaultAuthor, userIdOf } from '../git-host/people.ts';
-import type { Pull, PullEvent } from '../git-host/pulls.ts';
+import { isRetargeted, type Pull, type PullEvent } from '../git-host/pulls.ts';
 import { noCommit, type RefUpdate } from '../git-host/repository.ts';
 import { mergeRequestJson } from './merge-requests.ts';
 import { latestJobs, pipelineJson, type Pipeline } from './pipelines.ts';
@@ -36,7 +36,7 @@ export function createEvents({ repository, pulls }: Core, site: string) {
     return { ...rest, url, author_id: author.id, last_commit: { id: sha } };
   }
 
-  async function push(update: RefUpdate): Promise<Event> {
+  async function push(update: RefUpdate, pusher: string): Promise<Event> {
     const { ref, before = noCommit, after } = update;
     const kind = ref.startsWith('refs/tags/') ? 'tag_push' : 'push';
     const commits = await pushedCommits(repository, update);
@@ -51,8 +51,8 @@ export function createEvents({ repository, pulls }: Core, site: string) {
       before,
       after: after ?? noCommit,
       checkout_sha: after ?? null,
-      user_id: userIdOf(defaultAuthor),
-      user_username: defaultAuthor,
+      user_id: userIdOf(pusher),
+      user_username: pusher,
       project_id: projectId,
       project,
       commits: listed.reverse(),
@@ -63,13 +63,15 @@ export function createEvents({ repository, pulls }: Core, site: string) {
   const mergeRequest = ({ action, pull, before }: PullEvent): Event => ({
     object_kind: 'merge_request',
     event_type: 'merge_request',
-    ...common(pull.author),
+    ...common(pull.closedBy ?? pull.author),
     object_attributes: {
       ...attributesOf(pull),
       action: pull.mergeCommit ? 'merge' : actions[action],
       ...(action === 'synchronize' && { oldrev: before?.head }),
     },
-    changes: action === 'edited' ? { target_branch: { previous: before?.base, current: pull.base } } : {},
+    changes: isRetargeted({ action, pull, before })
+      ? { target_branch: { previous: before?.base, current: pull.base } }
+      : {},
   });
 
   const note = ({ action, comment }: CommentEvent): Event => ({

@@ -35,13 +35,13 @@ export function createHooks({ repository, webhooks }: Core, site: string, events
   }
 
   /** Unlike a real event, it goes out at once, to a disabled webhook too, and the reply tells how it went. */
-  async function test({ params }: Call): Promise<Reply> {
+  async function test({ params, caller }: Call): Promise<Reply> {
     const webhook = webhooks.get();
     if (!webhook || Number(params.id) !== hookId) throw new Refusal(404, 'Not found');
     const ref = `refs/heads/${defaultBranch}`;
     const [before, after] = await Promise.all([`${ref}^`, ref].map((each) => repository.resolve(each)));
     if (!after) throw refusal(422, 'Ensure the project has at least one commit.');
-    const delivery = await deliver(webhook, await events.push({ ref, before, after }));
+    const delivery = await deliver(webhook, await events.push({ ref, before, after }, caller.login));
     webhooks.deliveries.push(delivery);
     const { status = 0 } = delivery;
     if (status < 200 || status > 299) throw refusal(422, status ? `HTTP ${status}` : 'Failed to connect');

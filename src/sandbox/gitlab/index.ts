@@ -26,7 +26,7 @@ export interface GitLab extends GitHost {
   pipelines(): Pipeline[];
   /** Adds an emoji to a note, which moves its `updated_at` and is no edit. */
   react(id: number): void;
-  /** The name of each quick action that was taken out of a note, whether or not it had an effect. */
+  /** The name of each quick action that was taken out of a note or a description, whether or not it had an effect. */
   readonly quickActions: readonly string[];
   /** Turns on "Pipelines must succeed". */
   requirePipelines(): void;
@@ -59,7 +59,7 @@ export async function startGitLab({ root = '', ...options }: GitLabOptions): Pro
       ...access.projectRoutes,
       ...commitRoutes(core, site, pipelines),
       ...statuses.routes,
-      ...mergeRequestRoutes(core, site, pipelines, access.needsPipeline),
+      ...mergeRequestRoutes(core, site, pipelines, access.needsPipeline, notes.runActions),
       ...notes.routes,
       ...hookRoutes,
     ],
@@ -71,7 +71,7 @@ export async function startGitLab({ root = '', ...options }: GitLabOptions): Pro
     ...core.serve({
       answer,
       error: apiError,
-      onPush: async (update) => send(await events.push(update)),
+      onPush: async (update, pusher) => send(await events.push(update, pusher)),
       onPull(event) {
         pipelines.updateHeads();
         notes.record(event);

@@ -7,6 +7,7 @@ import type { Pull } from '../git-host/pulls.ts';
 import { developer, maintainer } from './access.ts';
 import { pageOf, parametersOf, refusal, type Call, type Route } from './http.ts';
 import { fullPipelineJson, isFor, pipelineJson, statusOf, type Pipelines } from './pipelines.ts';
+import { extractQuickActions } from './quick-actions.ts';
 import { globalIdOf, isProtected, projectId, projectPath, sourceProjectOf } from './shapes.ts';
 import { timestamp, userJson, type Some } from './shapes.ts';
 
@@ -16,6 +17,13 @@ const filters = z.object({
   source_branch: z.string().optional(),
   sort: z.enum(['asc', 'desc']).default('desc'),
 });
+const text = z
+  .object({ title: z.string().min(1).max(255), description: z.string().max(1_048_576) })
+  .partial();
+const creation = text
+  .required({ title: true })
+  .extend({ source_branch: z.string(), target_branch: z.string() });
+const update = text.extend({ state_event: z.enum(['close', 'reopen']).optional() });
 const acceptance = z.object({
   sha: z.string().optional(),
   squash: z.union([z.boolean(), z.stringbool()]).optional(),
@@ -29,6 +37,7 @@ export function mergeRequestRoutes(
   site: string,
   pipelines: Pipelines,
   needsPipeline: () => boolean,
+  runActions: (actions: readonly string[], by: { pull: number; login: string }) => Promise<void>,
 ): Route[] {
   function list(call: Call): Reply {
     const { state, target_branch: base, source_branch: branch, sort } = parametersOf(call, filters);
@@ -52,6 +61,40 @@ export function mergeRequestRoutes(
     });
   }
 
+  async function create(call: Call): Promise<Reply> {
+    const {
+      source_branch: branch,
+      target_branch: base,
+      title,
+      description = '',
+    } = parametersOf(call, creation);
+    const { text: body, actions } = extractQuickActions(description);
+    const { login } = call.caller;
+    const pull = await change(() => {
+      const twin = pulls.openFrom(branch, base)?.number;
+      if (twin)
+        throw refusal(409, [`Another open merge request already exists for this source branch: !${twin}`]);
+      return pulls.create({ branch, base, title, body, author: login });
+    });
+    await runActions(actions, { pull, login });
+    return json(201, mergeRequestJson(site, pulls.get(pull)));
+  }
+
+  /** An event that does not fit the state is passed over. */
+  async function edit(call: Call): Promise<Reply> {
+    const { title, description, state_event: event } = parametersOf(call, update);
+    const { number, body, closedAt, mergeCommit } = pulls.get(Number(call.params.iid));
+    const { text, actions } = extractQuickActions(description ?? body);
+    const { login } = call.caller;
+    await change(() => {
+      pulls.edit(number, { title, body: text });
+      if (event === 'close' && !closedAt) pulls.close(number, login);
+      if (event === 'reopen' && closedAt && !mergeCommit) pulls.reopen(number);
+    });
+    await runActions(actions, { pull: number, login });
+    return get(call);
+  }
+
   const listPipelines = ({ params, url }: Call) =>
     pageOf(
       pipelines.ofPull(pulls.get(Number(params.iid))).map((each) => pipelineJson(site, each)),
@@ -66,13 +109,17 @@ export function mergeRequestRoutes(
     const head = pipelines.headOf(pull.number);
     if (needsPipeline() && !(head && isFor(head, pull) && statusOf(head) === 'success'))
       throw new Refusal(405, 'Method Not Allowed');
-    await change(() => pulls.merge(pull.number, squash ? 'squash' : 'merge'));
+    await change(() =>
+      pulls.merge(pull.number, { method: squash ? 'squash' : 'merge', by: call.caller.login }),
+    );
     return get(call);
   }
 
   return [
     { method: 'GET', path: /^\/merge_requests$/, handle: list },
     { method: 'GET', path: /^\/merge_requests\/(?<iid>\d+)$/, handle: get },
+    { method: 'POST', path: /^\/merge_requests$/, needs: developer, handle: create },
+    { method: 'PUT', path: /^\/merge_requests\/(?<iid>\d+)$/, needs: developer, handle: edit },
     { method: 'GET', path: /^\/merge_requests\/(?<iid>\d+)\/pipelines$/, handle: listPipelines },
     { method: 'PUT', path: /^\/merge_requests\/(?<iid>\d+)\/merge$/, handle: merge },
   ];
@@ -86,11 +133,12 @@ export function mergeRequestJson(site: string, pull: Pull) {
     id: globalIdOf(number),
     iid: number,
     project_id: projectId,
-    title: pull.branch,
-    description: null,
+    title: pull.title,
+    description: pull.body || null,
     state: mergeCommit ? 'merged' : endedAt ? 'closed' : 'opened',
     draft: false,
     author: userJson(site, pull.author),
+    merge_user: mergeCommit && pull.closedBy ? userJson(site, pull.closedBy) : null,
     source_branch: pull.branch,
     target_branch: pull.base,
     source_project_id: sourceProjectOf(pull),

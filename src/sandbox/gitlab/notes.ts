@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Comment } from '../git-host/comments.ts';
 import type { Core } from '../git-host/core.ts';
 import { json, Refusal, type Reply } from '../git-host/http.ts';
-import type { PullEvent } from '../git-host/pulls.ts';
+import { isRetargeted, type PullEvent } from '../git-host/pulls.ts';
 import { developer, maintainer, type Access } from './access.ts';
 import { pageOf, parametersOf, type Call, type Route } from './http.ts';
 import { canMerge } from './merge-requests.ts';
@@ -45,22 +45,31 @@ export function createNotes({ pulls, comments, change }: Core, site: string, acc
 
   function record({ action, pull, before }: PullEvent): void {
     const retargeted = `changed target branch from \`${before?.base ?? ''}\` to \`${pull.base}\``;
-    const body = action === 'synchronize' ? 'added 1 commit' : action === 'edited' ? retargeted : undefined;
+    const body =
+      action === 'synchronize'
+        ? 'added 1 commit'
+        : isRetargeted({ action, pull, before })
+          ? retargeted
+          : undefined;
     const note = { pull: pull.number, author: pull.author, createdAt: Date.now(), isSystem: true };
     if (body) systemNotes.push({ ...note, id: comments.takeId(), body });
   }
 
-  async function run(action: string, { pull: number, login, head }: Writing): Promise<void> {
+  async function run(action: string, { pull: number, login, head }: Omit<Writing, 'body'>): Promise<void> {
     quickActions.push(action);
     const pull = pulls.get(number);
     const level = access.levelOf(login);
     if (pull.mergeCommit || (level < developer && login !== pull.author)) return;
     const isOpen = pull.closedAt === undefined;
-    if (action === 'close' && isOpen) await change(() => pulls.close(number));
+    if (action === 'close' && isOpen) await change(() => pulls.close(number, login));
     if (action === 'reopen' && !isOpen) await change(() => pulls.reopen(number));
     if (action === 'merge' && isOpen && head === pull.head && canMerge(level, pull)) {
-      await change(() => pulls.merge(number));
+      await change(() => pulls.merge(number, { by: login }));
     }
+  }
+
+  async function runActions(actions: readonly string[], writing: Omit<Writing, 'body'>): Promise<void> {
+    for (const action of actions) await run(action, writing);
   }
 
   function save({ pull, login, id }: Writing, text: string): Comment | undefined {
@@ -82,7 +91,7 @@ export function createNotes({ pulls, comments, change }: Core, site: string, acc
     }
     const { text, actions } = extractQuickActions(writing.body);
     const note = save(writing, text);
-    for (const action of actions) await run(action, writing);
+    await runActions(actions, writing);
     return note;
   }
 
@@ -135,7 +144,7 @@ export function createNotes({ pulls, comments, change }: Core, site: string, acc
     { method: 'DELETE', path: one, handle: discard },
   ];
 
-  return { routes, all, write, record, quickActions, editorOf: (id: number) => editors.get(id) };
+  return { routes, all, write, record, runActions, quickActions, editorOf: (id: number) => editors.get(id) };
 }
 
 const noteJson = (site: string, { id, pull, author, body, createdAt, updatedAt, isSystem = false }: Note) =>

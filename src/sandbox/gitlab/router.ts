@@ -103,7 +103,7 @@ export function createRouter(core: Core, root: string, access: Access, routes: R
       return text(403, `You are not allowed to ${isPush ? 'upload' : 'download'} code.`);
     }
     const prefix = below(`/${projectPath}\\.git`);
-    return (await dispatcher(apiError)(core.gitRoutes, prefix, request, caller)) ?? notFound;
+    return (await dispatcher<Caller>(apiError)(core.gitRoutes, prefix, request, caller)) ?? notFound;
   }
 
   return (request: Request) => {

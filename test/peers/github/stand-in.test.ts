@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { expect, test, vi } from 'vitest';
 import { checkedGitHub } from './checked.ts';
-import { git, scratchDirectory, serve, token } from '../../sandbox/github/support.ts';
+import { git, gitAs, scratchDirectory, serve, token } from '../../sandbox/github/support.ts';
 
 const topic = { branch: 'topic', files: { b: 'b' } };
 const revision = (github, name) => git(github.gitDirectory, 'rev-parse', name);
@@ -100,7 +100,7 @@ test('under autoPull a pushed branch is one pull request, merged once it is push
   await git(clone, 'clone', github.repoUrl, '.');
   for (const message of ['One', 'Two']) {
     await git(clone, 'commit', '--allow-empty', '-m', message);
-    await git(clone, 'push', 'origin', 'HEAD:topic');
+    await gitAs('maintainer', clone, 'push', 'origin', 'HEAD:topic');
   }
   const head = await git(clone, 'rev-parse', 'HEAD');
   expect(await revision(github, 'refs/pull/1/head')).toBe(head);

@@ -31,12 +31,14 @@ export async function serve(handler) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-/** The real git, as a developer who holds `token` would run it. */
-export async function git(cwd, ...args) {
+/** The real git, with the bot's `token`. */
+export const git = (cwd, ...args) => gitAs('x-access-token', cwd, ...args);
+
+export async function gitAs(login, cwd, ...args) {
   const config = [
     'user.name=Dev',
     'user.email=dev@example.invalid',
-    `http.extraHeader=Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+    `http.extraHeader=Authorization: Basic ${btoa(`${login}:${token}`)}`,
   ];
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
   const options = config.flatMap((setting) => ['-c', setting]);
