@@ -3,6 +3,7 @@ import { isStoppedByHand } from '../catalog/health.ts';
 import { idKey } from '../core/id.ts';
 import { bodyOf } from '../core/live-result.ts';
 import type { Policy } from '../core/policy.ts';
+import type { Resource } from '../core/resource.ts';
 import { planAll } from '../planning/index.ts';
 import { CONCURRENT_CALLS, type PlanInputs } from '../planning/plan.ts';
 import type { Deployment, PlanningPorts } from './context.ts';
@@ -16,8 +17,10 @@ import { connectionOf, isPublished, whyPasswordIsLost } from './secrets/connecti
 import { readSecretVersions } from './secrets/versions.ts';
 import type { Snapshot } from './store/snapshots.ts';
 
-interface Replan extends Pick<PlanInputs, 'catalog' | 'only' | 'selection' | 'wholeParent' | 'alreadyRead'> {
+interface Replan extends Pick<PlanInputs, 'catalog' | 'only' | 'wholeParent' | 'alreadyRead'> {
   readonly snapshot: Snapshot;
+  /** Case-folded ids, for a sync of less than all. */
+  readonly selection?: ReadonlySet<string>;
   readonly policy: Policy;
   readonly records: readonly ResourceRecord[];
 }
@@ -33,15 +36,14 @@ export async function replan(ports: PlanningPorts<'vault'>, request: Replan) {
   const { deployment, vault, now } = ports;
   const { snapshot, policy, records, catalog, only, selection, wholeParent, alreadyRead } = request;
   const { commit, pushes, removed } = snapshot;
-  const resources =
-    only?.flatMap((id) => snapshot.find(id) ?? []) ??
-    snapshot.resources.filter(({ id }) => selection?.has(idKey(id)) ?? true);
+  const isSelected = ({ id }: Resource) => selection?.has(idKey(id)) ?? true;
+  const resources = only?.flatMap((id) => snapshot.find(id) ?? []) ?? snapshot.resources.filter(isSelected);
   const secrets = await readSecretVersions(vault, catalog, resources);
   const lastApplied = lastAppliedIn(records);
   const inputs = {
     catalog,
     only,
-    selection,
+    part: selection && { ids: selection, rest: snapshot.resources.filter((each) => !isSelected(each)) },
     wholeParent,
     alreadyRead,
     resources,

@@ -97,7 +97,7 @@ describe('waits for approval, and then goes ahead', () => {
       'making again what held data and vanished',
       {
         before: [publicIp('front')],
-        act: (world) => world.azure.remove(idOf('PublicIPAddress', 'front')),
+        act: (world) => (world.azure.remove(idOf('PublicIPAddress', 'front')), world.tick()),
         after: [publicIp('front')],
         held: 'PublicIPAddress/front',
         then: ['PUT publicIPAddresses/front'],

@@ -345,7 +345,7 @@ describe('what Azure has moved on is not moved back', () => {
     const world = await afterAzure([server('sql'), parameter('sql/log_connections', 'off'), cluster('aks')]);
     for (const id of [SQL, AKS])
       world.azure.handle({ method: 'POST', url: `http://127.0.0.1${id}/stop?api-version=2025-08-01` });
-    world.wait(60_000);
+    await world.tick();
     const { writes, unsynced, of } = await world.push([
       group(),
       server('sql'),

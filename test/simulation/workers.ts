@@ -119,7 +119,7 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
   /** A context for one task at a time. Making one for every message would take a tenth of the run. */
   function createSlot(worker) {
     const slot = {};
-    const { store, ...ports } = worker.ports;
+    const { store, channels, ...ports } = worker.ports;
     const port = (...values) => interleaved(() => slot.task, ...values);
     const state = openState({
       table: (name, format) => port('store', store.table(name, format), name),
@@ -137,7 +137,10 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
       Object.keys(worker.snapshots).map((key) => [key, throughCache(key)]),
     );
     slot.context = {
-      ...Object.fromEntries(Object.entries(ports).map(([name, target]) => [name, port(name, target)])),
+      ...Object.fromEntries(
+        Object.entries(ports).map(([name, target]) => [name, target && port(name, target)]),
+      ),
+      channels: channels.map((channel) => port('channel', channel)),
       deployment,
       state: { ...state, snapshots },
       log: (...line) => (

@@ -3,7 +3,7 @@ import { clearFailures } from '../controls/resync.ts';
 import type { SyncRequest } from '../ports/queue.ts';
 import { collectApprovals, markActive, unseenMerges } from '../pulls/after-merge.ts';
 import { unreadableFor } from '../record/phase.ts';
-import { recordTimerRun } from '../status/health.ts';
+import { hasMissedRuns, recordTimerRun } from '../status/health.ts';
 import { purgeHistory } from '../status/history.ts';
 import { sendOnce, sweepTimestamps } from '../store/mutex.ts';
 import { readBranch } from '../store/tables.ts';
@@ -20,12 +20,14 @@ export async function sync(
 ): Promise<void> {
   const { state, queue, forge } = ports;
   const startedAt = ports.now();
-  const isOfAll = cause === 'timer' || cause === 'resync';
   if (force) await clearFailures(ports, resources);
 
   const merges = await unseenMerges(ports);
   await followBranch(ports);
   const branch = await readBranch(state);
+  // If the timer has died, pushes and events are all that is left to find drift.
+  const isOfAll =
+    cause === 'timer' || cause === 'resync' || hasMissedRuns(ports, branch.syncedAt ?? startedAt);
   if (branch.snapshot !== branch.compared)
     await Promise.all([queue.send({ type: 'review' }), collectApprovals(ports)]);
 
