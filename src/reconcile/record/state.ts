@@ -171,6 +171,8 @@ export interface Write extends Intent {
   /** Those that went with it, which a failed operation may quote. */
   readonly secrets?: readonly SecretRef[];
   readonly commit: string;
+  /** By case-folded id: the commits that may have asked for it. The history names their people. */
+  readonly changedIn?: Readonly<Record<string, readonly string[]>>;
   readonly sentAt: number;
   readonly lock: HeldLocks;
   /** `sent` until Azure has answered, and again if the operation is lost sight of. */
