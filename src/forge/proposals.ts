@@ -30,7 +30,7 @@ interface Parts {
   readonly forge: Pick<Forge, 'pull'>;
 }
 
-const NAME = /^[a-z\d][a-z\d-]{0,59}$/;
+const NAME = /^[a-z\d][a-z\d-]{0,69}$/;
 /** In bytes. GitLab and Gitea take 255 characters, and Gitea counts many letters as two. */
 const LONGEST_TITLE = 250;
 /** Escaping adds characters. */

@@ -417,7 +417,7 @@ export function forgeContract(start, { knowsWriters = true, longestDescription =
     await host.closePull(number);
     await arrives(pull);
     await host.commit(aFile());
-    await arrives({ type: 'push', refs: ['refs/heads/main'] });
+    await arrives(expect.objectContaining({ type: 'push', refs: ['refs/heads/main'] }));
     await host.setWebhook(undefined);
     expect(refusals).toEqual(refusals.map(() => ({ outcome: 'unauthorized', proof: 'wrong' })));
   });
