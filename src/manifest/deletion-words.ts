@@ -39,9 +39,11 @@ function hasConditionalPolicy(root: Node, isInModule = false): boolean {
 }
 
 /** Whether a deletion policy can come from a variable, an input or a condition, so that any edit may change it. */
-export const computesDeletion = (written: readonly Manifest[], { values }: Variables): boolean =>
-  [...values.values()].some(mentionsDeletion) ||
+export const computesDeletion = (written: readonly Manifest[]): boolean =>
   written.some(({ root }) => hasComputedPolicy(root) || hasConditionalPolicy(root));
+
+export const mayHoldDeletion = ({ values }: Variables): boolean =>
+  [...values.values()].some(mentionsDeletion);
 
 /** Whether a tree that does not load may say something about deletion that an earlier, sound one did not. */
 export async function mayChangeDeletion(

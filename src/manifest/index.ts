@@ -3,7 +3,7 @@ import type { Diagnostic, Finding, Location } from '../core/diagnostic.ts';
 import type { FileTree, TreeEntry } from '../core/file-tree.ts';
 import type { Path } from '../core/json/path.ts';
 import type { JsonObject } from '../core/json/value.ts';
-import { inOrder, messageInContext, presenter } from './diagnostics/present.ts';
+import { inOrder, presenter, withoutFrame } from './diagnostics/present.ts';
 import { Report } from './diagnostics/report.ts';
 import { dialectsOf } from './dialects/registry.ts';
 import { inputsIn, type Inputs } from './discover/inputs.ts';
@@ -12,7 +12,9 @@ import { joinPaths } from './discover/paths.ts';
 import { indexDialects, type DialectIndex } from './discover/recognise.ts';
 import { relevanceOf } from './discover/relevance.ts';
 import { placeOf, scopeOf, type FetchCommit, type Folder, type Scope } from './discover/scope.ts';
-import { load, nothingLoaded, type Loaded } from './load.ts';
+import type { Earlier, LoadIndex } from './incremental/footprint.ts';
+import { reloader, type Reloaded } from './incremental/index.ts';
+import { load, nothingLoaded, type Loaded, type LoadInputs } from './load.ts';
 import { PIN_SHAPE, SETTINGS_SHAPE } from './settings.ts';
 import { Budget, OverBudget, unlessOverBudget } from './source/budget.ts';
 import { locationOf } from './source/place.ts';
@@ -20,7 +22,7 @@ import { fieldNamesOf } from './values/shapes.ts';
 
 export type { Origin } from './assemble/origins.ts';
 export { isBelow, isBelowAny, isIgnoredFolder, isManifestFile, pathAndFolders } from './discover/paths.ts';
-export type { FetchCommit, Inputs };
+export type { Earlier, FetchCommit, Inputs, LoadIndex };
 export { SETTINGS_FILE } from './settings.ts';
 export { cachingParser } from './source/parse.ts';
 
@@ -53,6 +55,8 @@ export interface DesiredState extends Omit<Loaded, 'placeOf'> {
   readonly explain: (findings: readonly Finding[]) => Diagnostic[];
 }
 
+export type ReloadedState = DesiredState & Pick<Reloaded, 'index' | 'reread'>;
+
 let dialects: DialectIndex | undefined;
 const ourDialects = () => (dialects ??= indexDialects(dialectsOf(catalog)));
 
@@ -68,35 +72,56 @@ function folderOf(tree: FileTree, options: LoadOptions): Folder {
   return { tree, path: joinPaths('.', path), nameOf, fetchCommit, moved, parseSettings };
 }
 
+function loadInputsOf(tree: FileTree, options: LoadOptions): LoadInputs {
+  const { subscription = ZERO_SUBSCRIPTION, previousFiles = [], previousValues = {} } = options;
+  const folder = folderOf(tree, options);
+  return { catalog, ours: ourDialects(), folder, subscription, previousFiles, previousValues };
+}
+
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */
 export async function loadDesiredState(tree: FileTree, options: LoadOptions): Promise<DesiredState> {
-  const { subscription = ZERO_SUBSCRIPTION, previousFiles = [], previousValues = {} } = options;
-  const ours = ourDialects();
-  const folder = folderOf(tree, options);
-  const report = new Report();
-  // These have no code frame: making one would go through the very file that is too much.
-  const refusals: Diagnostic[] = [];
+  const [inputs, report] = [loadInputsOf(tree, options), new Report()];
+  return desiredStateOf(inputs, await load(inputs, report).catch(refusal), report);
+}
 
-  const { placeOf: placeOfValue, ...loaded } = await load(
-    { catalog, ours, folder, subscription, previousFiles, previousValues },
-    report,
-  ).catch((error: unknown) => {
-    if (!(error instanceof OverBudget)) throw error;
-    refusals.push({
-      severity: 'error',
-      code: 'limit',
-      message: messageInContext(error),
-      ...locationOf(error.place),
-    });
-    return nothingLoaded();
-  });
+/**
+ * The same, but it reads only the files that differ from those of an earlier load, and the ones that are linked to
+ * them. Resources outside `reread` cannot be located, so `wanted` names any that must be, and the warnings of their
+ * files have no code frame. The tree must have digests.
+ */
+export async function reloadDesiredState(
+  tree: FileTree,
+  options: LoadOptions,
+  earlier?: Earlier,
+  wanted: readonly string[] = [],
+): Promise<ReloadedState> {
+  const inputs = loadInputsOf(tree, options);
+  const pass = reloader(inputs, earlier, wanted);
+  for (;;) {
+    const report = new Report();
+    const loaded = await pass(report).catch(refusal);
+    if (loaded) return desiredStateOf(inputs, loaded, report);
+  }
+}
 
+/** It has no code frame: making one would go through the very file that is too much. */
+function refusal(error: unknown): Reloaded {
+  if (!(error instanceof OverBudget)) throw error;
+  const { message, place } = error;
+  return {
+    ...nothingLoaded(),
+    unframed: [withoutFrame({ severity: 'error', code: 'limit', message, place })],
+  };
+}
+
+function desiredStateOf({ folder }: LoadInputs, outcome: Reloaded, report: Report): DesiredState {
+  const { placeOf: placeOfValue, unframed = [], ...loaded } = outcome;
   const top = placeOf(folder, folder.path);
   const present = presenter(catalog, report, harmlessFields);
   return {
     ...loaded,
     catalog,
-    diagnostics: inOrder([...refusals, ...report.problems.map(present)]),
+    diagnostics: inOrder([...unframed, ...report.problems.map(present)]),
     locate: (id, path) => locationOf(placeOfValue(id, path) ?? top),
     explain(findings) {
       const found = new Report();

@@ -1,5 +1,7 @@
 import { checkResources } from '../catalog/checks/index.ts';
+import { groupBy } from '../catalog/checks/resource-set.ts';
 import type { LoadedCatalog } from '../catalog/index.ts';
+import type { Finding } from '../core/diagnostic.ts';
 import type { Path } from '../core/json/path.ts';
 import { asObject, type JsonObject } from '../core/json/value.ts';
 import type { Policy } from '../core/policy.ts';
@@ -9,8 +11,8 @@ import { companionFinder } from './assemble/companions.ts';
 import { Doubt } from './assemble/doubt.ts';
 import { assemble } from './assemble/index.ts';
 import { originFinder, type OriginOf } from './assemble/origins.ts';
-import { tracerOf, type Tracer } from './assemble/trace.ts';
-import { computesDeletion } from './deletion-words.ts';
+import { tracerOf } from './assemble/trace.ts';
+import { computesDeletion, mayHoldDeletion } from './deletion-words.ts';
 import type { Report } from './diagnostics/report.ts';
 import type { Manifest } from './dialects/dialect.ts';
 import { collect, foreignOfKind, type Skipped } from './discover/collect.ts';
@@ -22,6 +24,8 @@ import type { DialectIndex } from './discover/recognise.ts';
 import { placeOf, scopeOf, type Folder } from './discover/scope.ts';
 import { refuseUnreadable } from './discover/unreadable.ts';
 import { expand } from './expand/index.ts';
+import { trackFiles } from './incremental/links.ts';
+import type { Tracker } from './incremental/tracker.ts';
 import { kustomize } from './kustomize/index.ts';
 import { warnOfOldNames } from './kustomize/renames.ts';
 import type { Route } from './kustomize/routes.ts';
@@ -83,48 +87,107 @@ function labelsOf({ root }: Manifest): string[] {
   return subject ? [label, `${label} ${subject}`] : [label];
 }
 
+/** What is known before a manifest is read. */
+export type Survey = NonNullable<Awaited<ReturnType<typeof survey>>>;
+/** What some files declare. */
+export type Reading = Awaited<ReturnType<typeof read>>;
+
 /** From a tree to resources. Problems go to the report, but going over budget throws. */
 export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> {
-  const { catalog, ours, previousFiles, previousValues } = inputs;
+  const surveyed = await survey(inputs, report);
+  if (!surveyed) return nothingLoaded();
+  const reading = await read(surveyed, readRequired(surveyed.folder, surveyed.entries, report), report);
+  const { resources } = reading.assembly;
+  reportFindings(surveyed, reading, checkResources(inputs.catalog, resources), report);
+  return conclude(surveyed, reading, { resources, labels: reading.labels }, report);
+}
+
+/** Reads the settings, and finds the files. Nothing, if a pin leaves open what they are. */
+export async function survey(inputs: LoadInputs, report: Report) {
   const top = placeOf(inputs.folder, inputs.folder.path);
   const budget = new Budget();
   const doubt = new Doubt();
 
   const { folder, settings: written, lacksPin } = await openFolder(inputs.folder, budget, report);
-  if (lacksPin) return nothingLoaded();
+  if (lacksPin) return undefined;
   const { subscription = { text: inputs.subscription, place: top } } = written.defaults;
   const settings = { ...written, defaults: { ...written.defaults, subscription } };
 
   const errorsInSettings = report.errorCount;
   const whole = scopeOf(folder, settings, report);
-  const kustomized = await kustomize(ours, folder, settings, whole, budget, report);
-  const { built, scope, whyNotRead, routes, guard } = kustomized;
-  warnOfUninherited(folder, settings, scope, report);
-  const sources = readRequired(folder, await selectFiles(folder, scope, report), report);
+  const kustomized = await kustomize(inputs.ours, folder, settings, whole, budget, report);
+  warnOfUninherited(folder, settings, kustomized.scope, report);
+  const entries = await selectFiles(folder, kustomized.scope, report);
   if (settings.variables.incomplete || report.errorCount > errorsInSettings) doubt.addAll();
+  return { ...inputs, ...kustomized, folder, settings, entries, top, budget, doubt };
+}
 
+export async function read(
+  { catalog, ours, settings, built, guard, previousFiles, previousValues, budget, doubt }: Survey,
+  sources: ReturnType<typeof readRequired>,
+  report: Report,
+  tracker?: Tracker,
+) {
   const collection = await collect(ours, sources, built, previousFiles, budget, report);
   if (report.problems.some(({ code, severity }) => code === 'limit' && severity === 'error')) doubt.addAll();
   for (const text of collection.unread) doubt.addText(text);
   const manifests = refusePatches(ours, collection, report);
+  const byFile = groupBy(manifests, ({ root }) => root.place.file.name);
+  const computing = [...byFile].filter(([, own]) => computesDeletion(own)).map(([file]) => file);
+  if (tracker) trackFiles(collection, computing, tracker);
 
   const companion = guard(
     companionFinder((kind) => foreignOfKind(collection, kind, budget, report), settings.variables),
   );
-  const expansion = expand(ours, manifests, settings.variables, doubt, report);
-  const assembly = assemble(expansion, settings, { catalog, previousValues, companion }, doubt, report);
-  const { resources } = assembly;
-  const tracer = tracerOf(assembly.sources, doubt.exists);
-  check(catalog, resources, tracer, top, report);
-  warnOfOldNames(kustomized.renames, assembly.sources, settings.variables, report);
+  const expansion = expand(ours, manifests, settings.variables, doubt, report, tracker);
+  const surroundings = { catalog, previousValues, companion, tracker };
+  const assembly = assemble(expansion, settings, surroundings, doubt, report);
+  return {
+    assembly,
+    tracer: tracerOf(assembly.sources, doubt.exists),
+    /** By file. */
+    labels: new Map(Array.from(byFile, ([file, own]) => [file, own.flatMap(labelsOf)])),
+    opaque: collection.opaque,
+    skipped: collection.skipped,
+    computesDeletion: computing.length > 0 || mayHoldDeletion(settings.variables),
+  };
+}
 
-  const declared = [...manifests.flatMap(labelsOf), ...resources.map(({ id }) => id.toLowerCase())];
+export function reportFindings(
+  { top }: Survey,
+  { tracer }: Reading,
+  findings: readonly Finding[],
+  report: Report,
+): void {
+  for (const finding of findings) {
+    const { id, path, severity, code, message } = finding;
+    if (!tracer.mayBeEcho(finding))
+      report.add({ severity, code, message, place: tracer.placeOf(id, path) ?? top });
+  }
+}
+
+/** What all the files declare, also those that were not read this time. */
+interface Whole {
+  readonly resources: Resource[];
+  readonly labels: ReadonlyMap<string, readonly string[]>;
+}
+
+/** Holds the whole against the last load and against `removed`. */
+export async function conclude(
+  { catalog, ours, folder, settings, scope, top, routes, renames, whyNotRead, ...previous }: Survey,
+  { assembly, tracer, opaque, skipped, computesDeletion }: Reading,
+  { resources, labels }: Whole,
+  report: Report,
+): Promise<Loaded> {
+  warnOfOldNames(renames, assembly.sources, settings.variables, report);
+  const files = [...labels].flatMap(([file, own]) => (own.length > 0 ? file : []));
+  const declared = [...[...labels.values()].flat(), ...resources.map(({ id }) => id.toLowerCase())];
   const inventory = await refuseUnreadable(
-    { ours, folder, scope, opaque: collection.opaque, declared },
-    { files: previousFiles, inventory: asObject(previousValues[INVENTORY]) },
+    { ours, folder, scope, opaque, declared },
+    { files: previous.previousFiles, inventory: asObject(previous.previousValues[INVENTORY]) },
     report,
   );
-  if (manifests.length === 0 && report.errorCount === 0)
+  if (files.length === 0 && report.errorCount === 0)
     report.warn('no-manifests', top, 'There are no manifests here. Add one, or check the path.');
 
   const extended = settings.extended.map((path) => folder.nameOf(path));
@@ -132,27 +195,13 @@ export async function load(inputs: LoadInputs, report: Report): Promise<Loaded> 
     resources,
     policy: settings.policy,
     removed: readRemoved(settings.removed, catalog, resources, report),
-    files: [...new Set(manifests.map(({ root }) => root.place.file.name))],
-    skipped: collection.skipped,
+    files,
+    skipped,
     previousValues: { ...assembly.previousValues, [INVENTORY]: inventory },
     originOf: originFinder(catalog, assembly.sources),
     whyNotRead: (file, earlier) => (extended.includes(file) ? undefined : whyNotRead(file, earlier)),
     routes,
-    computesDeletion: computesDeletion(manifests, settings.variables),
+    computesDeletion,
     placeOf: (id, path) => (id === SETTINGS_FILE ? placeOfPolicy(settings, path) : tracer.placeOf(id, path)),
   };
-}
-
-function check(
-  catalog: LoadedCatalog,
-  resources: readonly Resource[],
-  tracer: Tracer,
-  top: Place,
-  report: Report,
-): void {
-  for (const finding of checkResources(catalog, resources)) {
-    const { id, path, severity, code, message } = finding;
-    if (!tracer.mayBeEcho(finding))
-      report.add({ severity, code, message, place: tracer.placeOf(id, path) ?? top });
-  }
 }

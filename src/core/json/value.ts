@@ -56,6 +56,7 @@ export function canonical(value: unknown): string {
 
 /** Whether two values have the same canonical text, without making it. */
 export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
   if (isList(a) && isList(b)) return a.length === b.length && a.every((item, at) => sameJson(item, b[at]));
   if (!isObject(a) || !isObject(b)) return (a ?? null) === (b ?? null);
   return (

@@ -87,6 +87,7 @@ function childDraft(
     kind,
     apiVersion: isAdvised(parent) ? parent.apiVersion : undefined,
     id: parent.id && `${parent.id}/${nameOf(kind.type)}/${name.text}`,
+    source: parent.source,
     place: name.place,
     body,
     lifecycle: { ...inherited, ignore: ignore.flatMap((path) => reroot(path, entryPaths, inline)) },

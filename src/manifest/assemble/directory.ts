@@ -1,8 +1,9 @@
-import { groupNameOf, groupOf, idKey, namesOf, parseId, withName } from '../../core/id.ts';
+import { groupNameOf, groupOf, idKey, nameOf, namesOf, parseId, withName } from '../../core/id.ts';
 import type { Catalog } from '../../core/resource-type.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { closest, didYouMean, listOf } from '../diagnostics/suggest.ts';
 import type { Draft } from '../dialects/dialect.ts';
+import type { Tracker } from '../incremental/tracker.ts';
 import type { Text } from '../source/node.ts';
 import { withShortKind } from '../values/reference.ts';
 import type { Doubt } from './doubt.ts';
@@ -28,37 +29,65 @@ export function spellingsOf(id: string): string[] {
   return [...new Set([...own, ...(group === '' ? [] : own.map((each) => `${group}/${each}`))])];
 }
 
+const spellingsFor = ({ id = '', label, nameFrom }: Draft) =>
+  (nameFrom ? [] : label === undefined ? [id] : [id, withName(id, label)]).flatMap(spellingsOf);
+
+/** Each spelling counts within the resource's group, and everywhere. */
+function keysOf(draft: Draft): string[] {
+  const scopes = [...new Set(['', groupOf(draft.id ?? '')])];
+  return spellingsFor(draft).flatMap((spelling) =>
+    scopes.map((scope) => idKey(`${scope} ${draft.kind.name}/${spelling}`)),
+  );
+}
+
 export function createDirectory(
-  catalog: Catalog,
+  { catalog, tracker }: { readonly catalog: Catalog; readonly tracker?: Tracker },
   doubt: Doubt,
   report: Report,
   wayOut = 'For a resource outside Git, write its id.',
 ): Directory {
-  const index = new Map<string, Map<string, Draft>>();
   const byId = new Map<string, Draft>();
+  /** Most resources are never referred to, so each waits under its last name until that is asked for. */
+  const waiting = new Map<string, Draft[]>();
+  const index = new Map<string, Map<string, Draft>>();
+  /** Likewise, until a suggestion is wanted. */
+  const unspelt: Draft[] = [];
   const namesByKind = new Map<string, Set<string>>();
   let suggestionsLeft = SUGGESTIONS;
 
   function add(drafts: readonly Draft[]): void {
     for (const draft of drafts) {
-      const { id, kind, part, label, nameFrom } = draft;
+      const { id, part, label, source } = draft;
       if (id === undefined || part) continue;
+      unspelt.push(draft);
       byId.set(idKey(id), draft);
-      const ids = nameFrom ? [] : label === undefined ? [id] : [id, withName(id, label)];
-      for (const spelling of ids.flatMap(spellingsOf)) {
-        namesByKind.set(kind.name, (namesByKind.get(kind.name) ?? new Set<string>()).add(spelling));
-        for (const scope of new Set(['', groupOf(id)])) {
-          const key = idKey(`${scope} ${kind.name}/${spelling}`);
-          index.set(key, (index.get(key) ?? new Map<string, Draft>()).set(idKey(id), draft));
-        }
-      }
+      const names = label === undefined ? [id] : [id, withName(id, label)];
+      for (const name of new Set(names.map((each) => idKey(nameOf(each)))))
+        if (!waiting.get(name)?.push(draft)) waiting.set(name, [draft]);
+      if (tracker) for (const key of keysOf(draft)) tracker.for(source).gives(key, id);
     }
   }
 
+  function lookUp(scope: string, text: string): Map<string, Draft> | undefined {
+    const [key, name] = [idKey(`${scope} ${text}`), idKey(nameOf(text))];
+    for (const draft of waiting.get(name) ?? [])
+      for (const each of keysOf(draft).filter((other) => nameOf(other) === name))
+        index.set(each, (index.get(each) ?? new Map<string, Draft>()).set(idKey(draft.id ?? ''), draft));
+    waiting.delete(name);
+    tracker?.uses(key);
+    return index.get(key);
+  }
+
   const candidatesFor = (text: string, scope: string) =>
-    index.get(idKey(`${scope} ${text}`)) ?? index.get(idKey(`${scope} ${withShortKind(catalog, text)}`));
+    lookUp(scope, text) ?? lookUp(scope, withShortKind(catalog, text));
 
   function suggestionFor(text: string): string | undefined {
+    for (const draft of unspelt.splice(0))
+      for (const spelling of spellingsFor(draft))
+        namesByKind.set(
+          draft.kind.name,
+          (namesByKind.get(draft.kind.name) ?? new Set<string>()).add(spelling),
+        );
     const kinds = [...namesByKind].filter(
       ([kind]) => kind.includes('/') || idKey(text).startsWith(idKey(`${kind}/`)),
     );

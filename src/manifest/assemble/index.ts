@@ -2,6 +2,7 @@ import type { JsonObject } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Expansion } from '../expand/index.ts';
+import { trackResources } from '../incremental/links.ts';
 import type { Settings } from '../settings.ts';
 import { checkLocation, checkRequired, withDefaults } from './complete.ts';
 import { declare } from './declare.ts';
@@ -30,16 +31,19 @@ export function assemble(
   doubt: Doubt,
   report: Report,
 ): Assembly {
-  const [{ catalog }, { defaults }] = [surroundings, settings];
+  const [{ catalog, tracker }, { defaults }] = [surroundings, settings];
   const { drafts, late } = translateAll(manifests, settings, surroundings, doubt, report);
-  const all = { catalog, drafts, defaults };
+  const all = { catalog, drafts, defaults, tracker };
   const patching = patcher(targetsOf(patches, all, doubt, report), report);
   const { directory, readId, split, entered } = registerAll(all, doubt, report, patching.apply);
   const early = patching.finish(entered);
   const parts = late.flatMap((finish) => finish(readId) ?? []).flatMap(split);
 
-  const declared = completeRoles([...early, ...parts.map(withDerivedName)], report).flatMap(
-    (draft) => declare(draft, directory, report) ?? [],
+  const declared = completeRoles([...early, ...parts.map(withDerivedName)], report, tracker).flatMap(
+    (draft) => {
+      tracker?.for(draft.source);
+      return declare(draft, directory, report) ?? [];
+    },
   );
   const sources = mergeById(declared, report).map((merged) => withDefaults(merged, defaults));
   for (const source of sources) {
@@ -48,6 +52,7 @@ export function assemble(
   }
   checkSecrets(sources, report);
   checkSecretsAreNotRead(sources, report);
+  if (tracker) trackResources(catalog, sources, tracker);
   const previousValues = Object.fromEntries(
     drafts.flatMap(({ previousValues = {} }) => Object.entries(previousValues)),
   );

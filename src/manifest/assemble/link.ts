@@ -98,6 +98,13 @@ function describeCycle(cycle: readonly Resource[]): string {
   return `Each of these has to come after the next: ${chain}. Remove one of the references.`;
 }
 
+const byKey = <T>([a]: readonly [string, T], [b]: readonly [string, T]) => (a < b ? -1 : 1);
+const sortedIn = <T>(byId: ReadonlyMap<string, T>) => [...byId].sort(byKey).map(([, each]) => each);
+
+/** The order that `link` gives. */
+export const inOrderOfDependency = (resources: readonly Resource[]): Resource[] =>
+  orderByDependency(sortedIn(indexById(resources))).ordered;
+
 /** Ties resources to one another and puts them in order. The result is the same however the files are arranged. */
 export function link(
   catalog: Catalog,
@@ -106,7 +113,7 @@ export function link(
   report: Report,
 ): Resource[] {
   const byId = indexById(merged);
-  const sorted = [...byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, resource]) => resource);
+  const sorted = sortedIn(byId);
   const byContainer = groupByIds(sorted, ({ id, kind }) =>
     kind.child?.inline ? [containerOf(id) ?? ''] : [],
   );

@@ -1,6 +1,8 @@
 import type { LoadedCatalog } from '../../catalog/index.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft } from '../dialects/dialect.ts';
+import { keyOfId } from '../incremental/links.ts';
+import type { Tracker } from '../incremental/tracker.ts';
 import type { Defaults } from '../settings.ts';
 import { withoutBorrowed } from './borrowed.ts';
 import { splitChildren } from './children.ts';
@@ -14,21 +16,25 @@ export interface Drafts {
   readonly catalog: LoadedCatalog;
   readonly drafts: readonly Draft[];
   readonly defaults: Defaults;
+  readonly tracker?: Tracker;
 }
 
 /** Gives every draft its id, makes its inline children drafts of their own, and lists them all in a directory. */
 export function registerAll(
-  { catalog, drafts, defaults }: Drafts,
+  { catalog, drafts, defaults, tracker }: Drafts,
   doubt: Doubt,
   report: Report,
   patch = (draft: Draft) => draft,
 ) {
-  const counted = sizeGuard(defaults);
-  const split = (draft: Draft) =>
-    splitChildren(catalog, patch(draft), doubt, report).map((each, at) =>
+  const counted = sizeGuard(defaults, tracker);
+  function split(draft: Draft): Draft[] {
+    const all = splitChildren(catalog, patch(draft), doubt, report).map((each, at) =>
       counted(at === 0 ? each : patch(each)),
     );
-  const directory = createDirectory(catalog, doubt, report);
+    for (const { id = '', source } of all) tracker?.for(source).shares(keyOfId(id));
+    return all;
+  }
+  const directory = createDirectory({ catalog, tracker }, doubt, report);
   const readId = idReader(directory, report);
   const entered: Draft[] = [];
   function enter(placed: readonly Draft[]) {
@@ -43,6 +49,7 @@ export function registerAll(
     readId,
     doubt,
     enter,
+    tracker,
   );
   return { directory, readId, split, entered };
 }

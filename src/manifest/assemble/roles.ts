@@ -5,6 +5,7 @@ import { groupByIds } from '../../core/plan/order.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { slipFor } from '../diagnostics/suggest.ts';
 import type { Draft } from '../dialects/dialect.ts';
+import type { Tracker } from '../incremental/tracker.ts';
 import { broken, child, nodeOf, scalar, textIn, withNode, type Node } from '../source/node.ts';
 
 // Azure names roles and their assignments by GUID. These let a manifest in any dialect do without.
@@ -43,10 +44,11 @@ export function withDerivedName(draft: Draft): Draft {
 }
 
 /** Reads `{ role }`, and fills in what Git can tell of roles and assignments. */
-export function completeRoles(written: readonly Draft[], report: Report): Draft[] {
+export function completeRoles(written: readonly Draft[], report: Report, tracker?: Tracker): Draft[] {
   const drafts = written.map((draft) => (draft.kind.name === 'RoleDefinition' ? withDefaults(draft) : draft));
   const roleNameOf = (draft: Draft) => textIn(propertyOf(draft, 'roleName'));
   const definitions = drafts.filter(({ kind, nameFrom }) => kind.name === 'RoleDefinition' && !nameFrom);
+  for (const { source } of definitions) tracker?.for(source).gives('roles');
   const inGit = groupByIds(definitions, (each) => [nameOf(each.id ?? ''), roleNameOf(each)]);
   const names = [...Object.keys(BUILT_IN_ROLES), ...definitions.map(roleNameOf)];
 
@@ -77,6 +79,7 @@ export function completeRoles(written: readonly Draft[], report: Report): Draft[
   return drafts.map((draft) => {
     const role = draft.kind.name === 'RoleAssignment' ? propertyOf(draft, 'roleDefinitionId') : undefined;
     if (!role) return draft;
+    tracker?.for(draft.source).reads('roles');
     const assignment = { ...draft, body: withNode(draft.body, ROLE, readRole(role)) };
     // With this, Azure does not look for a new principal in a directory that it may not have reached.
     const isManaged = MANAGED_IDENTITY.test(textIn(child(propertyOf(draft, 'principalId'), 'field')));

@@ -1,4 +1,5 @@
 import type { Draft, ReadId } from '../dialects/dialect.ts';
+import type { Tracker } from '../incremental/tracker.ts';
 import { child, textIn } from '../source/node.ts';
 import type { Directory } from './directory.ts';
 import type { Doubt } from './doubt.ts';
@@ -17,8 +18,10 @@ export function placeInScopes(
   readId: ReadId,
   doubt: Doubt,
   enter: (drafts: readonly Draft[]) => void,
+  tracker?: Tracker,
 ): void {
-  const isReady = ({ scope }: Draft) => {
+  const isReady = ({ scope, source }: Draft) => {
+    tracker?.for(source);
     const ref = child(scope?.node, 'ref');
     return !ref || directory.has(textIn(ref));
   };
@@ -26,9 +29,10 @@ export function placeInScopes(
   for (let depth = 1; waiting.length > 0; depth++) {
     const ready = new Set(waiting.filter(isReady));
     const round = ready.size === 0 || depth === DEEPEST ? new Set(waiting) : ready;
-    const placed = Array.from(round, ({ scope, ...draft }) =>
-      withDerivedName({ ...draft, id: scope?.idWith(readId) }),
-    );
+    const placed = Array.from(round, ({ scope, ...draft }) => {
+      tracker?.for(draft.source);
+      return withDerivedName({ ...draft, id: scope?.idWith(readId) });
+    });
     // Each has had its own error by now, and references to it are no second one.
     if (placed.some(({ id }) => id === undefined)) doubt.addAll();
     enter(placed);

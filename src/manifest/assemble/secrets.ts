@@ -10,7 +10,7 @@ import { checkSecretName } from '../values/names.ts';
 import { trail } from '../values/value.ts';
 import type { Merged } from './merge.ts';
 
-function secretsOf({ kind, body, initial }: Merged): (Text & { readonly generate?: boolean })[] {
+export function secretsOf({ kind, body, initial }: Merged): (Text & { readonly generate?: boolean })[] {
   return [body, ...(initial ? [initial] : [])].flatMap((value) =>
     secretsIn(kind.shape, asObject(value.json)).map(({ value: { secret, generate }, path }) => ({
       text: secret,

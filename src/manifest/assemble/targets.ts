@@ -1,5 +1,6 @@
 import { Report } from '../diagnostics/report.ts';
 import type { Patch } from '../expand/patch.ts';
+import { keyOfId } from '../incremental/links.ts';
 import { createDirectory } from './directory.ts';
 import { Doubt } from './doubt.ts';
 import { patcher } from './patches.ts';
@@ -18,7 +19,7 @@ export function targetsOf(
   /** `to` hears of the targets that are not found. */
   function trial(applied: ReadonlyMap<Patch, string>, to: Report): Map<Patch, string> {
     const [unheard, targets] = [new Report(), new Map<Patch, string>()];
-    const directory = createDirectory(all.catalog, doubt, to, 'Correct the target, or remove the patch.');
+    const directory = createDirectory(all, doubt, to, 'Correct the target, or remove the patch.');
     const { apply } = patcher(applied, unheard);
     // A target goes by the id that it has before any patch, also where its name is derived from its body.
     const { entered } = registerAll(all, new Doubt(), unheard, (draft) => ({
@@ -27,12 +28,15 @@ export function targetsOf(
     }));
     directory.add(entered);
     for (const patch of patches) {
+      all.tracker?.for(patch.source);
       // A child that another patch removes keeps its id, so that the two are found to conflict.
       const id =
         directory.has(patch.target.text) || !applied.has(patch)
           ? directory.resolve(patch.target, group)
           : applied.get(patch);
-      if (id !== undefined) targets.set(patch, id);
+      if (id === undefined) continue;
+      targets.set(patch, id);
+      all.tracker?.shares(keyOfId(id));
     }
     return targets;
   }

@@ -1,5 +1,16 @@
+import { groupBy } from '../../catalog/checks/resource-set.ts';
 import type { Report } from '../diagnostics/report.ts';
-import type { Context, Draft, LateDraft, Manifest, Selection, Translation } from '../dialects/dialect.ts';
+import type {
+  Context,
+  Dialect,
+  Draft,
+  LateDraft,
+  Manifest,
+  Selection,
+  Translation,
+} from '../dialects/dialect.ts';
+import { COMPANIONS } from '../incremental/links.ts';
+import type { Tracker } from '../incremental/tracker.ts';
 import type { Settings } from '../settings.ts';
 import { child, entriesOf, nodesIn, textIn, type Text } from '../source/node.ts';
 import type { Doubt } from './doubt.ts';
@@ -7,7 +18,9 @@ import { withDerivedName } from './roles.ts';
 import { sizeGuard } from './size.ts';
 
 /** What a dialect may consult besides the manifests. */
-export type Surroundings = Pick<Context, 'catalog' | 'previousValues' | 'companion'>;
+export type Surroundings = Pick<Context, 'catalog' | 'previousValues' | 'companion'> & {
+  readonly tracker?: Tracker;
+};
 
 export interface Translated {
   readonly drafts: readonly Draft[];
@@ -26,66 +39,104 @@ const namespaceIn = ({ root, dialect, apiVersion }: Manifest) =>
 const isUnidentified = ({ root, isFlawed }: Manifest) =>
   isFlawed === true && [...nodesIn(child(root, 'metadata'))].some(({ type }) => type === 'broken');
 
+const keyOf = (kind: string, namespace: string, term: string) => [kind, namespace, term].join('\n');
+const keysOf = (manifest: Manifest) =>
+  ['', `/${nameIn(manifest)}`, ...labelsIn(manifest)].map((term) =>
+    keyOf(manifest.reader.declares ?? '', namespaceIn(manifest), term),
+  );
+
 /** Finds manifests by name or labels: in the asker's namespace, or else among those that have none. */
-function selector(manifests: readonly Manifest[]): Context['select'] {
+function selector(manifests: readonly Manifest[], tracker: Tracker | undefined): Context['select'] {
   let index: Map<string, Set<Manifest>> | undefined;
-  const keyOf = (kind: string, namespace: string, term: string) => [kind, namespace, term].join('\n');
+  const answers = new Map<string, Manifest[]>();
 
   function build() {
     const built = new Map<string, Set<Manifest>>();
-    for (const manifest of manifests) {
-      for (const term of ['', `/${nameIn(manifest)}`, ...labelsIn(manifest)]) {
-        const key = keyOf(manifest.reader.declares ?? '', namespaceIn(manifest), term);
+    for (const manifest of manifests)
+      for (const key of keysOf(manifest))
         built.set(key, (built.get(key) ?? new Set<Manifest>()).add(manifest));
-      }
-    }
     return built;
   }
 
-  function search(kind: string, selection: Selection, namespace: string): Manifest[] {
+  function matching(keys: readonly string[], wanted: Dialect): Manifest[] {
+    const sets = keys.map((key) => (index ??= build()).get(key) ?? new Set<Manifest>());
+    const [smallest = []] = sets.sort((a, b) => a.size - b.size);
+    const found = [...smallest].filter((manifest) => sets.every((set) => set.has(manifest)));
+    const kin = found.filter(({ dialect }) => dialect === wanted);
+    return kin.length > 0 ? kin : found;
+  }
+
+  function search(kind: string, selection: Selection, namespace: string, dialect: Dialect): Manifest[] {
     const terms =
       'name' in selection
         ? [`/${selection.name}`]
         : ['', ...selection.labels.map((label) => label.join('='))];
-    const sets = terms.map(
-      (term) => (index ??= build()).get(keyOf(kind, namespace, term)) ?? new Set<Manifest>(),
-    );
-    const [smallest = []] = sets.sort((a, b) => a.size - b.size);
-    return [...smallest].filter((manifest) => sets.every((set) => set.has(manifest)));
+    const keys = terms.map((term) => keyOf(kind, namespace, term));
+    // Every match has each of the keys, so one is enough.
+    tracker?.reads(keys.at(-1) ?? '');
+    const question = JSON.stringify([dialect.name, keys]);
+    const answer = answers.get(question) ?? matching(keys, dialect);
+    answers.set(question, answer);
+    return answer;
   }
 
   return (kind, selection, from) => {
-    const near = search(kind, selection, selection.namespace ?? namespaceIn(from));
-    const found = near.length > 0 ? near : search(kind, selection, '');
-    const kin = found.filter(({ dialect }) => dialect === from.dialect);
-    return kin.length > 0 ? kin : found;
+    const near = search(kind, selection, selection.namespace ?? namespaceIn(from), from.dialect);
+    return near.length > 0 ? near : search(kind, selection, '', from.dialect);
   };
+}
+
+function withSource(translation: Translation, { source }: Manifest, tracker?: Tracker): Translation {
+  if (isDraft(translation)) return withDerivedName({ ...translation, source });
+  return (readId) => {
+    tracker?.for(source);
+    const draft = translation(readId);
+    return draft && { ...draft, source };
+  };
+}
+
+/** Notes what other manifests can find this one by. */
+function track(manifest: Manifest, translations: readonly Translation[], tracker: Tracker): void {
+  for (const key of [manifest.dialect.name, ...keysOf(manifest)]) tracker.gives(key);
+  // What it warns of depends on the load before.
+  if (translations.some((each) => isDraft(each) && each.previousValues)) tracker.alwaysRead();
 }
 
 /** Has each manifest's dialect translate it. */
 export function translateAll(
   manifests: readonly Manifest[],
   { defaults }: Settings,
-  surroundings: Surroundings,
+  { tracker, companion, ...surroundings }: Surroundings,
   doubt: Doubt,
   report: Report,
 ): Translated {
   if (manifests.some(isUnidentified)) doubt.addAll();
 
-  const counted = sizeGuard(defaults);
+  const counted = sizeGuard(defaults, tracker);
   const results = new Map<Manifest, readonly Translation[] | 'begun'>();
   const claims = new Map<string, Text>();
+  const byDialect = groupBy(manifests, ({ dialect }) => dialect.name);
+  /** Those that are being translated, each for the one before it. */
+  const open: Manifest[] = [];
   const context: Context = {
     report,
     defaults,
     ...surroundings,
-    manifests,
-    select: selector(manifests),
+    manifestsOf({ name }) {
+      tracker?.reads(name);
+      return byDialect.get(name) ?? [];
+    },
+    companion(wanted) {
+      tracker?.reads(COMPANIONS);
+      return companion(wanted);
+    },
+    select: selector(manifests, tracker),
     idOf: (manifest) => translationOf(manifest).find(isDraft)?.id,
     isInDoubt: (word) => doubt.covers(word),
     claim(what, claimant) {
       const first = claims.get(what) ?? claimant;
       claims.set(what, first);
+      tracker?.claims.set(what, first.text);
       return first.text === claimant.text ? undefined : first;
     },
   };
@@ -104,9 +155,14 @@ export function translateAll(
     if (known) return known;
     results.set(manifest, 'begun');
     const errorsBefore = report.errorCount;
+    open.push(manifest);
+    tracker?.for(manifest.source);
     const plain = manifest.reader
       .translate(manifest, context)
-      .map((each) => (isDraft(each) ? withDerivedName(each) : each));
+      .map((each) => withSource(each, manifest, tracker));
+    if (tracker) track(manifest, plain, tracker);
+    open.pop();
+    tracker?.for((open.at(-1) ?? manifest).source);
     plain.filter(isDraft).forEach(counted);
     const isFlawed = manifest.isFlawed === true || report.errorCount > errorsBefore;
     const translations = plain.map((each) =>

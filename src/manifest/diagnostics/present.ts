@@ -14,7 +14,7 @@ const printable = (line: string) =>
   (line.length > WIDEST_LINE ? `${line.slice(0, WIDEST_LINE)}…` : line).replace(/[^\P{Cc}\t]/gu, '\uFFFD');
 
 /** With what led to its line, where that alone does not tell. */
-export function messageInContext({
+function messageInContext({
   message,
   place,
   code,
@@ -35,6 +35,13 @@ export function messageInContext({
   ].join('');
 }
 
+export const withoutFrame = (problem: Problem): Diagnostic => ({
+  severity: problem.severity,
+  code: problem.code,
+  message: messageInContext(problem),
+  ...locationOf(problem.place),
+});
+
 /** Turns problems into diagnostics. Files with errors need more care with secrets. */
 export function presenter(
   catalog: LoadedCatalog,
@@ -51,21 +58,18 @@ export function presenter(
       .map(({ offset }) => file.positionOf(offset).line - 1);
 
   return (found) => {
-    const { severity, code, place } = found;
-    const problem = { severity, code, message: messageInContext(found) };
-    const location = locationOf(place);
-    const { file } = place;
-    if (file.text === '') return { ...problem, ...location };
+    const [diagnostic, { file }] = [withoutFrame(found), found.place];
+    if (file.text === '') return diagnostic;
     const lines =
       masked.get(file) ??
       mask(file.text.replace(/\n$/, '').split('\n'), filesWithErrors.has(file), new Set(secretLinesIn(file)));
     masked.set(file, lines);
-    const firstLine = Math.max(1, location.line - LINES_BEFORE);
+    const firstLine = Math.max(1, diagnostic.line - LINES_BEFORE);
     const frame = {
       firstLine,
-      lines: lines.slice(firstLine - 1, location.line + LINES_AFTER).map(printable),
+      lines: lines.slice(firstLine - 1, diagnostic.line + LINES_AFTER).map(printable),
     };
-    return { ...problem, ...location, frame };
+    return { ...diagnostic, frame };
   };
 }
 

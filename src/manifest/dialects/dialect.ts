@@ -13,6 +13,8 @@ export interface Manifest {
   readonly reader: KindReader;
   readonly apiVersion: string;
   readonly root: Mapping;
+  /** The file of the document that it comes of, such as a module's instance. Known once that is expanded. */
+  readonly source?: string;
   /** A variable could not be replaced, so what seems to be missing may not be. */
   readonly isFlawed?: boolean;
 }
@@ -36,6 +38,8 @@ export interface Draft {
   readonly nameFrom?: Node;
   /** What a `ref` may call it, where its name in Azure is derived. */
   readonly label?: string;
+  /** That of its manifest. No dialect has to set it. */
+  readonly source?: string;
   /** Of its name. */
   readonly place: Place;
   readonly body: Mapping;
@@ -98,8 +102,8 @@ export interface Context {
   readonly defaults: Defaults;
   /** Those of the drafts of the commit that this one replaces, if that is known. */
   readonly previousValues: JsonObject;
-  /** All of them, with their variables replaced. */
-  readonly manifests: readonly Manifest[];
+  /** With their variables replaced. This and `select` answer the same question with the same list. */
+  readonly manifestsOf: (dialect: Dialect) => readonly Manifest[];
   /** The manifests that declare a resource of this catalog kind, as seen from `from`. */
   readonly select: (kind: string, selection: Selection, from: Manifest) => readonly Manifest[];
   /** The id of the resource that a manifest declares. Nothing if that manifest has errors of its own. */

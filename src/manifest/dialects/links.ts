@@ -1,3 +1,4 @@
+import { groupBy } from '../../catalog/checks/resource-set.ts';
 import { groupNameOf, nameOf, namesOf, subscriptionNameOf } from '../../core/id.ts';
 import { asText, sameText } from '../../core/json/value.ts';
 import { listOf } from '../diagnostics/suggest.ts';
@@ -9,7 +10,6 @@ import { fields, FLAG, LABELS, TEXT } from '../values/shapes.ts';
 import { asWritten, fieldOf, isLossy, type Value } from '../values/value.ts';
 import type { Address } from './address.ts';
 import type { Context, Manifest, Selection } from './dialect.ts';
-import { namespaceOf } from './managed-resource.ts';
 
 /* How one managed resource points at another: by a field, its `Ref` or its `Selector`. */
 
@@ -157,21 +157,12 @@ function controllerOf({ root }: Manifest): string {
 }
 
 /** Every composed resource asks the same question, so the answer is sorted by controller once for each load. */
-const families = new WeakMap<Context['select'], Map<string, Map<string, Manifest[]>>>();
+const families = new WeakMap<readonly Manifest[], Map<string, Manifest[]>>();
 
 function selectSiblings(kind: string, selection: Selection, from: Manifest, { select }: Context): Manifest[] {
-  const answers = families.get(select) ?? new Map<string, Map<string, Manifest[]>>();
-  const question = JSON.stringify([kind, selection, from.dialect.name, namespaceOf(from)]);
-  let byController = answers.get(question);
-  if (!byController) {
-    byController = new Map();
-    for (const match of select(kind, selection, from)) {
-      const family = byController.get(controllerOf(match)) ?? [];
-      family.push(match);
-      byController.set(controllerOf(match), family);
-    }
-    families.set(select, answers.set(question, byController));
-  }
+  const matches = select(kind, selection, from);
+  const byController = families.get(matches) ?? groupBy(matches, controllerOf);
+  families.set(matches, byController);
   return byController.get(controllerOf(from)) ?? [];
 }
 

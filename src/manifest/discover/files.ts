@@ -35,7 +35,7 @@ export async function* readFiles(
   folder: Folder,
   entries: readonly TreeEntry[],
   onTooLarge: (entry: TreeEntry) => void,
-): AsyncGenerator<Decoded & { readonly entry: TreeEntry }> {
+): AsyncGenerator<Decoded & { readonly entry: TreeEntry; readonly size: number }> {
   const tooMuch = (what: string) =>
     new OverBudget(placeOf(folder, folder.path), `There are more than ${what} to read. ${NARROW}`);
   const fits = (entry: TreeEntry, size = 0) => {
@@ -49,9 +49,10 @@ export async function* readFiles(
 
   let total = 0;
   for await (const [entry, bytes] of contentsOf(folder.tree, wanted)) {
-    const isFit = fits(entry, bytes.length);
-    if ((total += bytes.length) > LIMITS.totalBytes) throw tooMuch(inMebibytes(LIMITS.totalBytes));
-    if (isFit) yield { entry, ...decode(folder.nameOf(entry.path), bytes, folder.commitOf?.(entry.path)) };
+    const [{ path }, size] = [entry, bytes.length];
+    const isFit = fits(entry, size);
+    if ((total += size) > LIMITS.totalBytes) throw tooMuch(inMebibytes(LIMITS.totalBytes));
+    if (isFit) yield { entry, size, ...decode(folder.nameOf(path), bytes, folder.commitOf?.(path)) };
   }
 }
 

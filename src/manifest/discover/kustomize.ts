@@ -12,7 +12,7 @@ const PATCH_LISTS = ['patches', 'patchesStrategicMerge', 'patchesJson6902'];
 /** These act on everything that a kustomization lists. */
 const SWEEPING = ['namePrefix', 'nameSuffix', 'transformers'];
 
-const isKustomization = (root: Mapping) =>
+export const isKustomization = (root: Mapping) =>
   textIn(child(root, 'apiVersion')).startsWith(KUSTOMIZE_GROUP) || isKustomizationFile(root.place.file.name);
 
 const folderOf = (root: Mapping) => posix.dirname(root.place.file.name);
@@ -50,6 +50,7 @@ export function refusePatches(
   report: Report,
 ): Manifest[] {
   const kustomizations = foreign.filter(isKustomization);
+  if (kustomizations.length === 0) return manifests;
   const ourFiles = new Set(manifests.map(fileOf));
   const ourNames = new Set(manifests.map(({ root }) => textIn(child(root, 'metadata', 'name'))));
   const ourKinds = new Set(manifests.map(({ root }) => textIn(child(root, 'kind'))));

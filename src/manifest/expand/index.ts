@@ -3,8 +3,9 @@ import type { Report } from '../diagnostics/report.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import type { Manifest } from '../dialects/dialect.ts';
 import type { DialectIndex } from '../discover/recognise.ts';
+import { watchedBudget, type Tracker } from '../incremental/tracker.ts';
 import { inFigures, LIMITS } from '../limits.ts';
-import { Budget, OverBudget } from '../source/budget.ts';
+import { OverBudget } from '../source/budget.ts';
 import { child, nodesIn, textIn, withNode, without, type Mapping } from '../source/node.ts';
 import { describePlace } from '../source/place.ts';
 import { readFields } from '../values/read.ts';
@@ -39,8 +40,9 @@ export function expand(
   variables: Variables,
   doubt: Doubt,
   report: Report,
+  tracker?: Tracker,
 ): Expansion {
-  const budget = new Budget();
+  const budget = watchedBudget(tracker);
   const tools: Tools = {
     ...substitution(variables, report, budget),
     report,
@@ -50,7 +52,8 @@ export function expand(
   const modules = new Map<string, Module>();
   const expansion: Expansion = { manifests: [], patches: [] };
 
-  let made = 0;
+  let [made, source] = [0, ''];
+  tracker?.watch(() => made / LIMITS.made);
 
   function declare(root: Mapping, scope: Scope): void {
     const module = readModule(ours, root, scope, tools);
@@ -59,6 +62,7 @@ export function expand(
       return;
     }
     const { text, place } = module.name;
+    tracker?.shares(`module ${text}`);
     const first = modules.get(text);
     if (!first) return void modules.set(text, module);
     const message = `The module ${text} is also declared at ${describePlace(first.name.place)}. Remove or rename one.`;
@@ -71,6 +75,7 @@ export function expand(
     const name = asWritten(fieldOf(readFields(root, DOCUMENTS.ModuleInstance, { report }), 'spec', 'module'));
     if (!name && report.errorCount === errorsBefore && !isBroken(root))
       report.error('missing-field', root.place, 'This instance names no module. Set spec.module.');
+    if (name) tracker?.reads(`module ${name.text}`);
     const module = name && modules.get(name.text);
     if (name && !module && !doubt.covers(name.text)) {
       const hint =
@@ -126,9 +131,9 @@ export function expand(
         const isFlawed =
           report.errorCount > errorsBefore || (errorsBefore > 0 && root !== written && isBroken(root));
         const patch = kind === 'Patch' ? readPatch(root, isFlawed, report) : undefined;
-        if (patch) expansion.patches.push(patch);
+        if (patch) expansion.patches.push({ ...patch, source });
         if (scope.via && ++made > LIMITS.made) throw tooMany(root);
-        if (!kind) expansion.manifests.push({ ...manifest, root, isFlawed });
+        if (!kind) expansion.manifests.push({ ...manifest, root, isFlawed, source });
       }
     }
     // A slip in it should not wait for the day, or the environment, in which it is switched on.
@@ -136,7 +141,10 @@ export function expand(
   }
 
   const isModule = (manifest: Manifest) => documentKindOf(manifest) === 'Module';
-  for (const manifest of [...written.filter(isModule), ...written.filter((each) => !isModule(each))])
+  for (const manifest of [...written.filter(isModule), ...written.filter((each) => !isModule(each))]) {
+    source = manifest.root.place.file.name;
+    tracker?.for(source);
     emit(manifest, {}, []);
+  }
   return expansion;
 }

@@ -12,6 +12,8 @@ export interface Patch {
   readonly lifecycle: Mapping;
   /** Part of it could not be worked out. */
   readonly isFlawed: boolean;
+  /** As of a manifest. */
+  readonly source?: string;
 }
 
 export function readPatch(root: Mapping, isFlawed: boolean, report: Report): Patch | undefined {

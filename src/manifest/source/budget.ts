@@ -30,6 +30,12 @@ export class Budget {
   /** `share` is the part of each limit that it allows. */
   constructor(private readonly share = 1) {}
 
+  /** The largest part of any limit that is spent. */
+  get used(): number {
+    const parts = Object.entries(this.#spent).map(([measure, spent]) => spent / LIMITS[measure as Measure]);
+    return Math.max(...parts) / this.share;
+  }
+
   /** Spends what another has. */
   add(other: Budget, place: Place): void {
     for (const [measure, amount] of Object.entries(other.#spent))

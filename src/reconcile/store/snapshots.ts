@@ -4,6 +4,7 @@ import { groupByIds } from '../../core/plan/order.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Removed } from '../../core/removed.ts';
 import type { Resource } from '../../core/resource.ts';
+import type { LoadIndex } from '../../manifest/index.ts';
 import { manifestDigestOf } from '../../planning/digest.ts';
 import type { Push } from '../../planning/plan.ts';
 import type { Archive } from '../ports/store.ts';
@@ -38,6 +39,8 @@ export interface StoredSnapshot {
   readonly previousValues: JsonObject;
   /** This push and earlier ones, as far as what they removed has yet to be dealt with. */
   readonly pushes: readonly Push[];
+  /** Lets the next commit be loaded in part, by the loader that made it. */
+  readonly reuse?: { readonly index: LoadIndex; readonly loaderDigest: string };
   /** The key of the snapshot that was active before. Absent when `changed` is. */
   readonly previous?: string;
   /** The case-folded ids that came, left or differ since `previous`. Absent where more than resources may differ. */
@@ -53,9 +56,10 @@ function indexSnapshot(key: string, stored: StoredSnapshot) {
   // While a parent is written, Azure lets nothing refer to its children either.
   const prerequisitesOf = (id: string): string[] =>
     (find(id)?.dependsOn ?? []).flatMap((other) => [other, ...parentsOf(other).filter(find)]);
-  const dependants = groupByIds(resources, ({ id }) => prerequisitesOf(id));
+  let dependants: Map<string, Resource[]> | undefined;
   const digests = new Map<Resource, string>();
-  const dependantsOf = (id: string): readonly Resource[] => dependants.get(idKey(id)) ?? [];
+  const dependantsOf = (id: string): readonly Resource[] =>
+    (dependants ??= groupByIds(resources, (each) => prerequisitesOf(each.id))).get(idKey(id)) ?? [];
 
   function digestFor(id: string): string {
     const resource = find(id);

@@ -2,11 +2,10 @@ import { isError, withoutFrame, type Diagnostic } from '../../core/diagnostic.ts
 import { messageOf } from '../../core/error.ts';
 import { idKey } from '../../core/id.ts';
 import { sameJson } from '../../core/json/value.ts';
-import { loadDesiredState, type LoadOptions } from '../../manifest/index.ts';
+import { reloadDesiredState } from '../../manifest/index.ts';
 import { digestOf } from '../../planning/digest.ts';
 import type { Ports } from '../context.ts';
 import { isUnreachablePin, loadOptionsOf } from '../pins.ts';
-import type { Source } from '../ports/source.ts';
 import type { ResourceRecord } from '../record/state.ts';
 import { rememberCommit } from '../status/commits.ts';
 import type { BranchState } from '../store/rows.ts';
@@ -61,7 +60,7 @@ async function readTip(ports: Ports<'source'>, branch: BranchState): Promise<Par
   const hasLeftovers =
     !active || active.pushes.length > 0 || Object.values(active.places).some((each) => each.lastIn);
   const records = hasLeftovers ? (await state.resources.list()).map(({ value }) => value) : [];
-  const read = await readCommit(source, loadOptionsOf(ports), ref, active, records).catch(messageOf);
+  const read = await readCommit(ports, ref, active, records).catch(messageOf);
   if (typeof read === 'string') {
     // The tip is known, so it gets a status that says why it is not applied.
     const unreachable = { reason: read, since: branch.unreachable?.since ?? now() };
@@ -82,20 +81,21 @@ async function readTip(ports: Ports<'source'>, branch: BranchState): Promise<Par
 }
 
 async function readCommit(
-  source: Source,
-  options: LoadOptions,
+  ports: Ports<'source'>,
   ref: string,
   active: Snapshot | undefined,
   records: readonly ResourceRecord[],
 ) {
+  const [{ source }, { loaderDigest }, options] = [ports, ports.deployment, loadOptionsOf(ports)];
   const revision = await source.fetch(ref);
   const { commit } = revision;
-  const desired = await loadDesiredState(revision, {
-    ...options,
-    previousFiles: active?.files,
-    previousValues: active?.previousValues,
-  });
-  const { resources, policy, removed, files, previousValues, diagnostics } = desired;
+  const earlier =
+    active?.reuse?.loaderDigest === loaderDigest
+      ? { ...active.reuse, resources: active.resources }
+      : undefined;
+  const previous = { previousFiles: active?.files, previousValues: active?.previousValues };
+  const desired = await reloadDesiredState(revision, { ...options, ...previous }, earlier);
+  const { resources, policy, removed, files, previousValues, diagnostics, index } = desired;
   if (diagnostics.some(isError)) return { revision, diagnostics };
 
   const pushes = await withPush(active?.pushes ?? [], records, {
@@ -103,17 +103,18 @@ async function readCommit(
     after: resources,
     trace: async (gone) =>
       active
-        ? traceRemovals(source, options, active.commit, { revision, desired }, gone)
+        ? traceRemovals(source, options, active.commit, { revision, desired, earlier }, gone)
         : new Map(gone.map(({ id }) => [idKey(id), UNTRACED])),
   });
   const changed = changedSince(active, resources);
   const places = placesIn(commit, desired, active, records, changed);
+  const reuse = index && { index, loaderDigest };
   const isAllElseEqual = active && sameJson([policy, removed], [active.policy, active.removed]);
   const since = isAllElseEqual ? { previous: active.key, changed: [...changed] } : {};
   return {
     revision,
     diagnostics,
-    stored: { commit, resources, policy, removed, files, places, previousValues, pushes, ...since },
+    stored: { commit, resources, policy, removed, files, places, previousValues, pushes, reuse, ...since },
   };
 }
 

@@ -3,7 +3,7 @@ import { idKey } from '../../core/id.ts';
 import { memoize } from '../../core/memoize.ts';
 import { indexById } from '../../core/plan/order.ts';
 import type { Resource } from '../../core/resource.ts';
-import { inputsOf, type DesiredState, type LoadOptions } from '../../manifest/index.ts';
+import { inputsOf, type DesiredState, type Earlier, type LoadOptions } from '../../manifest/index.ts';
 import type { Removal } from '../../planning/plan.ts';
 import { MissingObjectError, TooLargeError, type Revision, type Source } from '../ports/source.ts';
 import { lastWords, openHistory, Unknown } from './ancestry.ts';
@@ -12,12 +12,19 @@ import { deletionOf, hiddenBy, safestOf, versionLoader, type Reading } from './v
 
 const SETTING_CHANGED = "the deployment's path or subscription setting changed";
 
+interface Tip {
+  readonly revision: Revision;
+  readonly desired: DesiredState;
+  /** The load of `from`. */
+  readonly earlier?: Earlier;
+}
+
 /** Asks history whether anybody meant the tip to remove or replace what `from` declared. By case-folded id. */
 export async function traceRemovals(
   source: Source,
   options: LoadOptions,
   from: string,
-  { revision, desired }: { readonly revision: Revision; readonly desired: DesiredState },
+  { revision, desired, earlier }: Tip,
   atStake: readonly Resource[],
 ): Promise<Map<string, Removal>> {
   const tip = revision.commit;
@@ -37,7 +44,7 @@ export async function traceRemovals(
   const removed = atStake.filter(({ id }) => !declared.has(idKey(id)));
   const kept = atStake.filter(({ id }) => declared.has(idKey(id)));
   const inputs = await inputsOf(revision, options);
-  const versionsOf = versionLoader(inputs, desired, removed);
+  const versionsOf = versionLoader(inputs, desired, removed, earlier);
   const readingOf = async (commit: string): Promise<Reading> => [
     await (commit === from ? source.fetch(from) : history.revision(commit)),
     options,

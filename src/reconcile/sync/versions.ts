@@ -8,7 +8,9 @@ import { mayChangeDeletion } from '../../manifest/deletion-words.ts';
 import {
   inputsOf,
   loadDesiredState,
+  reloadDesiredState,
   type DesiredState,
+  type Earlier,
   type Inputs,
   type LoadOptions,
 } from '../../manifest/index.ts';
@@ -61,7 +63,12 @@ const signatureOf = ({ entries }: Inputs) =>
   digestOf(entries.map(({ path, type, digest }) => [path, type, digest].join(' ')).sort());
 
 /** Loads no two commits with the same manifests, and keeps little of each, since a load takes much memory. */
-export function versionLoader(atTip: Inputs, tip: DesiredState, removed: readonly Resource[]): VersionsOf {
+export function versionLoader(
+  atTip: Inputs,
+  tip: DesiredState,
+  removed: readonly Resource[],
+  earlier?: Earlier,
+): VersionsOf {
   const wanted = indexById(removed);
   const tipFiles = groupByIds(atTip.tree.entries, ({ digest = '' }) => [digest]);
   const tipSignature = signatureOf(atTip);
@@ -109,7 +116,9 @@ export function versionLoader(atTip: Inputs, tip: DesiredState, removed: readonl
       if (known) return known;
       if (++loads > MOST_LOADS.each || loaded.size >= MOST_LOADS.all) return undefined;
 
-      const desired = await loadDesiredState(...reading);
+      const desired = await (earlier
+        ? reloadDesiredState(...reading, earlier, [...wanted.keys()])
+        : loadDesiredState(...reading));
       const version = versionOf(desired, inputs);
       const mayHide =
         version.hasErrors &&

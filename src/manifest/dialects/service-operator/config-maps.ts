@@ -53,13 +53,14 @@ interface Wiring {
   readonly read: ReadonlySet<string>;
 }
 
-const wirings = new WeakMap<Context['manifests'], Wiring>();
+const wirings = new WeakMap<readonly Manifest[], Wiring>();
 
-function wiringOf({ dialect }: Manifest, { manifests }: Context): Wiring {
+function wiringOf({ dialect }: Manifest, { manifestsOf }: Context): Wiring {
+  const manifests = manifestsOf(dialect);
   const known = wirings.get(manifests);
   if (known) return known;
   const wiring = { exported: new Map<string, Export[]>(), read: new Set<string>() };
-  for (const manifest of manifests.filter((each) => each.dialect === dialect)) {
+  for (const manifest of manifests) {
     for (const each of exportsOf(manifest)) {
       const key = keyOf(manifest, each.destination);
       const rivals = wiring.exported.get(key) ?? [];

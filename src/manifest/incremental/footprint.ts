@@ -1,0 +1,35 @@
+import type { Diagnostic } from '../../core/diagnostic.ts';
+import type { Resource } from '../../core/resource.ts';
+import type { Links } from './tracker.ts';
+
+/** What a load learnt of one file, apart from its resources. */
+export interface Footprint extends Links {
+  readonly name: string;
+  /** Of its content and its pin. */
+  readonly digest: string | undefined;
+  readonly isAlwaysRead: boolean;
+  /** A name for each of its manifests. */
+  readonly labels: readonly string[];
+  /** Those that point at it, without a code frame. */
+  readonly warnings: readonly Diagnostic[];
+  /** A digest of what the checks found in its resources, if anything. */
+  readonly findings?: string;
+}
+
+/** What lets a later load of the same release read only part of the files. Plain JSON. */
+export interface LoadIndex {
+  /** A digest of all that every file depends on. */
+  readonly settings: string;
+  readonly files: readonly Footprint[];
+  /** The file of each resource, in their order. */
+  readonly sources: readonly string[];
+  /** These two only grow until all is read again, so they may overstate. */
+  readonly claims: readonly (readonly [string, string])[];
+  readonly shareOfLimits: number;
+}
+
+/** A load without errors. */
+export interface Earlier {
+  readonly resources: readonly Resource[];
+  readonly index: LoadIndex;
+}
