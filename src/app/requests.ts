@@ -70,18 +70,21 @@ export const doctorQuery = z.object({
 });
 
 const failures = z.int().positive().optional();
+const commit = z.string().regex(/^[\da-f]{40,64}$/);
 
 export const queueMessage: z.ZodType<Message> = z.discriminatedUnion('type', [
   resyncBody.extend({ type: z.literal('sync'), cause: z.enum(['timer', 'webhook', 'resync', 'follow-up']) }),
   z.object({ type: z.literal('step'), key: z.string().regex(/^[\da-f]{32}$/) }),
-  z.object({ type: z.enum(['review', 'deliver', 'notify', 'propose']) }),
+  z.object({ type: z.enum(['review', 'deliver', 'propose']) }),
+  z.object({ type: z.literal('notify'), channel: z.string() }),
+  z.object({ type: z.literal('pushed'), commit, before: commit.optional(), by: z.string() }),
   z.object({ type: z.literal('scan-pulls'), from: z.string().optional(), failures }),
   z.object({ type: z.literal('probe'), queue: z.string().regex(/^[a-z]{1,20}$/), sentAt: z.int() }),
   z.object({ type: z.literal('changed'), id: z.string(), by: z.string(), at: z.int().optional() }),
   z.object({ type: z.literal('preview'), pull: z.int().positive(), failures }),
   z.object({
     type: z.literal('preview-merge-group'),
-    commit: z.string().regex(/^[\da-f]{40,64}$/),
+    commit,
     ref: z.string(),
     failures,
   }),

@@ -56,7 +56,7 @@ export interface Context {
 /** What every use case has, and the further ports that it names. */
 export type Ports<Names extends keyof Context = never> = Pick<
   Context,
-  'deployment' | 'state' | 'queue' | 'log' | 'now' | Names
+  'deployment' | 'state' | 'queue' | 'log' | 'now' | 'channels' | Names
 >;
 
 /** The same, for a use case that plans and so must not be able to write to Azure. */

@@ -1,11 +1,12 @@
 import { step } from './apply/step.ts';
 import type { Context } from './context.ts';
-import { notify } from './notices/index.ts';
+import { notify } from './notices/deliver.ts';
 import { deliver } from './outbox/deliver.ts';
 import type { Message } from './ports/queue.ts';
 import { recordProbe } from './probe.ts';
 import { propose } from './proposals/index.ts';
 import { preview, previewFrom, previewMergeGroup, scanPulls } from './pulls/scan.ts';
+import { notePush } from './status/people.ts';
 import { checkProgress } from './status/progress.ts';
 import { noteChange } from './sync/changed.ts';
 import { sync } from './sync/index.ts';
@@ -24,7 +25,9 @@ export function handle(context: Context, message: Message): Promise<unknown> {
     case 'deliver':
       return deliver(context);
     case 'notify':
-      return notify(context);
+      return notify(context, message.channel);
+    case 'pushed':
+      return notePush(context, message);
     case 'propose':
       return propose(context);
     case 'probe':

@@ -9,6 +9,7 @@ import { asApplied } from '../record/owned.ts';
 import type { Intent, Write } from '../record/state.ts';
 import { FIRST_CHECK, transitions } from '../record/transition.ts';
 import { readSecrets, revealed } from '../secrets/reveal.ts';
+import { changedIn } from '../status/people.ts';
 import { type Job } from './job.ts';
 import { recordLateWrite } from './late-write.ts';
 import { takeProgress } from './poll.ts';
@@ -119,7 +120,15 @@ async function storeAndSend(job: Job, event: PlannedEvent, intent: Intended, sen
   if (now() > job.deadline) return saveResult(job);
 
   const [sentAt, { commit }] = [now(), snapshot];
-  const write: Write = { ...intent, lock, stage: 'sent', since: sentAt, sentAt, commit };
+  const write: Write = {
+    ...intent,
+    lock,
+    stage: 'sent',
+    since: sentAt,
+    sentAt,
+    commit,
+    changedIn: changedIn(snapshot, row.value, intent),
+  };
   const { record = row.value } = transitions(row.value, [event, { type: 'intentStored', write }], now());
   const stored = await state.resources.put({ ...row, value: record });
   if (!stored) return saveResult(job);

@@ -6,6 +6,15 @@ export interface SyncRequest {
   readonly resources?: readonly string[];
 }
 
+/** Who moved the branch to `commit`. Apart from `sync`, so that a burst of those stays one run. */
+export interface Pushed {
+  readonly type: 'pushed';
+  readonly commit: string;
+  /** Absent for a new branch. */
+  readonly before?: string;
+  readonly by: string;
+}
+
 export interface MergeGroupRequest {
   readonly type: 'preview-merge-group';
   readonly commit: string;
@@ -27,7 +36,8 @@ export type Message =
   | { readonly type: 'review' }
   | { readonly type: 'changed'; readonly id: string; readonly by: string; readonly at?: number }
   | { readonly type: 'deliver' }
-  | { readonly type: 'notify' }
+  | { readonly type: 'notify'; readonly channel: string }
+  | Pushed
   | { readonly type: 'propose' }
   | { readonly type: 'probe'; readonly queue: string; readonly sentAt: number }
   | PullRequestLook

@@ -1,7 +1,7 @@
 import { PROGRESS_REQUESTED } from '../apply/save-result.ts';
 import { releaseTurns } from '../apply/turns.ts';
 import type { Ports } from '../context.ts';
-import { enqueueNotices } from '../notices/index.ts';
+import { enqueueNotices } from '../notices/enqueue.ts';
 import { deliver } from '../outbox/deliver.ts';
 import { requestProposals } from '../proposals/index.ts';
 import { exclusively } from '../store/mutex.ts';
