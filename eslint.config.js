@@ -6,7 +6,7 @@ import typescript from 'typescript-eslint';
 
 const adapter = ['core', 'catalog', 'reconcile/ports'];
 const engine = ['core', 'catalog', 'manifest', 'report', 'planning', 'reconcile'];
-const belowApp = [...engine, 'azure', 'state', 'git', 'forge'];
+const belowApp = [...engine, 'azure', 'state', 'git', 'forge', 'chat'];
 
 /** What each folder of src/ may import besides itself. docs/architecture.md gives the reasons. */
 const layers = {
@@ -21,6 +21,7 @@ const layers = {
   state: adapter,
   git: adapter,
   forge: [...adapter, 'git'],
+  chat: [...adapter, 'forge/text.ts'],
   app: belowApp,
   cli: [...belowApp, 'app', 'import', 'sandbox'],
   sandbox: [],

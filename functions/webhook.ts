@@ -6,6 +6,7 @@ import {
   loadSettings,
   logTo,
   messageFor,
+  pushesIn,
   queue,
   readDelivery,
   refusal,
@@ -23,10 +24,11 @@ app.http('webhook', {
     const settings = await loadSettings();
     const delivery = { headers: request.headers, body: new Uint8Array(await request.arrayBuffer()) };
     const webhook = readDelivery(delivery, settings);
-    const message =
-      webhook.outcome === 'accepted' ? messageFor(webhook.event, settings.TRUEUP_BRANCH) : undefined;
+    const event = webhook.outcome === 'accepted' ? webhook.event : undefined;
+    const message = event && messageFor(event, settings.TRUEUP_BRANCH);
+    const pushes = event ? pushesIn(event, settings.TRUEUP_BRANCH) : [];
     try {
-      if (message) await queue.send(message);
+      if (message) await Promise.all([message, ...pushes].map((each) => queue.send(each)));
     } catch (error) {
       logTo(invocation)('error', `A webhook could not be queued: ${firstLineOf(error)}`);
       // Azure DevOps sends it again after a 503. After a 500 it suspends the subscription.

@@ -71,6 +71,14 @@ param webhookSecret string = ''
 @secure()
 param approvalKey string = ''
 
+@description('The URL of a Slack incoming webhook, to which notices go.')
+@secure()
+param slackWebhook string = ''
+
+@description('The URL of a Teams workflow, to which notices go.')
+@secure()
+param teamsWebhook string = ''
+
 @description('Where statuses link to, if not the address that Azure gives the app. With "none" they carry no link.')
 param publicUrl string = ''
 
@@ -192,6 +200,8 @@ module credentials 'modules/credentials.bicep' = {
       TRUEUP_GITHUB_APP_KEY: githubAppKey
       TRUEUP_WEBHOOK_SECRET: webhookSecret
       TRUEUP_APPROVAL_KEY: approvalKey
+      TRUEUP_SLACK_WEBHOOK: slackWebhook
+      TRUEUP_TEAMS_WEBHOOK: teamsWebhook
     }
   }
 }

@@ -21,6 +21,14 @@ export function messageFor(event: WebhookEvent, branch: string): Message | undef
   }
 }
 
+/** Who pushed to our branch. That is the one thing that only the webhook can tell. */
+export function pushesIn(event: WebhookEvent, branch: string): Message[] {
+  const { pushes = [] } = event.type === 'push' ? event : {};
+  return pushes
+    .filter(({ ref }) => ref === `refs/heads/${branch}`)
+    .map(({ after: commit, before, by }) => ({ type: 'pushed', commit, before, by }));
+}
+
 const CHANGE = /^Microsoft\.Resources\.Resource(Write|Delete|Action)Success$/i;
 /** Actions are mostly reads of keys and credentials. These are the ones that change what a plan sees. */
 const CHANGING_ACTION = /\/(write|delete|start\/action|stop\/action)$/i;
@@ -43,5 +51,6 @@ export function messageForResourceEvent(
   const by =
     [claims[UPN], claims.name, claims.appid, claims[OBJECT_ID]].map(asText).find(Boolean) ??
     'someone unknown';
-  return { type: 'changed', id, by: by.slice(0, 200) };
+  const at = Date.parse(textAt(json, 'eventTime') || textAt(json, 'time')) || undefined;
+  return { type: 'changed', id, by: by.slice(0, 200), at };
 }

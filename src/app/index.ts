@@ -11,7 +11,7 @@ import { readSettings, readTriggerSettings, type Settings } from './settings.ts'
 import { storageAccountOf, storageNameOf } from './storage.ts';
 
 export { firstLineOf } from '../core/error.ts';
-export { messageFor, messageForResourceEvent } from './events.ts';
+export { messageFor, messageForResourceEvent, pushesIn } from './events.ts';
 export {
   approveBody,
   historyQuery,

@@ -31,12 +31,12 @@ export const CLOUDS = {
 const GROUP = /^\/subscriptions\/[\da-f-]{36}\/resourceGroups\/[^/]+$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
+export const isLoopback = (url: string): boolean => LOOPBACK.test(new URL(url).hostname);
+
 export function isSafeUrl(text: string): boolean {
   if (!URL.canParse(text)) return false;
-  const { protocol, hostname, username, password } = new URL(text);
-  return (
-    username + password === '' && (protocol === 'https:' || (protocol === 'http:' && LOOPBACK.test(hostname)))
-  );
+  const { protocol, username, password } = new URL(text);
+  return username + password === '' && (protocol === 'https:' || (protocol === 'http:' && isLoopback(text)));
 }
 
 export function isSchedule(text: string): boolean {
@@ -55,6 +55,10 @@ const url = z
   .string()
   .refine(isSafeUrl, `must be ${URL_RULE}`)
   .transform((text) => text.replace(/\/+$/, ''));
+/** Its path or query is a secret, and is sent as it is given. */
+const webhookUrl = z
+  .string()
+  .refine((text) => isSafeUrl(text) || isReference(text), 'must be an https URL (http only on loopback)');
 const oneOf = <const T extends readonly string[]>(values: T) =>
   z.enum(values, `must be one of ${values.join(', ')}`);
 const toScope = (text: string) =>
@@ -127,6 +131,8 @@ const appSettings = azureSettings.extend({
   TRUEUP_GITHUB_APP_KEY: z.string().optional(),
   TRUEUP_WEBHOOK_SECRET: z.string().optional(),
   TRUEUP_APPROVAL_KEY: z.string().optional(),
+  TRUEUP_SLACK_WEBHOOK: webhookUrl.optional(),
+  TRUEUP_TEAMS_WEBHOOK: webhookUrl.optional(),
   TRUEUP_PUBLIC_URL: url.optional(),
   TRUEUP_HISTORY_DAYS: z
     .string()
@@ -167,6 +173,8 @@ export const CREDENTIALS = [
   'TRUEUP_GITHUB_APP_KEY',
   'TRUEUP_WEBHOOK_SECRET',
   'TRUEUP_APPROVAL_KEY',
+  'TRUEUP_SLACK_WEBHOOK',
+  'TRUEUP_TEAMS_WEBHOOK',
 ] as const satisfies (keyof Settings)[];
 
 export class SettingsError extends Error {

@@ -1,6 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
 import { markedIn } from '../core/marker.ts';
+import { commitId } from './shapes.ts';
 
 export interface WebhookRequest {
   readonly headers: { get(name: string): string | null | undefined };
@@ -8,8 +9,18 @@ export interface WebhookRequest {
   readonly body: Uint8Array;
 }
 
+/** Who moved a ref, by the host's word. */
+export interface Push {
+  readonly ref: string;
+  /** Absent for a new ref. */
+  readonly before?: string;
+  readonly after: string;
+  readonly by: string;
+}
+
 export type WebhookEvent =
-  | { readonly type: 'push'; readonly refs: readonly string[] }
+  /** `pushes` has those of the refs whose pusher the host names. */
+  | { readonly type: 'push'; readonly refs: readonly string[]; readonly pushes?: readonly Push[] }
   /** Something happened that can change a pull request's plan, or end it. */
   | { readonly type: 'pull'; readonly number: number }
   /** The same, and the host says at most which branch it comes from. */
@@ -39,6 +50,30 @@ export interface WebhookFormat {
 }
 
 export const pullNumber = z.int().positive();
+
+const pushed = z.object({
+  ref: z.string(),
+  before: commitId,
+  after: commitId,
+  by: z.string().min(1).max(200),
+});
+const NO_COMMIT = /^0+$/;
+
+/** The pusher is only for the history, so a payload that names none still starts a sync. */
+export function pushEvent(
+  updates: readonly { readonly ref: string; readonly before?: unknown; readonly after?: unknown }[],
+  by: unknown,
+): WebhookEvent {
+  const pushes = updates
+    .flatMap((update) => pushed.safeParse({ ...update, by }).data ?? [])
+    .filter(({ after }) => !NO_COMMIT.test(after))
+    .map((push) => ({ ...push, before: NO_COMMIT.test(push.before) ? undefined : push.before }));
+  return {
+    type: 'push',
+    refs: updates.map(({ ref }) => ref),
+    pushes: pushes.length > 0 ? pushes : undefined,
+  };
+}
 
 /** An edit or a deletion may take a command back. To look again after our own edit could start a loop. */
 export const mayChangeCommands = (comment: string, isNew: boolean): boolean =>

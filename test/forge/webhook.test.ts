@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { pushesIn } from '../../src/app/events.ts';
 import { readWebhook as readAs } from '../../src/forge/index.ts';
 import { privateGitHub, serve } from '../sandbox/github/support.ts';
 
@@ -27,9 +28,33 @@ test.each(['json', 'form'])('a push delivered as %s is accepted', async (content
   });
   github.setWebhook({ url, secret, contentType });
 
-  await github.commit({ a: 'a' }, { branch: 'größe+1', message: '100% & more 🎉' });
+  const after = await github.commit({ a: 'a' }, { branch: 'größe+1', message: '100% & more 🎉' });
 
-  expect(webhook).toEqual({ outcome: 'accepted', event: { type: 'push', refs: ['refs/heads/größe+1'] } });
+  const ref = 'refs/heads/größe+1';
+  const event = { type: 'push', refs: [ref], pushes: [{ ref, after, by: 'maintainer' }] };
+  expect(webhook).toEqual({ outcome: 'accepted', event });
+});
+
+test.each([
+  ['github', { sender: { login: 'ada' }, head_commit: { author: { name: 'eve' } } }],
+  ['gitea', { sender: { login: 'ada' } }],
+  ['gitlab', { object_kind: 'push', user_username: 'ada', user_name: 'eve' }],
+  ['azure-devops', { eventType: 'git.push' }],
+])('a push to %s names its pusher, and only that of our branch is kept', (host, rest) => {
+  const [ref, before, after] = ['refs/heads/main', 'a'.repeat(40), 'b'.repeat(40)];
+  const resource = {
+    refUpdates: [{ name: ref, oldObjectId: before, newObjectId: after }],
+    pushedBy: { uniqueName: 'ada', displayName: 'eve' },
+  };
+  const proofs = { 'x-gitlab-token': secret, authorization: `Basic ${btoa(`any:${secret}`)}` };
+  const { event } = readAs(
+    host,
+    request(JSON.stringify({ ref, before, after, resource, ...rest }), proofs),
+    secret,
+  );
+
+  expect(pushesIn(event, 'main')).toEqual([{ type: 'pushed', commit: after, before, by: 'ada' }]);
+  expect(pushesIn(event, 'other')).toEqual([]);
 });
 
 test('any other event is accepted by name', async () => {
@@ -77,10 +102,14 @@ async function eventOf(name, payload) {
 
 test("each of GitHub's published examples is read as what it is", async () => {
   const planned = ['opened', 'synchronize', 'reopened', 'closed', 'edited', 'ready_for_review'];
-  function expected(name, { action, ref, issue, pull_request: pull, merge_group: group }) {
+  function expected(name, { action, ref, issue, pull_request: pull, merge_group: group, ...push }) {
     if (name === 'issue_comment' && issue.pull_request && action !== 'created')
       return { type: 'pull', number: issue.number };
-    if (name === 'push') return { type: 'push', refs: [ref] };
+    if (name === 'push') {
+      const { created, deleted, before, after, sender } = push;
+      const pushes = [{ ref, before: created ? undefined : before, after, by: sender.login }];
+      return { type: 'push', refs: [ref], pushes: deleted ? undefined : pushes };
+    }
     if (name === 'pull_request' && planned.includes(action)) return { type: 'pull', number: pull.number };
     if (action !== 'checks_requested') return { type: 'other', name };
     return { type: 'merge-group', commit: group.head_sha, ref: group.head_ref, baseRef: group.base_ref };

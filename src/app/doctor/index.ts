@@ -5,6 +5,7 @@ import { readStatus } from '../../reconcile/status/status.ts';
 import { openDeliveries } from '../deliveries.ts';
 import type { Settings } from '../settings.ts';
 import type { Adapters } from '../wire.ts';
+import { checkChannels } from './channels.ts';
 import { attempt, failed, fine, inTime, TRY_AGAIN, warning, type Check, type Findings } from './check.ts';
 import { checkPastDeliveries, checkSentDelivery, hasDeliveries, type Seen } from './delivery.ts';
 import { checkApprovers, checkGitHost } from './git-host.ts';
@@ -28,10 +29,11 @@ const NEEDS_STORAGE = 'Mend what is said of storage first. The identity must be 
 /** The checks that need no running app. Outside the app they only read. */
 export async function checkAccess(settings: Settings, adapters: Adapters, isInApp = false): Promise<Check[]> {
   const { arm, vault, forge } = adapters;
-  const [{ checks, resources, policy }, gitHost, storage] = await Promise.all([
+  const [{ checks, resources, policy }, gitHost, storage, channels] = await Promise.all([
     checkRepository(adapters),
     attempt('Git host', checkGitHost(settings, adapters, isInApp)),
     checkStorage(settings),
+    attempt('notices', checkChannels(settings, adapters, isInApp), NEEDS_STORAGE),
   ]);
   const azure = await Promise.all([
     attempt('vault', checkVault(settings, vault, resources ?? [], isInApp)),
@@ -55,6 +57,7 @@ export async function checkAccess(settings: Settings, adapters: Adapters, isInAp
     ...storage,
     ...azure.flat(),
     ...(forge ? checkSecret(settings) : []),
+    ...channels,
   ];
 }
 

@@ -32,9 +32,7 @@ export async function history({ resource, since }: HistoryOptions): Promise<Resu
 function formatEvent(entry: History['events'][number], paint: Paint): string {
   const { time, event, id, kind, commit, pull, fields } = entry;
   const { text, by, sides, subject } = describeEvent(entry);
-  const origin = [commit && shortCommit(commit), pull !== null && `#${pull}`, by && `by ${by}`]
-    .filter(Boolean)
-    .join(' ');
+  const origin = [commit && shortCommit(commit), pull !== null && `#${pull}`, by].filter(Boolean).join(' ');
   const heading = [
     paint('dim', inert(time.replace(/\.\d+/, ''))),
     inert(event).padEnd(10),

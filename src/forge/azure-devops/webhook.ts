@@ -1,7 +1,7 @@
 import type * as Git from 'azure-devops-node-api/interfaces/GitInterfaces.js';
 import { z } from 'zod';
 import type { Fields } from '../shapes.ts';
-import { mayChangeCommands, pullNumber, type WebhookFormat } from '../webhook.ts';
+import { mayChangeCommands, pullNumber, pushEvent, type WebhookFormat } from '../webhook.ts';
 
 export const COMMENTED = 'ms.vss-code.git-pullrequest-comment-event';
 
@@ -15,7 +15,11 @@ export const EVENTS = {
 
 const about = <T extends z.ZodType>(resource: T) => z.object({ resource });
 const pull = z.object({ pullRequestId: pullNumber } satisfies Fields<Git.GitPullRequest>);
-const push = z.object({ refUpdates: z.array(z.object({ name: z.string() })) } satisfies Fields<Git.GitPush>);
+const text = z.string().nullish();
+const push = z.object({
+  refUpdates: z.array(z.object({ name: z.string(), oldObjectId: text, newObjectId: text })),
+  pushedBy: z.object({ uniqueName: text }).nullish(),
+} satisfies Fields<Git.GitPush>);
 const words = z.object({
   content: z.string().nullish(),
   publishedDate: z.string().optional(),
@@ -35,13 +39,15 @@ export const webhooks: WebhookFormat = {
 
   eventOf(name, payload) {
     switch (name) {
-      case 'git.push':
-        return {
-          type: 'push',
-          refs: about(push)
-            .parse(payload)
-            .resource.refUpdates.map((ref) => ref.name),
-        };
+      case 'git.push': {
+        const { refUpdates, pushedBy } = about(push).parse(payload).resource;
+        const updates = refUpdates.map((each) => ({
+          ref: each.name,
+          before: each.oldObjectId,
+          after: each.newObjectId,
+        }));
+        return pushEvent(updates, pushedBy?.uniqueName);
+      }
       case 'git.pullrequest.created':
       case 'git.pullrequest.updated':
         return { type: 'pull', number: about(pull).parse(payload).resource.pullRequestId };

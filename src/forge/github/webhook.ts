@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { z } from 'zod';
 import { commitId } from '../shapes.ts';
-import { mayChangeCommands, pullNumber, type WebhookFormat } from '../webhook.ts';
+import { mayChangeCommands, pullNumber, pushEvent, type WebhookFormat } from '../webhook.ts';
 
 /** `synchronized` is Gitea's word, and `edited` covers a change of base. */
 const pullActions = [
@@ -14,7 +14,8 @@ const pullActions = [
   'ready_for_review',
 ];
 
-const push = z.object({ ref: z.string() });
+const push = z.looseObject({ ref: z.string() });
+const sender = z.object({ login: z.string() });
 const pullRequest = z.object({ number: pullNumber });
 const issueComment = z.object({
   issue: z.object({ number: pullNumber, pull_request: z.object({}).nullish() }),
@@ -37,7 +38,8 @@ export const webhooks: WebhookFormat = {
 
   eventOf(name, payload) {
     const { action } = payload;
-    if (name === 'push') return { type: 'push', refs: [push.parse(payload).ref] };
+    if (name === 'push')
+      return pushEvent([push.parse(payload)], sender.safeParse(payload.sender).data?.login);
     if (name === 'pull_request' && pullActions.some((each) => each === action))
       return { type: 'pull', number: pullRequest.parse(payload).number };
     if (name === 'issue_comment') {

@@ -6,10 +6,10 @@ import type {
 } from '@gitbeaker/rest';
 import { z } from 'zod';
 import type { Fields } from '../shapes.ts';
-import { mayChangeCommands, pullNumber, type WebhookFormat } from '../webhook.ts';
+import { mayChangeCommands, pullNumber, pushEvent, type WebhookFormat } from '../webhook.ts';
 
 const mergeRequest = z.object({ iid: pullNumber });
-const push = z.object({ ref: z.string() } satisfies Fields<WebhookPushEventSchema>);
+const push = z.looseObject({ ref: z.string() } satisfies Fields<WebhookPushEventSchema>);
 const note = z.object({
   object_attributes: z.object({ note: z.string(), action: z.string().optional() }),
   merge_request: mergeRequest.nullish(),
@@ -51,7 +51,7 @@ export const webhooks: WebhookFormat = {
       request ? ({ type: 'pull', number: request.iid } as const) : undefined;
     switch (name) {
       case 'push':
-        return { type: 'push', refs: [push.parse(payload).ref] };
+        return pushEvent([push.parse(payload)], payload.user_username);
       case 'merge_request':
         return about(z.object({ object_attributes: mergeRequest }).parse(payload).object_attributes);
       case 'pipeline': {

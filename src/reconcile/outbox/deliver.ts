@@ -5,15 +5,14 @@ import { linkTo } from '../status/links.ts';
 import { exclusively, MUTEX_LASTS } from '../store/mutex.ts';
 import type { Announcement, OutboxItem } from '../store/rows.ts';
 import { modify, readBranch } from '../store/tables.ts';
-import { CLOCK_TOLERANCE, DAY, HOUR, LONGEST_INVOCATION, MINUTE, SECOND } from '../time.ts';
+import { DAY, HOUR, LONGEST_INVOCATION, SECOND } from '../time.ts';
 import { isPublic } from './audience.ts';
+import { backOff, isDue, queuedDelay } from './back-off.ts';
 import { APPLYING, isSameCheck, statusIn, withStatus } from './enqueue.ts';
 
-const RATE_LIMIT = 'forge-retry';
+export const RATE_LIMIT = 'forge-retry';
 const GIVE_UP_AFTER = 7 * DAY;
-const [FIRST_DELAY, LONGEST_DELAY] = [5 * SECOND, HOUR];
-/** A later retry is left to the timer. */
-const LONGEST_QUEUED_DELAY = 5 * MINUTE;
+const LONGEST_DELAY = HOUR;
 
 /** Posts each status that differs from what the Git host was last told. A slow host holds up nothing else. */
 export async function deliver(ports: Ports<'forge'>): Promise<void> {
@@ -25,8 +24,7 @@ export async function deliver(ports: Ports<'forge'>): Promise<void> {
 async function postWhatIsNew(ports: Ports, forge: Forge): Promise<void> {
   const { state, queue, now, deployment } = ports;
   const startedAt = now();
-  const isDue = (time = 0) => time - now() <= CLOCK_TOLERANCE;
-  if (!isDue((await state.timestamps.get(RATE_LIMIT))?.value.time)) return;
+  if (!isDue(ports, (await state.timestamps.get(RATE_LIMIT))?.value.time)) return;
 
   const rows = await state.outbox.list();
   const { commit: tip } = await readBranch(state);
@@ -37,7 +35,7 @@ async function postWhatIsNew(ports: Ports, forge: Forge): Promise<void> {
     if ((deferred && now() - deferred.first > GIVE_UP_AFTER) || (isFinal && unposted.length === 0)) {
       if (row.key !== tip) await state.outbox.remove(row);
       else if (deferred) await state.outbox.put({ ...row, value: { wanted, posted: wanted } });
-    } else if (unposted.length > 0 && isDue(deferred?.retryAt)) {
+    } else if (unposted.length > 0 && isDue(ports, deferred?.retryAt)) {
       if (now() - startedAt > MUTEX_LASTS / 2) return queue.send({ type: 'deliver' });
       if (!(await postAll(ports, forge, row.key, unposted, deferred?.first ?? now()))) return;
     }
@@ -67,14 +65,11 @@ async function postAll(
   const asked = Math.max(
     ...[...putOff.values()].map(({ retryAfterSeconds = 0 }) => retryAfterSeconds * SECOND),
   );
-  const delay = Math.max(asked || FIRST_DELAY, Math.min((now() - first) / 4, LONGEST_DELAY));
-  await modify(
-    state.outbox,
-    commit,
-    (item) => item && { ...item, deferred: { first, last: now(), retryAt: now() + delay } },
-  );
+  const deferred = backOff(ports, first, asked, LONGEST_DELAY);
+  await modify(state.outbox, commit, (item) => item && { ...item, deferred });
   if (isRateLimited) await modify(state.timestamps, RATE_LIMIT, () => ({ time: now() + asked }));
-  if (delay <= LONGEST_QUEUED_DELAY) await queue.send({ type: 'deliver' }, Math.ceil(delay / SECOND));
+  const seconds = queuedDelay(deferred.retryAt - deferred.last);
+  if (seconds !== undefined) await queue.send({ type: 'deliver' }, seconds);
   return !isRateLimited;
 }
 
@@ -82,7 +77,7 @@ async function postAll(
 async function post(ports: Ports, forge: Forge, commit: string, status: Announcement) {
   const { state, now, log } = ports;
   // A plan's details are in its comment. The page shows what was applied.
-  const link = status.context.endsWith('/plan') ? undefined : await linkTo(ports, commit);
+  const link = status.context.endsWith('/plan') ? undefined : (status.link ?? (await linkTo(ports, commit)));
   // Decided as it is sent, since the repository may have been opened while the status waited.
   const isForAnyone = status.inPublic !== undefined && (await isPublic({ ...ports, forge }));
   const wordsOf = ({ inPublic, ...full }: Announcement): CommitStatus =>

@@ -26,14 +26,16 @@ async function noteMerge(
   record: PullRecord | undefined,
 ): Promise<void> {
   if (record?.merged) return;
-  const { mergeCommit, number, author } = pull;
+  const { mergeCommit, number, author, mergedBy } = pull;
   const commands = record?.approvals?.length ? await uneditedCommands(forge, comments) : [];
   if (mergeCommit)
-    await modify(
-      state.provenance,
-      mergeCommit,
-      (known) => known ?? { pull: number, author: author.name, time: now() },
-    );
+    await modify(state.provenance, mergeCommit, (known) => ({
+      pull: number,
+      author: author.name,
+      mergedBy: mergedBy?.name,
+      time: now(),
+      ...known,
+    }));
   const saved = await modify(state.pulls, String(pull.number), (latest) =>
     latest?.merged
       ? undefined

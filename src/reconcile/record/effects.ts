@@ -1,16 +1,25 @@
+import { idKey } from '../../core/id.ts';
 import { sameJson } from '../../core/json/value.ts';
+import { REAPPEARED } from '../../core/plan/change.ts';
 import type { Target } from '../../planning/read-live.ts';
 import type { HistoryEvent, Recheck } from '../store/rows.ts';
 import { newDriftIn } from './drift.ts';
 import type { Event } from './events.ts';
 import { workOf } from './phase.ts';
-import type { Intent, ResourceRecord, Write } from './state.ts';
+import type { Intent, ResourceRecord, Shown, Write } from './state.ts';
 import { shown } from './work.ts';
+
+/** An event for the history. */
+export interface Happening extends Omit<HistoryEvent, 'time'> {
+  readonly time?: number;
+  /** What it undid of changes made in Azure, and whose they were. For notices alone. */
+  readonly undoes?: { readonly fields: readonly Shown[]; readonly by?: string };
+}
 
 /** What a transition asks of the world besides its own row. */
 export interface Effects {
   /** Those that carry their own time can be recorded twice without harm. */
-  readonly history: readonly (Omit<HistoryEvent, 'time'> & { readonly time?: number })[];
+  readonly history: readonly Happening[];
   /** Other resources may need something else now, so nothing is final before one more sync. */
   readonly recheck?: Pick<Recheck, 'madeRoom'>;
   /** What a write may have done to others. That is ours, even if they leave Git before their own step. */
@@ -65,25 +74,33 @@ function carriedBy({ carries = [], along = [], ...write }: Write, closing: Event
   ];
 }
 
-function historyOfWrite({ id, type, approval, changedBy }: ResourceRecord, write: Write): Effects['history'] {
+function historyOfWrite(record: ResourceRecord, write: Write): Effects['history'] {
+  const { id, type, approval, changedBy, owned } = record;
   const { commit, sentAt: time, carries = [], along = [], step } = write;
-  const eventOf = ({ intent, fields }: Intent) => {
-    const isCorrection = fields.length > 0 && fields.every(({ drift }) => drift);
+  const about = (target: { readonly id: string; readonly kind: string }) => ({
+    id: target.id,
+    kind: target.kind,
+    commit,
+    changedIn: write.changedIn && (write.changedIn[idKey(target.id)] ?? []),
+  });
+  const eventOf = ({ intent, fields }: Intent, isUndeclared = false) => {
+    const drifted = fields.filter(({ drift }) => drift);
+    const isCorrection = fields.length > 0 && drifted.length === fields.length;
     const event = isCorrection ? 'correction' : intent === 'remove' ? 'delete' : intent;
-    return { time, event, commit, by: isCorrection ? changedBy : undefined, fields: shown(fields) } as const;
+    const undone = isUndeclared && intent === 'remove' ? [REAPPEARED] : drifted;
+    const undoes = undone.length > 0 ? { fields: shown(undone), by: changedBy } : undefined;
+    return { time, event, by: isCorrection ? changedBy : undefined, fields: shown(fields), undoes } as const;
   };
   const detail =
     [step?.says, approval && `Approved by ${approval.by}.`].filter(Boolean).join(' ') || undefined;
   return [
-    { ...eventOf(write), id, kind: type.kind, detail },
-    ...along.map(({ target, ...intent }) => ({ ...eventOf(intent), id: target.id, kind: target.kind })),
+    { ...eventOf(write, owned?.origin === 'undeclared'), ...about({ id, ...type }), detail },
+    ...along.map(({ target, ...intent }) => ({ ...eventOf(intent), ...about(target) })),
     // Just after their parent, so that they sort that way.
-    ...carries.map(({ id, kind }) => ({
+    ...carries.map((child) => ({
       time: time + 1,
       event: 'create' as const,
-      id,
-      kind,
-      commit,
+      ...about(child),
       detail: 'With its parent.',
     })),
   ];
@@ -94,7 +111,7 @@ function historyOfChange(before: ResourceRecord, event: Event, next: ResourceRec
   const about = { id, kind: type.kind, fields: workOf(state)?.fields };
   const heldAs = before.state.is === 'awaitingApproval' ? before.state.fingerprint : undefined;
   const [last, earlier] = [failures?.last, before.failures?.last];
-  const events: Effects['history'][number][] = [];
+  const events: Happening[] = [];
   if (state.is === 'awaitingApproval' && state.fingerprint !== heldAs)
     events.push({ ...about, event: 'hold', detail: state.reason });
   if (

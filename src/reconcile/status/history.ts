@@ -3,25 +3,32 @@ import type { Ports } from '../context.ts';
 import { DAY, isoTime } from '../time.ts';
 import { digestOf } from '../../planning/digest.ts';
 import { answersTo } from '../controls/names.ts';
+import { noteCorrection } from '../notices/corrections.ts';
+import type { Happening } from '../record/effects.ts';
 import type { HistoryEvent } from '../store/rows.ts';
 import { readBranch } from '../store/tables.ts';
+import { NOBODY, peopleReader } from './people.ts';
 
 const PAGE = 100;
 /** A filter may match little. Then a page comes back short, with a cursor, rather than late. */
 const MOST_ROWS_READ = 2000;
 const MOST_FIELDS = 50;
 const PURGED_AT_ONCE = 500;
+/** A commit's own doing, unless the row says better. */
+const BROUGHT = ['create', 'update', 'delete', 'restart', 'rejection'];
 const END_OF_TIME = 9_999_999_999_999;
 
 const timeKey = (time: number) => String(END_OF_TIME - Math.floor(time)).padStart(13, '0');
 
 /** The key follows from the content, so an event that a repeated step records again is there once. */
 export async function recordEvent(
-  { state, now, log }: Ports,
-  { time = now(), ...rest }: Omit<HistoryEvent, 'time'> & { time?: number },
+  ports: Ports,
+  { time = ports.now(), undoes, ...rest }: Happening,
 ): Promise<void> {
+  const { state, log } = ports;
   const value = { time, ...rest, fields: rest.fields?.slice(0, MOST_FIELDS) };
-  const { event, detail, id, commit } = value;
+  const { event, detail, id, kind = '', commit } = value;
+  if (undoes && id !== undefined) await noteCorrection(ports, { id, kind, commit, ...undoes }, time);
   log(event === 'failure' ? 'error' : 'info', [event, detail].filter(Boolean).join(': '), { id, commit });
   await state.history.put({
     key: `${timeKey(time)}-${digestOf(value).slice(0, 12)}`,
@@ -31,7 +38,8 @@ export async function recordEvent(
 }
 
 /** Such an event is the doing of someone in Azure, and not of the commit's author. */
-export const isAboutDrift = (event: string): boolean => event === 'correction' || event === 'drift';
+export const isAboutDrift = (event: string): boolean =>
+  ['correction', 'drift', 'proposal', 'decline'].includes(event);
 
 export interface HistoryQuery {
   readonly resource?: string;
@@ -43,7 +51,7 @@ export interface HistoryQuery {
 
 /** The newest first. `cursor` is null once there is no more. */
 export async function readHistory(
-  { state }: Ports,
+  ports: Ports,
   { resource, commit, event: sort, since = 0, cursor = '' }: HistoryQuery,
 ) {
   const isWanted = ({ id, kind = '', ...event }: HistoryEvent) =>
@@ -52,33 +60,27 @@ export async function readHistory(
     (sort === undefined || event.event === sort) &&
     (resource === undefined || (id !== undefined && answersTo({ id, kind }, resource)));
   const limit = (resource ?? commit ?? sort) === undefined ? PAGE + 1 : MOST_ROWS_READ;
-  const rows = await state.history.list({ after: cursor, limit });
+  const rows = await ports.state.history.list({ after: cursor, limit });
   const wanted = rows.filter(({ value }) => isWanted(value));
   const page = wanted.slice(0, PAGE);
   const mayBeMore = rows.length === limit && (rows.at(-1)?.value.time ?? 0) >= since;
   const last = wanted.length > PAGE ? page.at(-1) : mayBeMore ? rows.at(-1) : undefined;
 
-  // Which pull request made a commit is often learnt only after the commit's first writes.
-  const commits = [...new Set(page.flatMap(({ value }) => value.commit ?? []))];
-  const provenance = new Map(
-    await Promise.all(commits.map(async (key) => [key, (await state.provenance.get(key))?.value] as const)),
-  );
-  const events = page.map(
-    ({ value: { time, id = null, kind = null, event, commit = null, by, fields = [], detail = null } }) => {
-      const origin = isAboutDrift(event) ? undefined : provenance.get(commit ?? '');
+  // Who merged or pushed a commit is often learnt only after the commit's first writes.
+  const people = peopleReader(ports);
+  async function originOf({ event, by, commit, changedIn, time }: HistoryEvent) {
+    if (isAboutDrift(event) || commit === undefined) return { ...NOBODY, by: by ?? null, pull: undefined };
+    if (changedIn) return people.ofWrite(changedIn, time);
+    if (BROUGHT.includes(event)) return people.ofCommit(commit, time);
+    return { ...NOBODY, by: by ?? null, pull: await people.pullOf(commit) };
+  }
+  const events = await Promise.all(
+    page.map(async ({ value }) => {
+      const { time, id = null, kind = null, event, commit = null, fields = [], detail = null } = value;
+      const { pull = null, by, role, among } = await originOf(value);
       const shown = fields.map(({ path, from = null, to = null }) => ({ path, from, to }));
-      return {
-        time: isoTime(time),
-        id,
-        kind,
-        event,
-        commit,
-        pull: origin?.pull ?? null,
-        by: by ?? origin?.author ?? null,
-        fields: shown,
-        detail,
-      };
-    },
+      return { time: isoTime(time), id, kind, event, commit, pull, by, role, among, fields: shown, detail };
+    }),
   );
   return { events, cursor: last?.key ?? null };
 }
@@ -91,11 +93,10 @@ export async function purgeHistory({ state, now, deployment }: Ports): Promise<v
   const expired = await state.history.list({ after: timeKey(oldest), limit: PURGED_AT_ONCE });
   if (expired.length === 0) return;
   await pLimit(8).map(expired, (row) => state.history.remove(row));
-  for (const row of await state.provenance.list())
-    if (row.value.time < oldest) await state.provenance.remove(row);
   const { commit, snapshot } = await readBranch(state);
   const { commit: active, places = {} } = (await state.snapshots.get(snapshot)) ?? {};
   const named = new Set([commit, active, ...Object.values(places).map(({ since }) => since)]);
-  for (const row of await state.commits.list())
-    if (row.value.time < oldest && !named.has(row.key)) await state.commits.remove(row);
+  for (const table of [state.commits, state.provenance])
+    for (const row of await table.list())
+      if (row.value.time < oldest && !named.has(row.key)) await table.remove(row);
 }

@@ -64,12 +64,18 @@ export interface Visibility {
   readonly privateAt?: number;
 }
 
+/** When a receiver first and last put something off, and when to try again. */
+export interface Deferred {
+  readonly first: number;
+  readonly last: number;
+  readonly retryAt?: number;
+}
+
 /** Stored under its commit, until that is no longer the tip and the Git host knows all there is to say. */
 export interface OutboxItem {
   readonly wanted: readonly Announcement[];
   readonly posted: readonly Announcement[];
-  /** When the Git host first and last put it off, and when to try again. */
-  readonly deferred?: { readonly first: number; readonly last: number; readonly retryAt?: number };
+  readonly deferred?: Deferred;
   /** Posts whose sender has not reported back. Each may yet land on top of a newer status. */
   readonly unanswered?: readonly { readonly context: string; readonly since: number }[];
 }
@@ -91,6 +97,8 @@ export interface HistoryEvent {
     | 'restart'
     | 'correction'
     | 'drift'
+    | 'proposal'
+    | 'decline'
     | 'failure'
     | 'rejection'
     | 'hold'
@@ -101,24 +109,39 @@ export interface HistoryEvent {
   readonly id?: string;
   readonly kind?: string;
   readonly commit?: string;
+  /** Of a write: the tips that may have asked for it, its own manifest's first. Older rows have none. */
+  readonly changedIn?: readonly string[];
   readonly by?: string;
   readonly fields?: readonly Shown[];
   readonly detail?: string;
+}
+
+/** When a commit became the tip, and the commit that was active then. */
+export interface Arrival {
+  readonly time: number;
+  readonly from?: string;
 }
 
 /** Stored under a commit that has been the tip. */
 export interface SeenCommit {
   readonly subject?: string;
   readonly author?: string;
+  /** Its first. */
+  readonly parent?: string;
+  /** A force-push can bring it again. */
+  readonly arrivals?: readonly Arrival[];
   /** Why nothing of it was applied. */
   readonly errors?: readonly Diagnostic[];
   readonly time: number;
 }
 
-/** Stored under a merge commit: the pull request that it came from. */
+/** Stored under a commit: what the Git host says of how it came to the branch. */
 export interface Provenance {
-  readonly pull: number;
-  readonly author: string;
+  /** The pull request that it merged, and who opened that. */
+  readonly pull?: number;
+  readonly author?: string;
+  readonly mergedBy?: string;
+  readonly pushes?: readonly { readonly before?: string; readonly by: string }[];
   readonly time: number;
 }
 

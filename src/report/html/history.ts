@@ -14,6 +14,7 @@ const TONES = new Map<string, Tone>([
   ['update', 'busy'],
   ['correction', 'busy'],
   ['drift', 'warn'],
+  ['proposal', 'warn'],
   ['failure', 'bad'],
   ['rejection', 'bad'],
   ['hold', 'warn'],
@@ -52,9 +53,14 @@ function row(entry: PageEvent, showsCommit: boolean): Markup {
     timeOf(time),
     showsCommit && commit && commitOf(commit),
     pull !== null && `pull request #${pull}`,
-    by && `by ${by}`,
+    by,
   ];
-  const terms = [id === null ? subject : termsOf({ id, kind: kind ?? '' }), event, entry.by];
+  const terms = [
+    id === null ? subject : termsOf({ id, kind: kind ?? '' }),
+    event,
+    entry.by,
+    ...(entry.among ?? []),
+  ];
   return html`<div class="row" data-filter="${terms.join(' ')}">
     ${badge(TONES.get(event) ?? 'idle', event)}
     <div>

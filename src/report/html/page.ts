@@ -1,10 +1,11 @@
+import type { People } from '../status/events.ts';
 import type { Commit, Field, ResourceStatus, Status } from '../status/model.ts';
 
 export interface PageResource extends ResourceStatus {
   readonly dependsOn: readonly string[];
 }
 
-export interface PageEvent {
+export interface PageEvent extends Partial<People> {
   readonly time: string;
   readonly event: string;
   readonly id: string | null;

@@ -1,0 +1,49 @@
+import { isError } from '../../core/diagnostic.ts';
+import { idKey } from '../../core/id.ts';
+import { own } from '../../core/json/value.ts';
+import { plural } from '../../report/describe.ts';
+import type { Words } from '../../report/notices/model.ts';
+import * as words from '../../report/notices/words.ts';
+import { describePeople } from '../../report/status/events.ts';
+import { describeCommit } from '../../report/status/words.ts';
+import type { Ports } from '../context.ts';
+import { readPauses } from '../controls/pauses.ts';
+import { commitReader } from '../status/commits.ts';
+import { factsOf } from '../status/facts.ts';
+import { peopleReader } from '../status/people.ts';
+import type { Summary } from '../status/summary.ts';
+import type { Incident } from './rows.ts';
+
+/** The message of a new incident, and what later ones call it. */
+export async function compose(
+  ports: Ports<'forge'>,
+  summary: Summary,
+  { topic, members }: Pick<Incident, 'topic' | 'members'>,
+): Promise<Words & { readonly subject: string }> {
+  const { branch, snapshot } = summary;
+  const readCommit = commitReader(ports);
+  async function withCommit({ lines, ...rest }: Words, id = ''): Promise<Words> {
+    const [commit, people] = [await readCommit(id), await peopleReader(ports).ofCommit(id)];
+    const origin = [describeCommit({ ...commit, author: undefined }), describePeople(people)];
+    return { ...rest, lines: [...lines, `At commit ${origin.filter(Boolean).join(', ')}.`] };
+  }
+
+  if (topic === 'source' && branch.unreachable)
+    return { ...words.ofSource(branch.unreachable), subject: `the branch ${ports.deployment.branch}` };
+  if (topic === 'errors') {
+    const errors = branch.diagnostics.filter(isError);
+    const subject = `${plural(errors.length, 'error')} in ${words.filesOf(errors)}`;
+    return { ...(await withCommit(words.ofErrors(errors), branch.commit)), subject };
+  }
+
+  const all = await factsOf(ports, summary, { pauses: await readPauses(ports), readCommit });
+  const resources = all.filter(({ id }) => own(members, idKey(id)));
+  const subject = words.namesOf(resources);
+  if (topic === 'drift') return { ...words.ofDrift(resources), subject };
+  const told = topic === 'held' ? words.ofHolds(resources, ports.deployment) : words.ofFailures(resources);
+  // What comes of a change made in Azure is no commit's doing.
+  return {
+    ...(resources.every(({ drift }) => drift) ? told : await withCommit(told, snapshot?.commit)),
+    subject,
+  };
+}
