@@ -2,8 +2,8 @@ import type { Path } from '../json/path.ts';
 import type { Json } from '../json/value.ts';
 import { isSecretRef } from '../resource.ts';
 import type { Shape } from '../schema/rules.ts';
-import { mayBeSecret } from '../schema/secrecy.ts';
-import { rewriteValue } from '../schema/walk.ts';
+import { isSecretText, mayBeSecret } from '../schema/secrecy.ts';
+import { rewriteValue, UNKNOWN } from '../schema/walk.ts';
 
 interface Shown extends Readonly<Record<'desired' | 'applied' | 'live', Json | undefined>> {
   readonly shape: Shape;
@@ -37,3 +37,14 @@ export function concealed({ shape, live, ...declared }: Shown): Json | undefined
     )
   );
 }
+
+/** A profile knows which fields are secret, but not what somebody has pasted into a tag or a description. */
+export const withoutSecrets = (
+  path: Path,
+  live: Json | undefined,
+  isSecret = isSecretText,
+): Json | undefined =>
+  live &&
+  rewriteValue(UNKNOWN, live, (value, _shape, below) =>
+    typeof value === 'string' && isSecret([...path, ...below], value) ? '(secret)' : value,
+  );

@@ -3,7 +3,7 @@ import { valueAt, type Json, type JsonObject } from '../json/value.ts';
 import { formatPath, type Path } from '../json/path.ts';
 import type { Neighbours, Shape, ShapeOf } from '../schema/rules.ts';
 import { shapeAt } from '../schema/walk.ts';
-import { concealed } from './conceal.ts';
+import { concealed, withoutSecrets } from './conceal.ts';
 
 export interface Sides {
   readonly desired: Json | undefined;
@@ -107,7 +107,7 @@ export function differenceAt(site: Site, to: Json | undefined): Difference {
   const values = [site.live, to ?? null, site.neighbours] as const;
   return {
     path: formatPath(site.path),
-    from: site.shape.cautious ? concealed(site) : site.live,
+    from: site.shape.cautious ? concealed(site) : withoutSecrets(site.path, site.live),
     to,
     risk: typeof risk === 'function' ? risk(...values) : risk,
     restarts: typeof restarts === 'function' ? restarts(...values) : restarts,
