@@ -1,11 +1,14 @@
 import { isAtLeast, RISKS, type Difference, type Risk } from './plan/change.ts';
 import { formatPath } from './json/path.ts';
 import { sameJson, sameText, type JsonObject } from './json/value.ts';
+import type { Lifecycle } from './resource.ts';
 
 export interface Policy {
   /** `force` also undoes a change made in Azure when that takes a restart, which `correct` holds. */
-  readonly drift: 'correct' | 'report' | 'force';
+  readonly drift: Lifecycle['drift'] | 'force';
   readonly maxDeletes: number;
+  /** How many pull requests for drift may be open. `DEFAULT_MAX_PROPOSALS`, unless given. */
+  readonly maxProposals?: number;
   /** The lowest of these risks, and all above it, are held for approval. */
   readonly approve: readonly Risk[];
   /** Anyone with write access, unless given. */
@@ -36,6 +39,7 @@ export type Rule = {
 export type Window = { readonly cron: string; readonly minutes: number; readonly timeZone: string };
 
 export const DEFAULT_POLICY: Policy = { drift: 'correct', maxDeletes: 10, approve: [], allowAuthor: true };
+export const DEFAULT_MAX_PROPOSALS = 10;
 
 /** The lowest risk that is held, if any is. */
 export const thresholdOf = ({ approve }: Policy): Risk | undefined =>

@@ -23,9 +23,12 @@ export const isLookup = (value: Json | undefined): value is Lookup =>
 export const AS_DATA = '$data';
 export const asData = (value: JsonObject): JsonObject => ({ ...value, [AS_DATA]: true });
 
+/** What becomes of a change made in Azure: it is undone, it stands, or it stands and is offered to Git. */
+export const DRIFT_MODES = ['correct', 'report', 'propose'] as const;
+
 export interface Lifecycle {
   readonly deletion: 'delete' | 'orphan';
-  readonly drift: 'correct' | 'report';
+  readonly drift: (typeof DRIFT_MODES)[number];
   /** Paths in the body that are set at creation and then left alone. */
   readonly ignore?: readonly string[];
   readonly replace?: boolean;

@@ -2,6 +2,7 @@ import { RISKS } from '../core/plan/change.ts';
 import type { Path } from '../core/json/path.ts';
 import { sameText } from '../core/json/value.ts';
 import { DEFAULT_POLICY, type Policy } from '../core/policy.ts';
+import { DRIFT_MODES } from '../core/resource.ts';
 import { Report } from './diagnostics/report.ts';
 import { substituter } from './expand/substitute.ts';
 import { readVariables, type Variables } from './expand/variables.ts';
@@ -68,7 +69,7 @@ export interface Settings {
   readonly policy: Policy;
 }
 
-const DRIFT = ['correct', 'report', 'force'] as const;
+const DRIFT = [...DRIFT_MODES, 'force'] as const;
 
 /** An entry of `include` is this, or the path alone. */
 export const PIN_SHAPE = fields({ path: TEXT, commit: TEXT });
@@ -89,6 +90,7 @@ export const SETTINGS_SHAPE = fields({
   policy: fields({
     drift: oneOf(...DRIFT),
     maxDeletes: { type: 'number' },
+    maxProposals: { type: 'number' },
     approve: { type: 'array', items: oneOf(...RISKS) },
     approvers: TEXTS,
     allowAuthor: FLAG,
@@ -231,12 +233,16 @@ function policyOf(policy: Value | undefined, report: Report): Policy {
       maxDeletes.place,
       'maxDeletes cannot be negative. Write 0 to hold every delete.',
     );
+  const maxProposals = fieldOf(policy, 'maxProposals');
+  if (maxProposals && Number(maxProposals.json) < 0)
+    report.error('bad-value', maxProposals.place, 'maxProposals cannot be negative. Write 0 to open none.');
   const approve = textsIn(fieldOf(policy, 'approve'));
   const approvers = fieldOf(policy, 'approvers');
   const windows = readWindows(fieldOf(policy, 'windows'), report);
   return {
     drift: DRIFT.find((each) => sameText(fieldOf(policy, 'drift')?.json, each)) ?? DEFAULT_POLICY.drift,
     maxDeletes: Number(maxDeletes?.json ?? DEFAULT_POLICY.maxDeletes),
+    ...(maxProposals && { maxProposals: Number(maxProposals.json) }),
     approve: RISKS.filter((risk) => approve.some(({ text }) => sameText(text, risk))),
     ...(approvers && { approvers: textsIn(approvers).map(({ text }) => text) }),
     ...(windows.length > 0 && { windows }),

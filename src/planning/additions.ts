@@ -1,3 +1,4 @@
+import { withoutSecrets } from '../core/diff/conceal.ts';
 import { idKey, nameOf } from '../core/id.ts';
 import { formatPath, isWithin, parsePath, type Path } from '../core/json/path.ts';
 import { asList, asObject, isSet, sameText, textAt, valueAt, type JsonObject } from '../core/json/value.ts';
@@ -21,7 +22,7 @@ export function additionsTo(
     const { child, shape, type } = catalog.typeOf({ kind });
     if (child?.isAddedByAzure?.(body, { id: parent.id, body: live })) return [];
     const list = child?.inline?.list.split('.') ?? [nameOf(type)];
-    return { path: [...list, { entry: nameOf(id) }], shape, body };
+    return { path: [...list, { entry: nameOf(id) }], shape, body, child: id };
   });
   const ignored = (parent.lifecycle.ignore ?? []).flatMap((text) => [parsePath(text) ?? []]);
   const entries = parent.lifecycle.exclusive
@@ -29,11 +30,15 @@ export function additionsTo(
     : entriesAddedTo(catalog.typeOf(parent).shape, parent.body, live);
   return [...ofChildren, ...entries]
     .filter(({ path }) => !ignored.some((pattern) => isWithin(path, pattern)))
-    .map(({ path, shape, body }) => ({
+    .map(({ path, shape, body, ...which }) => ({
+      ...which,
       why: 'undeclared',
       path: formatPath(path),
-      from: rewriteBody(shape, body, (value, at) => (at.readOnly || !isSet(value) ? undefined : value))
-        .properties,
+      from: withoutSecrets(
+        path,
+        rewriteBody(shape, body, (value, at) => (at.readOnly || !isSet(value) ? undefined : value))
+          .properties,
+      ),
       risk: 'unrated',
       drift: true,
     }));

@@ -36,6 +36,9 @@ export interface LastApplied {
   readonly along?: readonly string[];
   readonly isOrphaned?: boolean;
   readonly loopGuard?: PlanContext['loopGuard'];
+  readonly isDeclined?: PlanContext['isDeclined'];
+  /** Whether Git now asks for a value that Azure had, and that was offered to it. */
+  readonly wasOffered?: PlanContext['mayBeDrift'];
   readonly unconfirmed?: PlanContext['unconfirmed'];
   readonly isLearnt?: PlanContext['isLearnt'];
   /** The fingerprint of the change that was approved. */

@@ -86,18 +86,21 @@ function ownership(resource: Resource, planning: Planning, earlier: Earlier, isH
 
   const parentType = type.child?.readsParent ? catalog.find(type.child.parent) : undefined;
   const parentBody = bodyOf(liveAt(planning, parentKey));
+  // A child that came with a parent which we remember making has not been written yet.
+  const wasWritten = origin === 'created' && (!type.child || !lastApplied.has(parentKey));
+  const isAppliedLost = wasWritten && !last?.applied && deployment?.owner !== undefined;
   const context: PlanContext = {
     type,
     owner: deployment?.owner,
     parent: parentType && parentBody && { body: parentBody, health: parentType.observe.health(parentBody) },
     changeOf: (id) => earlier.get(idKey(id))?.change,
     loopGuard: last?.loopGuard,
+    isDeclined: last?.isDeclined,
+    mayBeDrift: isAppliedLost ? () => true : last?.wasOffered,
     unconfirmed: last?.unconfirmed,
     isLearnt: last?.isLearnt,
     overrides: planning.overrides.get(idKey(resource.id))?.values,
-    // A child that came with a parent which we remember making has not been written yet.
-    mayBeApplied:
-      (origin === 'created' && (!type.child || !lastApplied.has(parentKey))) || !hasMemory(planning),
+    mayBeApplied: wasWritten || !hasMemory(planning),
   };
   return { live, origin, parentOrigin, applied: isDisowned ? undefined : last?.applied, context };
 }

@@ -59,6 +59,7 @@ export function describeUnapplied({ why, path, from, to }: Unapplied): string {
     case 'undeclared':
       return `${path} was added in Azure: declare it, remove it, or put it under lifecycle.ignore`;
     case 'reported':
+    case 'proposed':
       return `${path}: Git says ${desired} and Azure has ${live}`;
   }
 }

@@ -42,7 +42,7 @@ function asWritten(value: Json): Json {
 }
 
 /** The value is Git's own, since the one to be sent may hold live entries. A path ends where Git's part of it does. */
-function publicField(id: string, field: Field, git: Git): Field {
+export function publicField(id: string, field: Field, git: Git): Field {
   if (field.path === CONNECTION_SECRET) return { path: field.path, to: field.to };
   const path = parsePath(field.path);
   if (!path) return { path: '' };
@@ -194,7 +194,7 @@ export function publicPreview(preview: Preview): Preview {
 /** Files, lines and commits are Git's own. */
 function publicStatus(resource: ResourceStatus, git: Git): ResourceStatus {
   const { id, kind, phase, outlook, fingerprint, action, retry, source } = resource;
-  const { stopped, pause, drift, isObserved, isUndeclared, isTakeover } = resource;
+  const { stopped, pause, drift, proposal, isObserved, isUndeclared, isTakeover } = resource;
   const named = (each: string) => publicId(each, git);
   return {
     ...{ id: named(id), kind, phase, outlook, fingerprint, action, retry, source },
@@ -202,6 +202,7 @@ function publicStatus(resource: ResourceStatus, git: Git): ResourceStatus {
     stopped: stopped && { id: named(stopped.id), isCause: stopped.isCause },
     pause: pause && { of: pause.of },
     drift: drift && { since: drift.since },
+    proposal: proposal && { state: proposal.state, number: proposal.number, url: proposal.url },
   };
 }
 

@@ -102,8 +102,9 @@ describe('defaults', () => {
 describe('trueup.yaml', () => {
   it('gives the policy', async () => {
     const policy = {
-      drift: 'report',
+      drift: 'propose',
       maxDeletes: 0,
+      maxProposals: 0,
       approve: ['restart'],
       approvers: ['octocat'],
       allowAuthor: false,
@@ -116,6 +117,8 @@ describe('trueup.yaml', () => {
     ['policy: { windows: [{ cron: "0 2 * * 6" }] }', 'bad-value'],
     ['policy: { maxDelete: 1 }', 'unknown-field'],
     ['policy: { maxDeletes: -1 }', 'bad-value'],
+    ['policy: { maxProposals: -1 }', 'bad-value'],
+    ['policy: { maxProposals: 1.5 }', 'wrong-type'],
     ['policy: { approve: [everything] }', 'bad-value'],
     ['include: base', 'wrong-type'],
     ['---\npolicy: {}', 'syntax'],

@@ -4,6 +4,7 @@ import { MissingObjectError } from '../../src/reconcile/ports/source.ts';
 import { treeOf } from './tree.ts';
 
 const MAIN = 'refs/heads/main';
+const OURS = 'refs/heads/trueup-drift/';
 const BOT = 'trueup-bot';
 const personOf = (login) => ({ id: login, name: login });
 
@@ -37,9 +38,42 @@ export function createMemoryHost(now) {
         : (write(...values) ?? { outcome: 'delivered' });
   const describe = (number) => {
     if (!pulls.has(number)) return undefined;
-    const { comments, forkPoint, ...pull } = pulls.get(number);
+    const { comments, forkPoint, branch, title, body, ...pull } = pulls.get(number);
     return { ...pull, author: personOf(pull.author), head: refs.get(pull.headRef) };
   };
+
+  /** What the app does to branches and pull requests of its own. Each write is noted. */
+  const proposing = (action, write) =>
+    writing((...values) => {
+      if (!host.mayPush)
+        return { outcome: 'deferred', reason: 'The token may not push.', retryAfterSeconds: 300 };
+      const result = write(...values);
+      if ((result?.outcome ?? 'delivered') === 'delivered') host.proposalWrites.push(action);
+      return result;
+    });
+  const fromBranch = (ref) => [...pulls.values()].filter(({ branch }) => branch === ref);
+  const openFrom = (ref) => fromBranch(ref).filter(({ state }) => state === 'open');
+  const proposalOf = (pull) =>
+    pull && { number: pull.number, state: pull.state, url: `https://git.example/infra/pull/${pull.number}` };
+  /** An open pull request follows its branch, and ends with it. */
+  function moveBranch(ref, commit) {
+    if (commit) refs.set(ref, commit);
+    else refs.delete(ref);
+    for (const pull of openFrom(ref)) {
+      if (commit) refs.set(pull.headRef, commit);
+      else pull.state = 'closed';
+      host.onPull?.(pull.number);
+    }
+  }
+  const forkPointOf = (commit) =>
+    holds(refs.get(MAIN), commit) ? commit : forkPointOf(parents.get(commit)[0]);
+  /** The branch's tip, with the files that a head has changed. */
+  function mergedWith(head) {
+    const [base, before, after] = [refs.get(MAIN), forkPointOf(head), head].map((each) => commits.get(each));
+    const changed = Object.entries(after).filter(([path, text]) => text !== before[path]);
+    if (changed.some(([path]) => base[path] !== before[path])) throw new Error('It conflicts.');
+    return { ...base, ...Object.fromEntries(changed) };
+  }
 
   const holds = (commit, other) => commit === other || parents.get(commit).some((each) => holds(each, other));
 
@@ -58,6 +92,10 @@ export function createMemoryHost(now) {
   const host = {
     statuses: [],
     commentWrites: 0,
+    proposalWrites: [],
+    mayPush: true,
+    /** Stands for the webhook of a pull request that comes from one of the app's branches. */
+    onPull: undefined,
     fetches: 0,
     writers: ['author', 'maintainer', BOT],
     gitError: undefined,
@@ -71,12 +109,12 @@ export function createMemoryHost(now) {
       commits.set(commit, files);
       messages.set(commit, { subject, author });
       parents.set(commit, [parent, ...merging].filter(Boolean));
-      refs.set(ref, commit);
+      moveBranch(ref, commit);
       return commit;
     },
     /** A force-push. */
     reset: (ref, commit) => void refs.set(ref, commit),
-    deleteRef: (ref) => void refs.delete(ref),
+    deleteRef: (ref) => moveBranch(ref, undefined),
     tip: (ref) => refs.get(ref),
     filesAt: (ref) => commits.get(refs.get(ref)),
     open(files, { author = 'author', isFork = false } = {}) {
@@ -96,6 +134,9 @@ export function createMemoryHost(now) {
       return number;
     },
     pull: (number) => pulls.get(number),
+    proposed: () => [...pulls.values()].filter(({ branch }) => branch),
+    ourBranches: () => [...refs.keys()].filter((ref) => ref.startsWith(OURS)),
+    messageAt: (ref) => messages.get(refs.get(ref)).subject,
     headOf: (number) => describe(number).head,
     comment(number, author, body) {
       const comment = {
@@ -113,13 +154,14 @@ export function createMemoryHost(now) {
         .get(number)
         .comments.filter(({ isOurs }) => isOurs)
         .map(({ body }) => body),
-    /** A squash, or with `keepCommits` a merge commit. Either has the tree of the head. */
+    /** A squash, or with `keepCommits` a merge commit. Either has the tree of the head, unless that is a proposal. */
     merge(number, { keepCommits = false, subject } = {}) {
       const pull = pulls.get(number);
       const merging = keepCommits ? [host.headOf(number)] : [];
+      const files = pull.branch ? mergedWith(host.headOf(number)) : host.filesAt(pull.headRef);
       return Object.assign(pull, {
         state: 'merged',
-        mergeCommit: host.commit(MAIN, host.filesAt(pull.headRef), { merging, subject }),
+        mergeCommit: host.commit(MAIN, files, { merging, subject }),
       }).mergeCommit;
     },
 
@@ -145,6 +187,57 @@ export function createMemoryHost(now) {
           },
         };
       },
+    },
+
+    proposals: {
+      descriptionSize: 4000,
+      tip: reading((name) => refs.get(OURS + name)),
+      async prepare({ parent, message, time, files }) {
+        const texts = Object.fromEntries(
+          [...files].map(([path, bytes]) => [path, Buffer.from(bytes).toString()]),
+        );
+        const id = `${digestOf([resolve(parent), message, time, texts])}00000000`;
+        const push = proposing('push', (name, expected) => {
+          if (refs.get(OURS + name) !== expected) return { outcome: 'moved' };
+          commits.set(id, { ...commits.get(parent), ...texts });
+          messages.set(id, { subject: message.split('\n')[0], author: 'trueup' });
+          parents.set(id, [parent]);
+          return moveBranch(OURS + name, id);
+        });
+        return { id, push };
+      },
+      removeBranch: proposing('remove', (name, expected) =>
+        refs.get(OURS + name) === expected ? moveBranch(OURS + name, undefined) : { outcome: 'moved' },
+      ),
+      find: reading((name) => proposalOf(fromBranch(OURS + name).at(-1))),
+      open: proposing('open', (name, text) => {
+        const [number, branch] = [pulls.size + 1, OURS + name];
+        if (
+          !refs.has(branch) ||
+          openFrom(branch).length > 0 ||
+          text.body.length > host.proposals.descriptionSize
+        )
+          return { outcome: 'refused', reason: 'Validation failed.' };
+        const headRef = `refs/pull/${number}/head`;
+        pulls.set(number, {
+          number,
+          state: 'open',
+          author: BOT,
+          base: 'main',
+          headRef,
+          isFork: false,
+          comments: [],
+          branch,
+          ...text,
+        });
+        moveBranch(branch, refs.get(branch));
+        return { outcome: 'delivered', ...proposalOf(pulls.get(number)) };
+      }),
+      edit: proposing('edit', (number, text) => void Object.assign(pulls.get(number), text)),
+      close: proposing('close', (number) => {
+        if (pulls.get(number).state === 'open') pulls.get(number).state = 'closed';
+        host.onPull?.(number);
+      }),
     },
 
     forge: {
@@ -180,9 +273,10 @@ export function createMemoryHost(now) {
         })),
       ),
       isEdited: reading(({ isEdited = false }) => isEdited),
-      mergeBase: reading(
-        ({ number, head }, base) =>
-          pulls.get(number)?.forkPoint ?? (holds(head, base) ? base : refs.get(MAIN)),
+      mergeBase: reading(({ number, head }, base) =>
+        pulls.get(number)?.branch
+          ? forkPointOf(head)
+          : (pulls.get(number)?.forkPoint ?? (holds(head, base) ? base : refs.get(MAIN))),
       ),
       isInHistory: reading((commit, tip) => holds(tip, commit)),
       canWrite: reading(({ id }) => host.writers.includes(id)),

@@ -42,15 +42,20 @@ export interface Difference {
 
 /**
  * A difference that is shown but not written: Azure would not keep the value (`ignored`), something keeps
- * changing it back (`contested`), Git asks that drift be left alone (`reported`), or it is an entry that
- * someone has added (`undeclared`).
+ * changing it back (`contested`), Git asks that drift be left alone (`reported`) or be offered to it
+ * (`proposed`), or it is an entry that someone has added (`undeclared`).
  */
 export interface Unapplied extends Difference {
-  readonly why: 'ignored' | 'contested' | 'reported' | 'undeclared';
+  readonly why: 'ignored' | 'contested' | 'reported' | 'proposed' | 'undeclared';
+  /** The id of what was added, if that is a resource of its own. */
+  readonly child?: string;
 }
 
 /** The difference that a child makes by being there although Git does not declare it. */
 export const REAPPEARED: Difference = { path: '', from: '(exists)', risk: 'destructive', drift: true };
+
+/** The difference that a resource makes by having been deleted in Azure. */
+export const VANISHED: Difference = { path: '', to: '(exists)', risk: 'safe', drift: true };
 
 /** What a write corrects that changes no field. */
 export const FAILED_AGAIN: Difference = {

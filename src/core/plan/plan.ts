@@ -2,6 +2,7 @@ import {
   FAILED_AGAIN,
   highestRisk,
   isWrite,
+  VANISHED,
   type Action,
   type Change,
   type Difference,
@@ -31,6 +32,10 @@ export interface PlanContext extends QuirkMemory {
   readonly changeOf?: (id: string) => Change | undefined;
   /** Why a difference is not to be sent again, if earlier writes have shown that it would not last. */
   readonly loopGuard?: (difference: Difference) => Unapplied['why'] | undefined;
+  /** Whether a person has said no to this change made in Azure. */
+  readonly isDeclined?: (difference: Difference) => boolean;
+  /** Whether it may be Azure that has moved, although what was last applied does not say so. */
+  readonly mayBeDrift?: (difference: Difference) => boolean;
   readonly unconfirmed?: Terms['unconfirmed'];
   readonly overrides?: readonly Override[];
 }
@@ -80,21 +85,29 @@ export function outcome(
   return { id, kind, action, risk: 'safe', fields: [], unapplied: [], notes: [], ...details };
 }
 
-function planCreate(
-  desired: Resource,
-  applied: Resource | undefined,
-  { type, owner, loopGuard, parent }: PlanContext,
-): Change {
+/** Why a change made in Azure stands, if Git asks that it does. */
+function whyStanding(
+  { lifecycle }: Resource,
+  difference: Difference,
+  context: PlanContext,
+): Unapplied['why'] | undefined {
+  if (lifecycle.observe || (lifecycle.drift === 'report' && difference.drift)) return 'reported';
+  const isOffered =
+    lifecycle.drift === 'propose' && (difference.drift === true || context.mayBeDrift?.(difference));
+  return isOffered && !context.isDeclined?.(difference) ? 'proposed' : undefined;
+}
+
+function planCreate(desired: Resource, applied: Resource | undefined, context: PlanContext): Change {
+  const { type, owner, loopGuard, parent } = context;
   if (desired.partial || desired.lifecycle.observe) {
     const why = desired.partial ? 'Git holds only a part of it' : 'lifecycle.observe forbids creating it';
     return outcome(desired, 'blocked', {
       reason: `It does not exist, and ${why}. Create it, or correct the name.`,
     });
   }
-  const vanished: Difference = { path: '', to: '(exists)', risk: 'safe', drift: true };
   const isUnedited = applied && sameJson(applied.body, desired.body);
-  const why = isUnedited && (desired.lifecycle.drift === 'report' ? 'reported' : loopGuard?.(vanished));
-  if (why) return outcome(desired, 'none', { unapplied: [{ ...vanished, why }] });
+  const why = isUnedited && (whyStanding(desired, VANISHED, context) ?? loopGuard?.(VANISHED));
+  if (why) return outcome(desired, 'none', { unapplied: [{ ...VANISHED, why }] });
 
   const body = creationBody(type, desired);
   const obstacle =
@@ -253,14 +266,11 @@ function ownedPartOf({ shape }: ResourceType, applied: Resource, desired: Resour
   return rewriteBody(shape, applied.body, (value, _shape, path) => (wasIgnored(path) ? undefined : value));
 }
 
-function termsOf(
-  desired: Resource,
-  applied: Declaration | undefined,
-  { parent, changeOf, loopGuard, unconfirmed, overrides }: PlanContext,
-): Terms {
+function termsOf(desired: Resource, applied: Declaration | undefined, context: PlanContext): Terms {
+  const { parent, changeOf, loopGuard, unconfirmed, overrides } = context;
   const edited =
     changeOf?.(parentOf(desired.id) ?? '')?.fields.filter(({ path }) => !path.includes('[')) ?? [];
-  const { exclusive = false, observe, drift } = desired.lifecycle;
+  const { exclusive = false } = desired.lifecycle;
   const anchorsOf = (side: Declaration | undefined) =>
     new Set(side?.anchors?.map((path) => path.toLowerCase()));
   return {
@@ -271,9 +281,11 @@ function termsOf(
     parent: parent && edited.reduce((body, { path, to }) => withValue(body, path, to), parent.body),
     unconfirmed,
     whyOverridden: overrides && ((difference) => whyOverridden(overrides, difference)),
-    leave: (difference) =>
-      loopGuard?.(difference) ??
-      (observe || (drift === 'report' && difference.drift) ? 'reported' : undefined),
+    leave(difference) {
+      const [guarded, standing] = [loopGuard?.(difference), whyStanding(desired, difference, context)];
+      // That another value has kept coming back says nothing of this one.
+      return guarded === 'contested' && standing === 'proposed' ? standing : (guarded ?? standing);
+    },
   };
 }
 

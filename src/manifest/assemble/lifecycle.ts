@@ -17,7 +17,7 @@ export function lifecycleOf(resource: Merged, policy: Policy, report: Report): L
   const ignore = [...new Set(written.flatMap((path) => ignoredPath(path, resource, report) ?? []))];
   return {
     deletion: resource.kind.delete.holdsData && !resource.part ? 'orphan' : 'delete',
-    drift: policy.drift === 'report' ? 'report' : 'correct',
+    drift: policy.drift === 'force' ? 'correct' : policy.drift,
     ...stated,
     ...(ignore.length > 0 && { ignore }),
   };

@@ -16,7 +16,8 @@ export const HELP = {
   connectionSecret: 'The Key Vault secret to which trueup writes how to connect to this server or cluster.',
   lifecycle: 'How trueup treats this resource.',
   'lifecycle.deletion': 'What leaving Git does. What holds data is orphaned by default, the rest deleted.',
-  'lifecycle.drift': 'Under report, a change made in Azure is shown and left as it is.',
+  'lifecycle.drift':
+    'Under report, a change made in Azure is shown and left as it is. Under propose, a pull request also offers it to Git.',
   'lifecycle.ignore': 'Paths in spec that are set at creation and then left alone.',
   'lifecycle.replace': 'Lets an immutable field change, by delete and create.',
   'lifecycle.exclusive': 'Deletes children that Git does not declare.',
@@ -61,6 +62,7 @@ export const HELP = {
   policy: 'What trueup may do without asking.',
   'policy.drift': 'What to do about a change made in Azure, unless a manifest says otherwise.',
   'policy.maxDeletes': 'More deletes and replacements than this wait for approval.',
+  'policy.maxProposals': 'How many pull requests for changes made in Azure may be open at once.',
   'policy.approve': 'The lowest of these risks, and all above it, wait for approval.',
   'policy.approvers':
     'Logins that may approve. Anyone with write access, unless given. On Azure DevOps, sign-in addresses, and nobody unless given.',

@@ -3,6 +3,7 @@ import type { MergeGroupRequest, PullRequestLook } from '../ports/queue.ts';
 import { digestOf } from '../../planning/digest.ts';
 import { isPublic } from '../outbox/audience.ts';
 import { statusIn } from '../outbox/enqueue.ts';
+import { watchProposal, watchProposals } from '../proposals/watch.ts';
 import { exclusively } from '../store/mutex.ts';
 import type { PullRecord } from '../store/rows.ts';
 import { readBranch } from '../store/tables.ts';
@@ -53,6 +54,7 @@ async function update(ports: PullPorts, forge: Forge, number: number): Promise<v
   const { state, deployment } = ports;
   const [pull, row] = await Promise.all([forge.pull(number), state.pulls.get(String(number))]);
   const record = row?.value;
+  if (pull) await watchProposal(ports, pull);
   if (pull?.state !== 'open' || pull.base !== deployment.branch)
     await abandon(ports, number, record, 'It was closed or moved before it was planned');
   if (!pull || pull.state === 'closed' || pull.base !== deployment.branch) {
@@ -96,6 +98,7 @@ export async function scanPulls(ports: PullPorts): Promise<void> {
   const { state, queue, deployment, now } = ports;
   await askingTheHost(ports, async (forge) => {
     const [open, rows] = await Promise.all([forge.openPulls(deployment.branch), state.pulls.list()]);
+    await watchProposals(ports, open);
     const against = open.length > 0 ? (await circumstancesOf(ports)).key : undefined;
     const records = new Map<number, PullRecord>();
     for (const row of rows) {

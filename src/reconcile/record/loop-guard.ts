@@ -45,9 +45,11 @@ export function learnFrom(
     // A second try at an immutable field would be a replacement.
     return remember(difference, difference.refusal === undefined ? (before % MAX_SENDS) + 1 : MAX_SENDS);
   });
-  // Under `drift: report` a value that was never kept would otherwise pass for drift, and for success.
+  // Where drift stands, a value that was never kept would otherwise pass for drift, and for success.
   const givenUp = readBack.unapplied
-    .filter((each) => each.why === 'ignored' || (each.why === 'reported' && wasSent(each)))
+    .filter(
+      (each) => each.why === 'ignored' || (['reported', 'proposed'].includes(each.why) && wasSent(each)),
+    )
     .map((each) => remember(each, MAX_SENDS));
 
   return withCorrections(

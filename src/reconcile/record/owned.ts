@@ -4,6 +4,7 @@ import { addressOf, type Resource } from '../../core/resource.ts';
 import { overlay } from '../../core/schema/walk.ts';
 import type { LastApplied, Planned } from '../../planning/plan.ts';
 import { loopGuardOf } from './loop-guard.ts';
+import { declinedIn, offeredIn } from './offers.ts';
 import { workOf } from './phase.ts';
 import { isAmong } from './quirks.ts';
 import type { Owned, ResourceRecord, Write } from './state.ts';
@@ -40,6 +41,8 @@ export function lastAppliedOf(record: ResourceRecord): LastApplied {
     overrides: record.overrides,
     failure: message === undefined ? undefined : { message, fields },
     loopGuard: loopGuard && loopGuardOf(loopGuard),
+    isDeclined: declinedIn(record),
+    wasOffered: offeredIn(record),
     isLearnt: isAmong(record.quirks),
   };
 }

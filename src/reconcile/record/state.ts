@@ -42,8 +42,13 @@ export interface ResourceRecord {
   readonly adoptedWith?: readonly string[];
   /** Who last changed it in Azure, for as long as that change stands. */
   readonly changedBy?: string;
+  readonly changedAt?: number;
   /** Digests of the changes made in Azure that stand, and when the newest was first seen. */
   readonly drift?: { readonly digests: readonly string[]; readonly since: number };
+  /** Those of them that Git could take over, declined or not. */
+  readonly offers?: readonly Offer[];
+  /** Digests of the offers that a person has said no to, the newest last. */
+  readonly declined?: readonly string[];
   /** Somebody has stopped it. */
   readonly isStopped?: boolean;
 }
@@ -99,6 +104,19 @@ export interface Writing {
 }
 
 export type Shown = Pick<Difference, 'path' | 'from' | 'to'>;
+
+/** A change made in Azure, for a pull request to offer. `from` is Azure's value, and `to` is Git's. */
+export interface Offer extends Shown, Pick<Unapplied, 'child'> {
+  readonly digest: string;
+  readonly isAddition?: boolean;
+  /** Azure could not be made to go back. */
+  readonly isIrreversible?: boolean;
+  /** When it was first seen. */
+  readonly since: number;
+  /** Who made it and when, if an event has told. */
+  readonly by?: string;
+  readonly at?: number;
+}
 
 /** What a plan showed, and all that a step may send. `confirm` awaits an operation, or publishes a connection. */
 export interface Work {

@@ -12,6 +12,7 @@ import { driftAfter } from './drift.ts';
 import { effectsOf, NO_EFFECTS, together, type Effects } from './effects.ts';
 import type { Event, PlannedEvent } from './events.ts';
 import { forgetCured, learnFrom, recentDeletions, withCorrections } from './loop-guard.ts';
+import { afterAnswer, attributed, offersAfter } from './offers.ts';
 import { additionsIn, afterAttempt, afterMatch, afterPlan, afterSecretWent, afterWrite } from './owned.ts';
 import { deletesOnTheWay, deniedSince, isSlow, workOf } from './phase.ts';
 import { describeHidden, explainedBy, quirksIn } from './quirks.ts';
@@ -67,6 +68,7 @@ function after(record: ResourceRecord, event: Event, now: number): ResourceRecor
   if (event.type === 'deletedWithParent')
     return { ...record, owned: undefined, state: state.is === 'settled' ? UNPLANNED : state };
   if (event.type === 'answeredLate') return answeredLate(record, event.write, now);
+  if (event.type === 'declined' || event.type === 'reopened') return afterAnswer(record, event);
   if (state.is === 'writing') return whileWriting(record, state, event, now);
 
   switch (event.type) {
@@ -110,7 +112,7 @@ function after(record: ResourceRecord, event: Event, now: number): ResourceRecor
         overrides: record.overrides && { ...record.overrides, askedAt: 0 },
       };
     case 'changedInAzure':
-      return { ...record, changedBy: event.by };
+      return attributed(record, event.by, event.at ?? now);
     default:
       return record;
   }
@@ -163,6 +165,7 @@ function whileWriting(record: ResourceRecord, state: Writing, event: Event, now:
         approval: work && !work.isUnderWay ? undefined : record.approval,
         failures: event.failure ? withFailure(record, event.failure, now) : withoutWait(failures),
         changedBy: undefined,
+        changedAt: undefined,
         ...(owned?.origin === 'undeclared' &&
           write.intent === 'remove' && { loopGuard: withCorrections(record.loopGuard, [REAPPEARED], now) }),
       });
@@ -234,6 +237,10 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
     unansweredDeletes: deletesOnTheWay(before, now),
     ...additions,
     drift: change.action === 'unknown' ? before.drift : driftAfter(before, change, additions, now),
+    offers:
+      change.action === 'unknown'
+        ? before.offers
+        : offersAfter({ ...before, ...additions }, event.planned, now),
     isStopped: live.status === 'unknown' ? before.isStopped : event.isStopped || undefined,
   };
   const enter = (state: State, owned = record.owned): ResourceRecord => ({ ...record, state, owned });
@@ -329,5 +336,6 @@ function settled(record: ResourceRecord, { planned, pause }: PlannedEvent, now: 
     loopGuard: forgetCured(record.loopGuard, unapplied, now),
     quirks: quirksIn(planned.change.accepted),
     changedBy,
+    changedAt: changedBy === undefined ? undefined : record.changedAt,
   };
 }

@@ -9,6 +9,7 @@ import type { Commit, Field, ResourceStatus } from '../../report/status/model.ts
 import { mayNeedEdit } from '../../report/status/topics.ts';
 import type { Ports } from '../context.ts';
 import { isByTag } from '../controls/pauses.ts';
+import { readProposals } from '../proposals/status.ts';
 import { workOf } from '../record/phase.ts';
 import type { ResourceRecord } from '../record/state.ts';
 import type { Pause } from '../store/rows.ts';
@@ -27,11 +28,13 @@ interface Sources {
 }
 
 /** All that a person may need to know of each resource, from what is stored. */
-export function factsOf(
-  { forge, now }: Ports<'forge'>,
-  { branch, snapshot, entries }: Summary,
+export async function factsOf(
+  ports: Ports<'forge'>,
+  summary: Summary,
   { pauses, readCommit }: Sources,
 ): Promise<ResourceStatus[]> {
+  const [{ forge, now }, { branch, snapshot, entries }] = [ports, summary];
+  const proposalOf = await readProposals(ports, summary);
   const byId = indexById(entries);
   const entryAt = (id: string) => byId.get(idKey(id)) ?? [];
   const paused = indexById(pauses.map(({ id = '' }) => ({ id })));
@@ -72,6 +75,7 @@ export function factsOf(
       ...known,
       ...ofWork,
       ...factsOfDrift(record, now()),
+      proposal: proposalOf(entry.id),
       stopped: stoppedAbove(entry),
       pause: entry.phase === 'paused' ? pauseOf(entry, ofWork.takes) : undefined,
       hasNamesake: (entry.outlook === 'stuck' && hasNamesake(entry)) || undefined,

@@ -1,6 +1,6 @@
 import { badgeOf, noteOn, toneOf, type Matter } from '../status/matters.ts';
 import type { ResourceStatus } from '../status/model.ts';
-import { isPolicy, sidesOf } from '../status/words.ts';
+import { describeProposal, isPolicy, sidesOf } from '../status/words.ts';
 import { termsOf } from './filter.ts';
 import { commitOf, firstOf, html, linked, section, stepOf, type Content, type Markup } from './markup.ts';
 import { diffOf, namedWithGroup } from './subject.ts';
@@ -31,9 +31,10 @@ function mattersSection(id: string, title: string, matters: readonly Matter[]): 
 
 /** What is to be decided is in view, unless it is long. */
 function detailsOf(resource: ResourceStatus, needsPerson: boolean): Content {
-  const [note, { fields, source }] = [noteOn(resource), resource];
+  const [note, { fields, source, proposal }] = [noteOn(resource), resource];
   return [
     note && html`<p class="note">${note}</p>`,
+    proposal && html`<p class="note">${linked(describeProposal(proposal), proposal.url)}</p>`,
     diffOf(fields, sidesOf(resource), needsPerson ? FIELDS_IN_VIEW : 0),
     source &&
       html`<p class="facts dim">

@@ -59,13 +59,20 @@ export function noteOn(resource: ResourceStatus): string | undefined {
 
 /** What the members of a matter have in common. */
 function keyOf(resource: ResourceStatus, topic: TopicName): string {
-  const { id, reason, fingerprint, pause, stopped } = resource;
+  const { id, reason, fingerprint, pause, stopped, proposal } = resource;
   // One approval is one decision, whatever its members' reasons.
   if (fingerprint) return fingerprint;
   // A code that we do not know may stand for many causes, which only Azure's words tell apart.
   const { said = '', next } = reason && REFUSED.includes(topic) ? explainRefusal(reason) : {};
   const gist = next ? '' : said.replaceAll(nameOf(id), '').replace(/[\w-]*\d[\w-]*/g, '');
-  return [topic, causeOf(resource), gist, pause?.name, topic === 'stopped' && stopped?.id].join();
+  return [
+    topic,
+    causeOf(resource),
+    gist,
+    pause?.name,
+    proposal?.state,
+    topic === 'stopped' && stopped?.id,
+  ].join();
 }
 
 /** All that there is to tell of these resources, the gravest first. */

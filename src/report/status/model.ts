@@ -16,6 +16,15 @@ export interface Commit {
 
 export type Action = 'create' | 'update' | 'replace' | 'delete' | 'restart';
 
+/** The pull request that offers a change made in Azure to Git, or why there is none. */
+export interface ProposalStatus {
+  readonly state: 'open' | 'declined' | 'merged' | 'none';
+  readonly number?: number;
+  readonly url?: string;
+  /** Why there is none, or why it is out of date. */
+  readonly reason?: string;
+}
+
 export interface ResourceStatus {
   readonly id: string;
   /** Its id in Azure, where that is another. */
@@ -46,6 +55,7 @@ export interface ResourceStatus {
   };
   /** It has been changed in Azure. */
   readonly drift?: { readonly since: string; readonly by?: string };
+  readonly proposal?: ProposalStatus;
   /** When such a change was last undone, if that was within a day. */
   readonly correctedAt?: string;
   /** What somebody has stopped, which is itself or its parent, and whether that is all that is the matter. */

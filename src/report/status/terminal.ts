@@ -8,6 +8,7 @@ import { topicNameOf } from './topics.ts';
 import {
   describeCommit,
   describeField,
+  describeProposal,
   describeTime,
   listOf,
   nameFor,
@@ -50,10 +51,11 @@ const formatSynced = (resources: readonly ResourceStatus[], paint: Paint) =>
   resources.flatMap((each) => (topicNameOf(each) ? [] : lineOf(each, nameFor(each), each.reason, paint)));
 
 function detailsOf(resource: ResourceStatus): string[] {
-  const { source } = resource;
+  const { source, proposal } = resource;
   const fields = withValues(resource.fields);
   return [
     noteOn(resource) ?? [],
+    proposal ? [describeProposal(proposal), proposal.url ?? []].flat() : [],
     fields.slice(0, MOST_FIELDS).map((field) => describeField(field, sidesOf(resource))),
     fields.length > MOST_FIELDS ? `and ${plural(fields.length - MOST_FIELDS, 'more field')}` : [],
     source
@@ -70,8 +72,8 @@ function membersOf({ members, topic }: Matter): string[] {
   if (!members.some(({ source }) => source)) return members.length > 1 ? [listOf(names)] : [];
   if (members.length === 1) return detailsOf(members[0]);
   // What one approval covers is shown whole, however much it is.
-  const isPlan = topic === 'observed' || topic === 'putOff';
-  const count = topic === 'held' ? Infinity : isPlan ? MOST_PLANNED : members.length > FEW ? 1 : FEW;
+  const isListed = topic === 'observed' || topic === 'putOff' || members[0].proposal?.state === 'open';
+  const count = topic === 'held' ? Infinity : isListed ? MOST_PLANNED : members.length > FEW ? 1 : FEW;
   const each = (resource: ResourceStatus) => [
     [count > FEW && resource.action, nameFor(resource) + groupIn(resource)].filter(Boolean).join(' '),
     ...detailsOf(resource).map((line) => `  ${line}`),

@@ -90,6 +90,10 @@ const DRIFT = {
     'Git asks that it be reported, and not corrected.',
     'To keep the change, make Git agree. To undo it, change it back in Azure, or set lifecycle.drift: correct.',
   ],
+  proposed: [
+    'Git asks that it be proposed, and not corrected.',
+    'To keep the change, make Git agree. To undo it, change it back in Azure, or set lifecycle.drift: correct.',
+  ],
   contested: [
     'Something keeps undoing each correction, so trueup has stopped correcting it.',
     'Find what does that and stop it, or put the field under lifecycle.ignore.',
@@ -102,6 +106,10 @@ const DRIFT = {
 
 const driftsIn = ({ fields = [] }: ResourceStatus) =>
   Object.entries(DRIFT).flatMap(([sort, words]) => (fields.some(({ why }) => why === sort) ? [words] : []));
+
+const isOffered = ({ proposal }: ResourceStatus) => proposal?.state === 'open';
+
+const ANSWER = 'To keep the change, merge its pull request. To say no, close it.';
 
 const isVanished = ({ path, from }: Field): boolean => path === '' && from === undefined;
 
@@ -173,7 +181,10 @@ const TOPICS = {
   },
   blocked: {
     title: () => 'Cannot apply',
-    steps: () => ['It goes on by itself once that is put right, in Git or in Azure.'],
+    steps: ([first]) => [
+      isOffered(first) && 'To keep the change, merge its pull request.',
+      'It goes on by itself once that is put right, in Git or in Azure.',
+    ],
   },
   waits: { title: (members) => `Waits to ${verbsOf(members, 'apply')}` },
   drifted: {
@@ -184,7 +195,7 @@ const TOPICS = {
         .join(' ') ||
       (resource.reason ?? undefined),
     steps: (members) => [
-      ...driftsIn(members[0]).map(([, next]) => next),
+      ...(isOffered(members[0]) ? [ANSWER] : driftsIn(members[0]).map(([, next]) => next)),
       members[0].outlook === 'stuck' && { text: 'To correct it once more, run', command: resync(members) },
     ],
   },

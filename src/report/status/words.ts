@@ -1,12 +1,23 @@
 import { shortCommit } from '../../core/commit.ts';
 import { labelOf } from '../../core/id.ts';
 import { describeSides, plural } from '../describe.ts';
-import type { Commit, Field, ResourceStatus } from './model.ts';
+import type { Commit, Field, ProposalStatus, ResourceStatus } from './model.ts';
 
 export const describeTime = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
 
 export const describeCommit = ({ id, subject, author }: Commit): string =>
   [shortCommit(id), subject && `“${subject}”`, author && `by ${author}`].filter(Boolean).join(' ');
+
+export function describeProposal({ state, number, reason }: ProposalStatus): string {
+  const name = number === undefined ? 'Its pull request' : `Pull request ${number}`;
+  const sentence = {
+    open: `${name} offers it to Git.`,
+    declined: `${name} was closed, so it is not offered again.`,
+    merged: `${name} was merged, but Git still differs.`,
+    none: 'No pull request offers it to Git.',
+  }[state];
+  return reason === undefined ? sentence : `${sentence} ${reason}`;
+}
 
 /** The policy is no ARM resource, but is held like one. */
 export const isPolicy = ({ id }: Pick<ResourceStatus, 'id'>): boolean => id === 'trueup.yaml';

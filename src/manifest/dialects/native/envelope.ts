@@ -1,4 +1,5 @@
 import { sameText } from '../../../core/json/value.ts';
+import { DRIFT_MODES } from '../../../core/resource.ts';
 import { child, mapping, withNode, type Mapping, type Node } from '../../source/node.ts';
 import { readFields } from '../../values/read.ts';
 import { reportWrongType } from '../../values/wrong-type.ts';
@@ -10,7 +11,7 @@ const FLAGS = ['replace', 'exclusive', 'observe'] as const;
 
 export const LIFECYCLE = fields({
   deletion: oneOf('delete', 'orphan'),
-  drift: oneOf('correct', 'report'),
+  drift: oneOf(...DRIFT_MODES),
   ignore: TEXTS,
   ...Object.fromEntries(FLAGS.map((flag) => [flag, FLAG])),
 });
@@ -65,7 +66,7 @@ export function statedLifecycle(lifecycle: Value | undefined): StatedLifecycle {
   const [deletion, drift] = [stated('deletion'), stated('drift')];
   return {
     ...(deletion && { deletion: sameText(deletion.json, 'orphan') ? 'orphan' : 'delete' }),
-    ...(drift && { drift: sameText(drift.json, 'report') ? 'report' : 'correct' }),
+    ...(drift && { drift: DRIFT_MODES.find((mode) => sameText(drift.json, mode)) ?? 'correct' }),
     ...Object.fromEntries(FLAGS.filter((flag) => stated(flag)?.json === true).map((flag) => [flag, true])),
     ignore: textsIn(stated('ignore')),
   };

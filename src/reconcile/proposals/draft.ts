@@ -1,0 +1,124 @@
+import { catalog } from '../../catalog/index.ts';
+import { withoutSecrets } from '../../core/diff/conceal.ts';
+import { idKey, nameOf } from '../../core/id.ts';
+import { parsePath } from '../../core/json/path.ts';
+import { canonical, own, type Json, type JsonObject } from '../../core/json/value.ts';
+import type { Resource } from '../../core/resource.ts';
+import { mayBeSecret } from '../../core/schema/secrecy.ts';
+import type { Edit, Edited } from '../../manifest/edit/index.ts';
+import type { Item } from '../../report/markdown/proposal.ts';
+import { publicField } from '../../report/public.ts';
+import type { Offer } from '../record/state.ts';
+import { isoTime } from '../time.ts';
+import type { Job } from './job.ts';
+import { isDeletion } from './subjects.ts';
+
+/** What a pull request is to hold. */
+export interface Draft {
+  readonly files: Edited['files'];
+  readonly items: readonly Item[];
+}
+
+type Left = Omit<Edited['left'][number], 'subject'>;
+
+const NOTHING: Edited = { files: new Map(), left: [] };
+
+/** Stricter than a plan, since what is committed cannot be taken back. */
+const concealed = (path: string, value: Json | undefined) =>
+  withoutSecrets(parsePath(path) ?? [], value, mayBeSecret);
+
+const holdsSecret = (path: string, ...values: (Json | undefined)[]) =>
+  values.some((value) => /"\(secret[ )]/.test(canonical(concealed(path, value) ?? null)));
+
+function whyNotEdited(offer: Offer): string | undefined {
+  if (isDeletion(offer)) return 'To accept that it is gone, remove its manifest and all that refers to it.';
+  return holdsSecret(offer.path, offer.from, offer.to)
+    ? 'It may hold a secret, and trueup writes none. Edit it by hand.'
+    : undefined;
+}
+
+export async function draftFor(job: Job, resource: Resource, isPublic: boolean): Promise<Draft> {
+  const { forge, snapshot, subject } = job;
+  const place = own(snapshot.places, idKey(resource.id));
+  const withPlace = ({ reason, at = place && { ...place, commit: place.pin } }: Left): Item['byHand'] => ({
+    reason,
+    at: at && {
+      file: at.file,
+      line: at.line,
+      url: forge.lineUrl(at.commit ?? snapshot.commit, at.file, at.line),
+    },
+  });
+  const sortOf = (offer: Offer): Item['sort'] =>
+    isDeletion(offer)
+      ? 'deletion'
+      : offer.isAddition
+        ? 'addition'
+        : offer.isIrreversible
+          ? 'irreversible'
+          : 'change';
+
+  // The edit itself would publish what Azure holds.
+  if (isPublic) {
+    const git = { now: snapshot.find, before: () => undefined };
+    const items = subject.offers.map((offer) => ({
+      path: publicField(resource.id, offer, git).path,
+      // Whether it can be undone would tell which way it went.
+      sort: sortOf({ ...offer, isIrreversible: false }),
+      since: isoTime(offer.since),
+      byHand: withPlace({
+        reason: whyNotEdited({ ...offer, from: undefined, to: undefined }) ?? 'Edit it by hand.',
+      }),
+    }));
+    return { files: NOTHING.files, items };
+  }
+
+  const { files, left } = await edit(
+    job,
+    resource,
+    subject.offers.filter((offer) => whyNotEdited(offer) === undefined),
+  );
+  const items = subject.offers.map((offer): Item => {
+    const { path, from, to, child = path, by, at, since } = offer;
+    const reason = whyNotEdited(offer);
+    const unedited = reason === undefined ? left.find((each) => each.subject === child) : { reason };
+    return {
+      path,
+      sort: sortOf(offer),
+      values: { from: concealed(path, from), to: concealed(path, to) },
+      since: isoTime(since),
+      author: by === undefined ? undefined : { name: by, at: isoTime(at ?? since) },
+      byHand: unedited && withPlace(unedited),
+    };
+  });
+  return { files, items };
+}
+
+async function edit(job: Job, { id, apiVersion }: Resource, offers: readonly Offer[]): Promise<Edited> {
+  if (offers.length === 0) return NOTHING;
+  const fields = offers.flatMap((offer) => (offer.child === undefined ? fieldOf(offer) : []));
+  const children: Edit['children'][number][] = [];
+  for (const { child, path } of offers) {
+    if (child === undefined) continue;
+    const live = await read(job, child, catalog.findById(child)?.apiVersion ?? apiVersion);
+    if (holdsSecret(path, live.properties))
+      throw new Error(`${nameOf(child)} has changed since it was compared.`);
+    children.push({ id: child, live });
+  }
+  const live = await read(job, job.subject.record?.address ?? id, apiVersion);
+  return (await job.editor())({ id, fields, children, live });
+}
+
+/** Of an entry that was added, a record keeps only the properties. */
+function fieldOf({ path, from, isAddition }: Offer): Edit['fields'][number] {
+  const last = parsePath(path)?.at(-1);
+  const isEntry = isAddition && typeof last === 'object';
+  return { path, value: isEntry ? { name: last.entry, properties: from ?? {} } : from };
+}
+
+async function read({ ports }: Job, id: string, apiVersion: string): Promise<JsonObject> {
+  const live = await ports.arm.get(id, apiVersion);
+  if (live.status === 'found') return live.body;
+  throw new Error(
+    `${nameOf(id)} could not be read: ${live.status === 'absent' ? 'It is gone.' : live.reason}`,
+  );
+}
