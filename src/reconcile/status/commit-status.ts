@@ -7,6 +7,7 @@ import { withShortIds } from '../../report/status/refusal.ts';
 import type { Ports } from '../context.ts';
 import { APPLYING, enqueueStatus, statusIn } from '../outbox/enqueue.ts';
 import { gitOf } from '../outbox/audience.ts';
+import { readProposals } from '../proposals/status.ts';
 import { workOf } from '../record/phase.ts';
 import type { Announcement } from '../store/rows.ts';
 import type { Entry, Summary } from './summary.ts';
@@ -16,7 +17,7 @@ type Status = Pick<Announcement, 'state' | 'description' | 'inPublic'>;
 const ASK = 'For why, run trueup status';
 
 /** Puts the tip's statuses in the outbox, and ends those of commits that it has overtaken. */
-export async function updateCommitStatus(ports: Ports, summary: Summary): Promise<void> {
+export async function updateCommitStatus(ports: Ports<'forge'>, summary: Summary): Promise<void> {
   const { state, queue, deployment } = ports;
   const { commit } = summary.branch;
   if (commit === undefined) return;
@@ -28,6 +29,8 @@ export async function updateCommitStatus(ports: Ports, summary: Summary): Promis
     ...(isObserved && summary.state === 'failure' && { isObserved }),
   };
   const drifted = summary.entries.flatMap(driftIn);
+  const proposal = drifted[0] && (await readProposals(ports, summary))(drifted[0].id);
+  const link = proposal?.state === 'open' ? proposal.url : undefined;
 
   const items = await state.outbox.list();
   const latest = await enqueueStatus(ports, commit, (wanted) => {
@@ -35,7 +38,7 @@ export async function updateCommitStatus(ports: Ports, summary: Summary): Promis
     const last = statusIn(wanted, apply);
     if (status.state === 'pending') return last && (isObserved || !last.isObserved) ? [] : [status];
     return drifted.length > 0 || statusIn(wanted, drift)
-      ? [status, { context: drift, ...driftStatus(drifted, summary) }]
+      ? [status, { context: drift, ...driftStatus(drifted, summary), link }]
       : [status];
   });
   // Open pull requests have a new base, or merged ones an outcome.
