@@ -3,7 +3,7 @@ import { idKey, nameOf, providerOf } from '../core/id.ts';
 import { isList, sameText, valueAt } from '../core/json/value.ts';
 import type { Catalog, ResourceType } from '../core/resource-type.ts';
 import { shapeAt } from '../core/schema/walk.ts';
-import type { Live } from './live.ts';
+import type { Live } from '../manifest/export/live.ts';
 import { isMadeByAService } from './managed.ts';
 
 /** A type that somebody can make in another, and the path from that one's id to its collection. */

@@ -3,7 +3,7 @@ import { containerOf, ancestorsOf, idKey, isAtOrBelow, labelOf } from '../core/i
 import { textAt } from '../core/json/value.ts';
 import { formatPath } from '../core/json/path.ts';
 import { idsIn, rewriteBody } from '../core/schema/walk.ts';
-import type { Live, Omission } from './live.ts';
+import type { Live, Omission } from '../manifest/export/live.ts';
 
 /** `from` must come after `to`, because the body of `holder` has the id `mentioned`. */
 interface Link {

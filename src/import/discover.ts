@@ -17,7 +17,7 @@ import { isSafeName } from '../manifest/values/names.ts';
 import type { ArmReader } from '../reconcile/ports/arm.ts';
 import { childTypesOf, isHeldIn, type ChildType } from './children.ts';
 import { extensionsIn } from './extensions.ts';
-import type { Live, Omission } from './live.ts';
+import type { Live, Omission } from '../manifest/export/live.ts';
 import { comesWithParent, whyNotOurs } from './managed.ts';
 import { createReader, flat, liveIn, type Otherwise } from './reader.ts';
 

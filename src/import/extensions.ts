@@ -1,7 +1,7 @@
 import { isAtOrBelow, parseId, sameId, scopeOf } from '../core/id.ts';
 import { asList, asText, valueAt } from '../core/json/value.ts';
 import type { Catalog } from '../core/resource-type.ts';
-import type { Live } from './live.ts';
+import type { Live } from '../manifest/export/live.ts';
 import { flat, liveIn, type Otherwise, type Reader } from './reader.ts';
 
 /** A group's list of these takes in those on all that it holds, and those that it inherits. */

@@ -1,7 +1,7 @@
 import { regionOf } from '../catalog/region.ts';
 import { containerOf, idKey, nameOf, parseId } from '../core/id.ts';
 import { own, sameText, textAt, valueAt } from '../core/json/value.ts';
-import type { Live } from './live.ts';
+import type { Live } from '../manifest/export/live.ts';
 
 type Rule = (live: Live) => string | false;
 

@@ -5,7 +5,7 @@ import { bodyOf } from '../core/live-result.ts';
 import { memoize } from '../core/memoize.ts';
 import type { ResourceType } from '../core/resource-type.ts';
 import type { ArmReader } from '../reconcile/ports/arm.ts';
-import type { Live, Omission } from './live.ts';
+import type { Live, Omission } from '../manifest/export/live.ts';
 
 const CONCURRENT_READS = 8;
 const PROVIDERS_API_VERSION = '2025-04-01';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { shapeBelow } from '../../src/core/schema/walk.ts';
-import { NEEDLESS } from '../../src/import/defaults.ts';
-import { tidy } from '../../src/import/tidy.ts';
+import { NEEDLESS } from '../../src/manifest/export/defaults.ts';
+import { tidy } from '../../src/manifest/export/tidy.ts';
 import { catalog } from '../support/catalog.ts';
 import { filesIn, packagePath } from '../support/cli.ts';
 import { idOf } from '../support/manifests.ts';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { tidy } from '../../src/import/tidy.ts';
+import { tidy } from '../../src/manifest/export/tidy.ts';
 import { guid } from '../catalog/rules/data-support.ts';
 import { idOf } from '../support/manifests.ts';
 import { createWorld } from '../support/world.ts';

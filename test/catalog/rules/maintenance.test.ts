@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { tidy } from '../../../src/import/tidy.ts';
+import { tidy } from '../../../src/manifest/export/tidy.ts';
 import { catalog } from '../../support/catalog.ts';
 import { idOf } from '../../support/manifests.ts';
 import { createWorld } from '../../support/world.ts';

@@ -1,10 +1,10 @@
-import { isList, isObject, sameText, type Json } from '../core/json/value.ts';
-import type { Shape } from '../core/schema/rules.ts';
-import { Report } from '../manifest/diagnostics/report.ts';
-import { closest } from '../manifest/diagnostics/suggest.ts';
-import { scalar } from '../manifest/source/node.ts';
-import { NOWHERE } from '../manifest/source/place.ts';
-import { readScalar } from '../manifest/values/scalars.ts';
+import { isList, isObject, sameText, type Json } from '../../core/json/value.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { Report } from '../diagnostics/report.ts';
+import { closest } from '../diagnostics/suggest.ts';
+import { scalar } from '../source/node.ts';
+import { NOWHERE } from '../source/place.ts';
+import { readScalar } from '../values/scalars.ts';
 
 const BESIDE = { ref: ['child', 'field'], secret: ['version', 'generate'] };
 

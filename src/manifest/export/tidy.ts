@@ -1,6 +1,7 @@
-import { regionOf } from '../catalog/region.ts';
-import { equalsAbsent, sameMeaning } from '../core/diff/equality.ts';
-import { neighboursOf } from '../core/diff/site.ts';
+import { regionOf } from '../../catalog/region.ts';
+import { equalsAbsent, sameMeaning } from '../../core/diff/equality.ts';
+import { neighboursOf } from '../../core/diff/site.ts';
+import type { Path } from '../../core/json/path.ts';
 import {
   asList,
   asObject,
@@ -14,10 +15,10 @@ import {
   withKey,
   type Json,
   type JsonObject,
-} from '../core/json/value.ts';
-import { OWNER_TAG } from '../core/plan/ownership.ts';
-import type { Neighbours, Shape, ShapeOf } from '../core/schema/rules.ts';
-import { shapeBelow, shapeFor, UNKNOWN } from '../core/schema/walk.ts';
+} from '../../core/json/value.ts';
+import { OWNER_TAG } from '../../core/plan/ownership.ts';
+import type { Neighbours, Shape, ShapeOf } from '../../core/schema/rules.ts';
+import { shapeAt, shapeBelow, shapeFor, UNKNOWN, valueIn } from '../../core/schema/walk.ts';
 import { NEEDLESS, type Needless } from './defaults.ts';
 import { asKnown, fits } from './fits.ts';
 import type { Live, Omission } from './live.ts';
@@ -40,6 +41,23 @@ export function tidy(live: Live, omit: Spot['omit'] = () => undefined): JsonObje
   const { shape } = live.resourceType;
   const top = { shape, path: '', neighbours: neighboursAt(live.body, live), live, omit };
   return asReplica(live, tidyObject(live.body, top));
+}
+
+/** The same for a value at a path of the body. It stays even if it is a default. */
+export function tidyAt(live: Live, path: Path, value: Json): Json | undefined {
+  const { shape } = live.resourceType;
+  const entry = path.slice(0, path.findLastIndex((segment) => typeof segment !== 'string') + 1);
+  const segments = path.map((segment, depth) => {
+    if (typeof segment !== 'string') return '[]';
+    return shapeAt(shape, path.slice(0, depth)).type === 'map' ? '.*' : `.${segment}`;
+  });
+  return tidyInside(value, {
+    shape: shapeAt(shape, path),
+    path: segments.join('').slice(1),
+    neighbours: neighboursAt(valueIn(shape, live.body, entry) ?? {}, live),
+    live,
+    omit: () => undefined,
+  });
 }
 
 function tidyValue(original: Json, spot: Spot): Json | undefined {

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../core/json/value.ts';
-import type { ResourceType } from '../core/resource-type.ts';
+import type { JsonObject } from '../../core/json/value.ts';
+import type { ResourceType } from '../../core/resource-type.ts';
 
 /** A resource as Azure has it. */
 export interface Live {

@@ -1,27 +1,31 @@
-import { builtInNameOf, roleNameOf } from '../catalog/profiles/authorization/roles.ts';
-import { groupByIds, indexById } from '../core/plan/order.ts';
-import { ancestorsOf, groupOf, idKey, isAtOrBelow, nameOf, namesOf, parseId, sameId } from '../core/id.ts';
-import { asObject, textAt, withValue, type JsonObject } from '../core/json/value.ts';
-import { formatPath } from '../core/json/path.ts';
-import { idsIn, rewriteBody } from '../core/schema/walk.ts';
-import { spellingsOf } from '../manifest/assemble/directory.ts';
-import { isSafeName } from '../manifest/values/names.ts';
+import { builtInNameOf, roleNameOf } from '../../catalog/profiles/authorization/roles.ts';
+import { groupByIds, indexById } from '../../core/plan/order.ts';
+import { ancestorsOf, groupOf, idKey, isAtOrBelow, nameOf, namesOf, parseId, sameId } from '../../core/id.ts';
+import { asObject, textAt, withValue, type JsonObject } from '../../core/json/value.ts';
+import { formatPath } from '../../core/json/path.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { idsIn, rewriteBody } from '../../core/schema/walk.ts';
+import { spellingsOf } from '../assemble/directory.ts';
+import { isSafeName } from '../values/names.ts';
 import type { Live } from './live.ts';
 
+type Known = Pick<Live, 'id' | 'kind' | 'body'>;
 type Ref = { readonly ref: string; readonly child?: string };
 
 /** Every `ref` that the loader would take to mean this resource, starting with the one that people write. */
-const refsOf = ({ id, kind }: Live): string[] =>
+const refsOf = ({ id, kind }: Known): string[] =>
   [namesOf(id).join('/'), ...spellingsOf(id).reverse()].map((tail) => `${kind}/${tail}`);
 
 /** Where a resource shows the principal that it acts as. */
-const principalFieldsOf = ({ kind }: Live): string[] => [
+const principalFieldsOf = ({ kind }: Known): string[] => [
   kind === 'UserAssignedIdentity' ? 'properties.principalId' : 'identity.principalId',
   ...(kind === 'ManagedCluster' ? ['properties.identityProfile.kubeletidentity.objectId'] : []),
 ];
 
+export type Referrer = ReturnType<typeof referrer>;
+
 /** Turns the ids that point into `resources` into refs. Their bodies are as Azure gave them. */
-export function referrer(resources: readonly Live[]) {
+export function referrer(resources: readonly Known[]) {
   const byId = indexById(resources);
   const bySpelling = groupByIds(resources, refsOf);
   const customRoles = groupByIds(resources, ({ id, kind }) =>
@@ -32,7 +36,7 @@ export function referrer(resources: readonly Live[]) {
     ({ owner, field }) => [textAt(owner.body, field)].filter(Boolean),
   );
 
-  function meansOnly(spelling: string, target: Live, from: string): boolean {
+  function meansOnly(spelling: string, target: Known, from: string): boolean {
     const all = bySpelling.get(idKey(spelling)) ?? [];
     const near = all.filter(({ id }) => sameId(groupOf(id), groupOf(from)));
     return (near.length > 0 ? near : all).every((each) => each === target);
@@ -63,7 +67,7 @@ export function referrer(resources: readonly Live[]) {
     return role === '' ? assignment : withValue(assignment, 'properties.roleDefinitionId', { role });
   }
 
-  function withRefs({ id: from, kind, resourceType: { shape }, body }: Live): JsonObject {
+  function withRefs({ id: from, kind, body }: Known, shape: Shape): JsonObject {
     const ids = new Map(idsIn(shape, body).map(({ path, value }) => [formatPath(path), value]));
     const written = rewriteBody(shape, body, (value, at, path) => {
       if (at.keyedById) {

@@ -1,22 +1,25 @@
 import { Document, isScalar, Scalar, visit } from 'yaml';
-import type { JsonObject } from '../core/json/value.ts';
+import type { Json, JsonObject } from '../../core/json/value.ts';
 
 const LONGEST_FLOW_LIST = 60;
 const PLAIN = /^(?!<<$|.*\{\{)[ -~]*$/;
 /** JSON leaves these as they are: what breaks a line, cannot be seen, or would pass for a Helm template. */
-const MISLEADING = /[\u007f-\u009f\u2028\u2029\p{Cf}]|(?<=\{)\{/gu;
+export const MISLEADING = /[\u007f-\u009f\u2028\u2029\ufffd\p{Cf}]|(?<=\{)\{/gu;
 
 /** Documents that our own reader, and any other, reads back as the same text. */
 export const toYaml = (documents: readonly JsonObject[]): string => documents.map(format).join('---\n');
 
-function format(value: JsonObject): string {
+/** So that the loader takes nothing in it for a variable or an expression. */
+export const asLiteral = (text: string): string => text.replaceAll('${', () => '$${');
+
+export function format(value: Json): string {
   // Quoting for YAML 1.1 as well keeps `off` and `no` text in every editor.
   const document = new Document(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_key, node) {
       if (typeof node.value !== 'string') return;
       if (!PLAIN.test(node.value)) node.type = Scalar.QUOTE_DOUBLE;
-      node.value = node.value.replaceAll('${', () => '$${');
+      node.value = asLiteral(node.value);
     },
     Map(_key, node) {
       node.flow =

@@ -1,6 +1,6 @@
-import { valueAt } from '../core/json/value.ts';
-import type { Shape } from '../core/schema/rules.ts';
-import { shapeBelow } from '../core/schema/walk.ts';
+import { valueAt } from '../../core/json/value.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { shapeBelow } from '../../core/schema/walk.ts';
 import type { Live, Omission } from './live.ts';
 
 const requiredIn = (shape: Shape, prefix: string): string[] =>

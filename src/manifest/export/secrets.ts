@@ -1,9 +1,9 @@
-import { nameOf } from '../core/id.ts';
-import { isList, valueAt, withValue, type Json } from '../core/json/value.ts';
-import { formatPath, type Path } from '../core/json/path.ts';
-import type { Shape } from '../core/schema/rules.ts';
-import { isMasked, isSecretText } from '../core/schema/secrecy.ts';
-import { rewriteBody, shapeAt, shapeBelow } from '../core/schema/walk.ts';
+import { nameOf } from '../../core/id.ts';
+import { isList, valueAt, withValue, type Json } from '../../core/json/value.ts';
+import { formatPath, type Path } from '../../core/json/path.ts';
+import type { Shape } from '../../core/schema/rules.ts';
+import { isMasked, isSecretText } from '../../core/schema/secrecy.ts';
+import { rewriteBody, shapeAt, shapeBelow } from '../../core/schema/walk.ts';
 import type { Live, Omission } from './live.ts';
 import { slug, uniqueNames } from './names.ts';
 
@@ -45,7 +45,7 @@ export function withSecretRefs(tidied: readonly Live[]): { resources: Live[]; se
 
 const URL_WITH_PASSWORD = /:\/\/[^/\s:@]*:[^/\s]+@/;
 
-function isCredential(value: Json, shape: Shape, path: Path): boolean {
+export function isCredential(value: Json, shape: Shape, path: Path): boolean {
   if (isList(value))
     return value.some((entry, at) => isCredential(entry, shapeBelow(shape, at), [...path, at]));
   const isText = typeof value === 'string' ? !('enum' in shape) : shape.type === 'any';

@@ -1,8 +1,8 @@
-import { groupByIds } from '../core/plan/order.ts';
-import { groupOf, nameOf, subscriptionNameOf } from '../core/id.ts';
-import { asObject, asText, own, withKey, type JsonObject } from '../core/json/value.ts';
-import { takesTags } from '../core/plan/ownership.ts';
-import { hasLocation } from '../manifest/assemble/complete.ts';
+import { groupByIds } from '../../core/plan/order.ts';
+import { groupOf, nameOf, subscriptionNameOf } from '../../core/id.ts';
+import { asObject, asText, own, withKey, type JsonObject } from '../../core/json/value.ts';
+import { takesTags } from '../../core/plan/ownership.ts';
+import { hasLocation } from '../assemble/complete.ts';
 import type { Live } from './live.ts';
 
 /** The `defaults` of trueup.yaml. */

@@ -1,4 +1,4 @@
-import { own, textAt, withValue, type JsonObject } from '../core/json/value.ts';
+import { own, textAt, withValue, type JsonObject } from '../../core/json/value.ts';
 import type { Live } from './live.ts';
 
 /** Where a live replica names its source, and where a create does. */

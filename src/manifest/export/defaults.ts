@@ -1,5 +1,14 @@
-import { groupNameOf, nameOf } from '../core/id.ts';
-import { asList, asText, own, sameJson, sameText, textAt, valueAt, type Json } from '../core/json/value.ts';
+import { groupNameOf, nameOf } from '../../core/id.ts';
+import {
+  asList,
+  asText,
+  own,
+  sameJson,
+  sameText,
+  textAt,
+  valueAt,
+  type Json,
+} from '../../core/json/value.ts';
 import type { Live } from './live.ts';
 
 /** Reads the live body by dotted path, from the nearest enclosing list entry or else from its top. */

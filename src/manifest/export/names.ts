@@ -9,8 +9,8 @@ export const slug = (text: string): string =>
     .replace(/^-|-$/g, '') || 'unnamed';
 
 /** Hands out each name once, and numbers those that are asked for again. */
-export function uniqueNames(): (wanted: string) => string {
-  const taken = new Set<string>();
+export function uniqueNames(existing: readonly string[] = []): (wanted: string) => string {
+  const taken = new Set(existing);
   return (wanted) => {
     let name = wanted;
     for (let number = 2; taken.has(name); number++) name = `${wanted}-${number}`;
