@@ -1,16 +1,22 @@
-import { isScalar, parseAllDocuments, stringify, visit } from 'yaml';
 import type { FileTree } from '../../core/file-tree.ts';
-import type { Json, JsonObject } from '../../core/json/value.ts';
 import { parsePath } from '../../core/json/path.ts';
-import { loadDesiredState, type LoadOptions } from '../index.ts';
+import type { JsonObject } from '../../core/json/value.ts';
+import type { LoadOptions } from '../index.ts';
+import { changesBetween } from './changes.ts';
+import { addChild, type Child } from './children.ts';
+import { Files } from './files.ts';
+import { locatorIn } from './locate.ts';
+import { NotEditable, unlessNotEditable, type Line } from './refusal.ts';
+import { Repository } from './repository.ts';
+import { verify } from './verify.ts';
+import { wantedBody, type Field } from './wanted.ts';
 
 /** What Git should say of one resource that it declares. */
 export interface Edit {
   readonly id: string;
-  /** Each path as a `Difference` has it. Without a value, Git is to stop declaring it. */
-  readonly fields: readonly { readonly path: string; readonly value?: Json }[];
-  /** Children to declare, each as Azure shows it. */
-  readonly children: readonly { readonly id: string; readonly live: JsonObject }[];
+  readonly fields: readonly Field[];
+  /** Children to declare. */
+  readonly children: readonly Child[];
   /** The whole of it as Azure shows it, if that is at hand. */
   readonly live?: JsonObject;
 }
@@ -19,51 +25,88 @@ export interface Edited {
   /** New and changed files, by their path from the tree's root. Empty if nothing could be edited. */
   readonly files: ReadonlyMap<string, Uint8Array>;
   /** What a person has to do: a field's path or a child's id, why it was left, and where its value is written. */
-  readonly left: readonly {
-    readonly subject: string;
-    readonly reason: string;
-    readonly at?: { readonly file: string; readonly line: number; readonly commit?: string };
-  }[];
+  readonly left: readonly { readonly subject: string; readonly reason: string; readonly at?: Line }[];
 }
+
+type Subject = Field | Child;
+
+const isField = (subject: Subject): subject is Field => 'path' in subject;
+
+/** Of one edit. Nearly every edit takes one, and the rest are spent on finding the part that does not work. */
+const MOST_LOADS = 12;
 
 /** Loads the tree once. Each edit starts from the tree as it is. */
 export async function editorFor(
   tree: FileTree,
   options: LoadOptions,
 ): Promise<(edit: Edit) => Promise<Edited>> {
-  const { locate } = await loadDesiredState(tree, options);
-  return async ({ id, fields, children }) => {
-    const files = new Map<string, Uint8Array>();
-    const left: Edited['left'][number][] = children.map(({ id }) => ({
-      subject: id,
-      reason: 'Write its manifest by hand.',
-    }));
-    for (const { path, value } of fields) {
-      const { file, line, column } = locate(id, parsePath(path) ?? []);
-      const [bytes] = await tree.read(tree.entries.filter((entry) => entry.path === file));
-      const text = new TextDecoder().decode(files.get(file) ?? bytes);
-      const offset = [...text.split('\n').slice(0, line - 1), ''].join('\n').length + column - 1;
-      const ranges: number[][] = [];
-      for (const document of parseAllDocuments(text))
-        visit(document, {
-          Pair(_, { key, value: old }) {
-            if (isScalar(key) && key.range?.[0] === offset && isScalar(old) && !old.source?.includes('${'))
-              ranges.push(old.range ?? []);
-          },
-        });
-      const [[start, end] = []] = ranges;
-      if (start === undefined || value === undefined || typeof value === 'object')
-        left.push({
-          subject: path,
-          reason: 'It is not written as a plain value. Change it by hand.',
-          at: { file, line },
-        });
-      else
-        files.set(
-          file,
-          new TextEncoder().encode(text.slice(0, start) + stringify(value).trim() + text.slice(end)),
-        );
-    }
+  const repository = await Repository.open(tree, options);
+  const { nameOf = (path: string) => path } = options;
+
+  return async (edit) => {
+    const { files, refusals } = await editIn(repository, edit);
+    const left = [...edit.fields, ...edit.children].flatMap((subject) => {
+      const refusal = refusals.get(subject);
+      if (!refusal) return [];
+      const path = isField(subject) ? (parsePath(subject.path) ?? []) : [];
+      const { file, line, commit } = refusal.at ?? repository.desired.locate(edit.id, path);
+      const at = { file: nameOf(file), line, ...(commit !== undefined && { commit }) };
+      return { subject: isField(subject) ? subject.path : subject.id, reason: refusal.message, at };
+    });
     return { files, left };
   };
+}
+
+async function editIn(repository: Repository, edit: Edit) {
+  const subjects = [...edit.fields, ...edit.children];
+  const refusals = new Map<Subject, NotEditable>();
+  const refuse = (some: readonly Subject[], thrown: unknown) => {
+    for (const subject of some) refusals.set(subject, unlessNotEditable(thrown));
+  };
+  const locate = locatorIn(repository);
+  const prepare = (some: readonly Subject[]) => write(new Files(repository, locate), edit, some);
+
+  // What is plainly not a literal of its own takes no load to find.
+  for (const subject of subjects)
+    await prepare([subject]).catch((thrown: unknown) => refuse([subject], thrown));
+
+  let files: Edited['files'] = new Map();
+  let accepted: Subject[] = [];
+  let loads = 0;
+  /** Takes them all if the loader agrees, and otherwise tries each half. */
+  async function attempt(some: readonly Subject[]): Promise<void> {
+    try {
+      if (loads++ >= MOST_LOADS)
+        throw new NotEditable('Too many of these edits failed to try them all. Change it by hand.');
+      const written = await prepare([...accepted, ...some]);
+      const edited = written.files.finish();
+      verify(repository.desired, await repository.loadWith(edited), written.intent);
+      [files, accepted] = [edited, [...accepted, ...some]];
+    } catch (thrown) {
+      refuse(some, thrown);
+      if (some.length === 1 || loads >= MOST_LOADS) return;
+      await attempt(some.slice(0, some.length >> 1));
+      await attempt(some.slice(some.length >> 1));
+    }
+  }
+  const candidates = subjects.filter((subject) => !refusals.has(subject));
+  if (candidates.length > 0) await attempt(candidates);
+  for (const subject of accepted) refusals.delete(subject);
+  return { files, refusals };
+}
+
+async function write(files: Files, edit: Edit, subjects: readonly Subject[]) {
+  const { repository } = files;
+  const resource = repository.resourceAt(edit.id);
+  const { id, kind } = resource;
+  const resourceType = repository.desired.catalog.typeOf(resource);
+  const live = { id, kind, resourceType, body: edit.live ?? resource.body };
+  const fields = subjects.filter(isField);
+  const children = subjects.filter((each): each is Child => !isField(each));
+  const body = wantedBody(live, resource.body, fields, edit.live !== undefined);
+
+  for (const change of changesBetween(resourceType.shape, resource.body, body))
+    await files.apply(resource, change);
+  for (const child of children) await addChild(files, resource, live.body, child);
+  return { files, intent: { id, body, children } };
 }
