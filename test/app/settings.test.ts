@@ -68,6 +68,9 @@ test.each([
   ['TRUEUP_KEY_VAULT_URL', 'my-vault'],
   ['AZURE_SUBSCRIPTION_ID', 'Production'],
   ['AzureWebJobsStorage', 's3cret'],
+  ['TRUEUP_SLACK_WEBHOOK', 'http://hooks.slack.com/services/T1/B1/s3cret'],
+  ['TRUEUP_TEAMS_WEBHOOK', 'sig=s3cret'],
+  ['TRUEUP_TEAMS_WEBHOOK', '@Microsoft.KeyVault(SecretUri=https://v.vault.azure.net/secrets/s3cret)'],
 ])('%s=%s is refused by name, without repeating the value', (name, value) => {
   const problems = problemsOf({ ...least, [name]: value });
 

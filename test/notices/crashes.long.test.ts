@@ -10,7 +10,12 @@ const commit = (files) => (sim) => sim.host.commit(MAIN, files);
 const retag = (team) => (sim) => sim.cloud.azure.tamper(WALL, (body) => (body.tags.team = team));
 
 function refuseWrites(sim) {
-  sim.cure = sim.cloud.azure.inject({ method: 'PUT', times: -1, reply: { status: 400, code: 'Denied' } });
+  sim.cure = sim.cloud.azure.inject({
+    path: 'networkSecurityGroups/wall',
+    method: 'PATCH',
+    times: -1,
+    reply: { status: 400, code: 'Denied' },
+  });
   sim.host.commit(MAIN, wall('blue'));
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { pause, resume } from '../../src/reconcile/controls/pauses.ts';
 import { DELETABLE, firewalls, HOUR, pass } from '../reconcile/support.ts';
-import { database, filesOf, group, idOf, nsg, rule, server } from '../support/manifests.ts';
+import { database, filesOf, group, idOf, nsg, rule, ruleProperties, server } from '../support/manifests.ts';
 import { memoryChannel, refuse, retag, toldWorld } from '../support/notices.ts';
 import { createWorld, MINUTE } from '../support/world.ts';
 
@@ -240,6 +240,42 @@ describe('drift', () => {
     world.azure.tamper(idOf(NSG, 'a'), (body) => (body.tags.team = 'blue'));
     await world.converge([group(), nsg('a', { tags: { team: 'red', cost: '1' } })]);
     expect(channel.take()).toEqual([`[trueup] Drift corrected in 1 resource\n${NSG}/a: tags.team.`]);
+  });
+
+  it('is told when the answer to its correction is lost', async () => {
+    const { world, channel } = await toldWorld([red('a')]);
+    world.azure.inject({ method: 'PATCH', loseReply: true });
+    await retag(world, idOf(NSG, 'a'));
+    await world.ticks(2);
+    expect(channel.take()).toEqual([
+      `[trueup] Drift corrected in 1 resource\n${NSG}/a: tags.team.\nChanged in Azure by ada@example.com.`,
+    ]);
+  });
+
+  it('is told when a child that was added by hand is removed', async () => {
+    const { world, channel } = await toldWorld([nsg('a', {}, { lifecycle: { exclusive: true } })]);
+    const added = { name: 'open', properties: ruleProperties(100) };
+    world.azure.tamper(idOf(NSG, 'a'), (body) => (body.properties.securityRules = [added]));
+    await world.ticks(2);
+    expect(channel.take()).toEqual([
+      '[trueup] Drift corrected in 1 resource\nSecurityRule/a/open: added by hand.',
+    ]);
+  });
+
+  it('that is proposed links to its pull request', async () => {
+    const { world, channel } = await toldWorld([red('a', { lifecycle: { drift: 'propose' } })]);
+    await retag(world, idOf(NSG, 'a'));
+    await world.ticks(2);
+    expect(channel.messages).toMatchObject([
+      {
+        lines: [
+          `${NSG}/a: tags.team.`,
+          'Changed in Azure by ada@example.com.',
+          'It stands, and a pull request offers it to Git.',
+        ],
+        links: [{ label: 'Open pull request 1' }, { label: 'Open the commit' }],
+      },
+    ]);
   });
 
   it('is told when what was deleted by hand is made again', async () => {

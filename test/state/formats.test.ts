@@ -8,6 +8,12 @@ import { borrowStorage } from '../support/storage.ts';
 const read = (name) => JSON.parse(readFileSync(new URL(`fixtures/${name}`, import.meta.url), 'utf8'));
 const { 'format-1.json': formatOne, ...stories } = read('bf8d564.json');
 
+/** That release named the author of the tip's pull request for each write, who need not have asked for it. */
+const withoutAuthors = ({ history, ...seen }) => ({
+  ...seen,
+  history: history.map((event) => event.replace(/ by author$/, '')),
+});
+
 let storage;
 beforeAll(async () => void (storage = await borrowStorage()));
 afterAll(() => storage.close());
@@ -46,7 +52,7 @@ it.each(Object.keys(stories))('work goes on as it would have under the first rel
   for (const { when, events, seen } of then) {
     await replay(events);
     await comeToRest(world);
-    expect(await look(), `when ${when}`).toEqual(seen);
+    expect(withoutAuthors(await look()), `when ${when}`).toEqual(withoutAuthors(seen));
   }
   const lostPolls = world.azure.requests.filter(
     (each) => /operation/i.test(each.path) && each.status === 404,

@@ -50,7 +50,7 @@ export function effectsOf(before: ResourceRecord, event: Event, next: ResourceRe
   return {
     history: [
       ...(isReadBack ? historyOfWrite(before, open) : []),
-      ...(next ? historyOfChange(before, event, next) : []),
+      ...(next ? [...historyOfUnanswered(before, next), ...historyOfChange(before, event, next)] : []),
     ],
     recheck: hasFailed || madeRoom ? { madeRoom } : undefined,
     carried: isClosed && event.type !== 'failed' ? carriedBy(open, event) : [],
@@ -104,6 +104,17 @@ function historyOfWrite(record: ResourceRecord, write: Write): Effects['history'
       detail: 'With its parent.',
     })),
   ];
+}
+
+/** A correction whose answer was lost shows only in that the next plan finds nothing left to correct. */
+function historyOfUnanswered(before: ResourceRecord, next: ResourceRecord): Effects['history'] {
+  const { id, type, state, drift, owned: { unconfirmed } = {}, changedBy: by, manifestDigest } = before;
+  if (!drift || !unconfirmed || state.is !== 'ready' || next.state.is !== 'settled') return [];
+  const stands = [...unconfirmed, ...next.state.unapplied.map(({ path }) => path)];
+  const fields = state.work.fields.filter(({ path }) => !stands.includes(path));
+  return fields.length > 0 && manifestDigest === next.manifestDigest
+    ? [{ time: drift.since, event: 'correction', id, kind: type.kind, by, fields, undoes: { fields, by } }]
+    : [];
 }
 
 function historyOfChange(before: ResourceRecord, event: Event, next: ResourceRecord): Effects['history'] {

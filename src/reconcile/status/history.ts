@@ -14,8 +14,7 @@ const PAGE = 100;
 const MOST_ROWS_READ = 2000;
 const MOST_FIELDS = 50;
 const PURGED_AT_ONCE = 500;
-/** A commit's own doing, unless the row says better. */
-const BROUGHT = ['create', 'update', 'delete', 'restart', 'rejection'];
+const WRITES = ['create', 'update', 'delete', 'restart'];
 const END_OF_TIME = 9_999_999_999_999;
 
 const timeKey = (time: number) => String(END_OF_TIME - Math.floor(time)).padStart(13, '0');
@@ -71,8 +70,10 @@ export async function readHistory(
   async function originOf({ event, by, commit, changedIn, time }: HistoryEvent) {
     if (isAboutDrift(event) || commit === undefined) return { ...NOBODY, by: by ?? null, pull: undefined };
     if (changedIn) return people.ofWrite(changedIn, time);
-    if (BROUGHT.includes(event)) return people.ofCommit(commit, time);
-    return { ...NOBODY, by: by ?? null, pull: await people.pullOf(commit) };
+    const pull = await people.pullOf(commit);
+    // An older release's row has only the tip to go by.
+    const isTips = event === 'rejection' || (WRITES.includes(event) && pull !== undefined);
+    return isTips ? people.ofCommit(commit, time) : { ...NOBODY, by: by ?? null, pull };
   }
   const events = await Promise.all(
     page.map(async ({ value }) => {

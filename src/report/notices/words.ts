@@ -83,7 +83,8 @@ function describeChanges(changes: readonly Correction[]): string[] {
   ];
 }
 
-function whyItStands({ phase, fields = [], isObserved }: ResourceStatus): string {
+function whyItStands({ phase, fields = [], isObserved, proposal }: ResourceStatus): string {
+  if (proposal?.state === 'open') return 'It stands, and a pull request offers it to Git.';
   if (isObserved) return 'TRUEUP_MODE is observe, so it is not corrected.';
   if (phase === 'paused') return 'It is corrected when the pause ends.';
   if (phase === 'waiting') return 'It is corrected in the next window.';
@@ -106,6 +107,11 @@ export const ofDrift = (resources: readonly ResourceStatus[]): Words => ({
     ),
     ...firstOf(distinct(resources.map(whyItStands)), (why) => [why]),
   ],
+  links: resources
+    .flatMap(({ proposal: { state, number, url } = {} }) =>
+      state === 'open' && url ? { label: `Open pull request ${number ?? ''}`, url } : [],
+    )
+    .slice(0, MOST_LISTED),
 });
 
 export const ofCorrections = (corrections: readonly Correction[]): Words => ({
