@@ -213,7 +213,7 @@ describe('a secret is never written, nor repeated', () => {
   const SECRET = 'Server=db;Password=hunter2hunter2';
   const files = {
     'trueup.yaml': SETTINGS,
-    'a.yaml': yaml(table({ a: 'old', password: 'off' }), server('orders')),
+    'a.yaml': yaml(table({ a: 'old', password: 'off' }), server('orders'), network('net'), subnet('net/a')),
   };
   const db = `${NETWORK.replace('Network', 'DBforPostgreSQL')}/flexibleServers/orders`;
   const id = `${NETWORK}/routeTables/it`;
@@ -224,6 +224,15 @@ describe('a secret is never written, nor repeated', () => {
     ],
     ['or taken out of one', { id: db, fields: [{ path: 'properties.administratorLoginPassword' }] }],
     ['under the name of one', { id, fields: [{ path: 'tags.password', value: 'hunter2' }] }],
+    [
+      'in an added entry',
+      {
+        id: `${NETWORK}/virtualNetworks/net/subnets/a`,
+        fields: [
+          { path: 'properties.delegations[a]', value: { name: 'a', properties: { serviceName: SECRET } } },
+        ],
+      },
+    ],
     ['inside a text', { id, fields: [{ path: 'tags.a', value: SECRET }] }],
     ['as a plan conceals it', { id, fields: [{ path: 'tags.a', value: '(secret)' }] }],
     [

@@ -137,7 +137,8 @@ export const pluralOf = (shape: Shape, key: string): string | undefined =>
   )?.[0];
 
 function refuseUnwritable(shape: Shape, declared: Json | undefined): void {
-  if (shape.secret ?? shape.writeOnly ?? isSecretAt(shape, declared)) throw new NotEditable(SECRET);
+  if ([shape.secret, shape.writeOnly, isSecretAt(shape, declared)].includes(true))
+    throw new NotEditable(SECRET);
   if (isLookupAt(shape, declared))
     throw new NotEditable(
       'Git reads it from a field of another resource. Change that resource, or write the value itself here.',
