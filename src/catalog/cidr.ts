@@ -13,12 +13,19 @@ export interface Cidr extends Range {
   readonly hasHostBits: boolean;
 }
 
-/** Only the forms that Azure takes: no octal, hexadecimal or short IPv4. */
+/** Only the form that Azure takes: no octal, hexadecimal or short one. */
+const IPV4 = /^(0|[1-9]\d*)(\.(0|[1-9]\d*)){3}$/;
+
+function bytesOf(text: string): number[] | undefined {
+  if (IPV4.test(text)) return text.split('.').map(Number);
+  return ipaddr.IPv6.isValid(text) ? ipaddr.IPv6.parse(text).toByteArray() : undefined;
+}
+
 export function parseAddress(text: string): Range | undefined {
-  if (!ipaddr.IPv4.isValidFourPartDecimal(text) && !ipaddr.IPv6.isValid(text)) return undefined;
-  const address = ipaddr.parse(text);
-  const value = address.toByteArray().reduce((sum, byte) => (sum << 8n) + BigInt(byte), 0n);
-  return { family: address.kind(), first: value, last: value };
+  const bytes = bytesOf(text);
+  if (!bytes || bytes.some((byte) => byte > 255)) return undefined;
+  const value = bytes.reduce((sum, byte) => (sum << 8n) + BigInt(byte), 0n);
+  return { family: bytes.length === 4 ? 'ipv4' : 'ipv6', first: value, last: value };
 }
 
 export function parseCidr(text: string): Cidr | undefined {

@@ -24,3 +24,13 @@ export function memoize<Arguments extends unknown[], Result>(
   };
   return Object.assign(call, { clear: () => void (results = new Map()) });
 }
+
+/** The same for work that gives its result at once, and that takes one argument. */
+export function cached<Key, Result extends object>(work: (key: Key) => Result): (key: Key) => Result {
+  const results = new Map<Key, Result>();
+  return (key) => {
+    const result = results.get(key) ?? work(key);
+    results.set(key, result);
+    return result;
+  };
+}

@@ -9,12 +9,14 @@ export const LIMITS = {
   /** Of one file. */
   fileBytes: 16 * MIB,
   totalBytes: 64 * MIB,
-  /** Keys, values, punctuation and spaces that are parsed. They cost time. */
+  /** Keys and values that are parsed, and in a file that needs the slower parser also punctuation and spaces. They cost time. */
   tokens: 4_000_000,
   /** The parser holds all tokens of a document at once. */
   documentTokens: 1_500_000,
   /** With aliases, dialects and defaults expanded. They cost memory. */
-  values: 750_000,
+  values: 1_700_000,
+  /** Those that aliases and Kustomize make, and as many from expressions, loops and modules. A few lines can ask for them. */
+  madeValues: 750_000,
   /** In keys and values, likewise, and with variables replaced. */
   characters: 24_000_000,
   /** Of one key or name, which all that is below it repeats. */

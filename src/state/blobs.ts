@@ -7,6 +7,8 @@ import { orCreate, RETRIES, statusOf, type StorageAccount } from './account.ts';
 import { unpack } from './format.ts';
 
 const CONTAINER = 'trueup';
+/** A push waits for its snapshot to be stored. */
+const QUICKEST = { level: 1 };
 
 export interface Blobs {
   get<T>(path: string, format: Format<T>): Promise<T | undefined>;
@@ -40,7 +42,7 @@ export function createBlobs(account: StorageAccount, folder: string): Blobs {
       }
     },
     async put(path, json, version) {
-      const [client, data] = await Promise.all([blob(path), promisify(gzip)(json)]);
+      const [client, data] = await Promise.all([blob(path), promisify(gzip)(json, QUICKEST)]);
       await orCreate(
         () => client.uploadData(data, { metadata: { format: String(version) } }),
         async () => (await container()).createIfNotExists(),

@@ -1,4 +1,13 @@
-import { asList, asObject, asText, isList, own, sameText, type Json } from '../../core/json/value.ts';
+import {
+  asList,
+  asObject,
+  asText,
+  isList,
+  isObject,
+  own,
+  sameText,
+  type Json,
+} from '../../core/json/value.ts';
 import type { Path, Segment } from '../../core/json/path.ts';
 import type { Shape } from '../../core/schema/rules.ts';
 import { entrySegment, isLookupAt, shapeBelow } from '../../core/schema/walk.ts';
@@ -46,9 +55,10 @@ export function fieldOf(
     isLookup: isLookupAt(shape, value),
     is: (...values) => values.some((other) => sameText(value, other)),
     at(dotted) {
-      const [key = '', ...rest] = dotted.split('.');
-      const next = below(key, own(asObject(value), key));
-      return rest.length > 0 ? next.at(rest.join('.')) : next;
+      const dot = dotted.indexOf('.');
+      const key = dot < 0 ? dotted : dotted.slice(0, dot);
+      const next = below(key, isObject(value) ? own(value, key) : undefined);
+      return dot < 0 ? next : next.at(dotted.slice(dot + 1));
     },
     entries: () =>
       asList(value).map((entry, position) =>

@@ -98,7 +98,7 @@ const users: Check = function* (resourceSet) {
 
 const labelIn = ({ properties }: Subject) => properties.at('dnsSettings.domainNameLabel');
 
-const labels: Check = function* (resourceSet) {
+export const repeatedLabels: Check = function* (resourceSet) {
   // With a scope, Azure adds a hash to the name.
   const named = resourceSet
     .ofKind('PublicIPAddress')
@@ -121,5 +121,4 @@ export const publicAddressChecks: Check[] = [
   forEach('PublicIPPrefix', prefixSize),
   forEach('NatGateway', ({ properties }) => within(properties.at('idleTimeoutInMinutes'), 4, 120)),
   users,
-  labels,
 ];

@@ -2,6 +2,8 @@ import type { Finding } from '../../core/diagnostic.ts';
 import { containerOf, idKey, labelOf, nameOf } from '../../core/id.ts';
 import { valueAt } from '../../core/json/value.ts';
 import { isWithin, parsePath } from '../../core/json/path.ts';
+import { cached } from '../../core/memoize.ts';
+import { indexById } from '../../core/plan/order.ts';
 import type { Catalog } from '../../core/resource-type.ts';
 import type { Resource } from '../../core/resource.ts';
 import { overlay } from '../../core/schema/walk.ts';
@@ -42,32 +44,37 @@ export function subjectOf(catalog: Catalog, resource: Resource): Subject {
   const { shape } = catalog.typeOf(resource);
   const top = fieldOf(resource, shape, initial ? overlay(shape, initial, body) : body);
   const ignored = (lifecycle.ignore ?? []).map(parsePath).filter((path) => path !== undefined);
-  return {
-    ...top,
+  return Object.assign(top, {
     name: resource.name ?? (resource.nameFrom ? '' : nameOf(id)),
     properties: top.at('properties'),
     connectionSecret,
     isComplete: !partial && !lifecycle.observe,
-    governs: (path) =>
+    governs: (path: string) =>
       valueAt(body, path) !== undefined && !ignored.some((pattern) => isWithin(path.split('.'), pattern)),
-  };
+  });
 }
 
+/** Nothing is worked out before a check asks for it. */
 export function resourceSetOf(catalog: LoadedCatalog, resources: readonly Resource[]): ResourceSet {
-  const all = resources.map((resource) => subjectOf(catalog, resource));
-  const byId = new Map(all.map((subject) => [idKey(subject.id), subject]));
-  const byKind = groupBy(all, ({ kind }) => kind);
-  const families = new Map(
-    [...byKind].map(([kind, subjects]) => [kind, groupBy(subjects, ({ id }) => idKey(parentIdOf(id)))]),
-  );
+  const subjectFor = cached((resource: Resource) => subjectOf(catalog, resource));
+  const byKind = groupBy(resources, ({ kind }) => kind);
+  const ofKind = (...kinds: string[]) => kinds.flatMap((kind) => byKind.get(kind)?.map(subjectFor) ?? []);
+  const familiesOf = cached((kind: string) => groupBy(ofKind(kind), ({ id }) => idKey(parentIdOf(id))));
+  let byId: Map<string, Resource> | undefined;
+  function find(id: string): Subject | undefined {
+    const resource = (byId ??= indexById(resources)).get(idKey(id));
+    return resource && subjectFor(resource);
+  }
   return {
     catalog,
-    all,
-    ofKind: (...kinds) => kinds.flatMap((kind) => byKind.get(kind) ?? []),
-    find: (id) => byId.get(idKey(id)),
-    parentOf: ({ id }) => byId.get(idKey(parentIdOf(id))),
-    childrenOf: (parentId, kind) => families.get(kind)?.get(idKey(parentId)) ?? [],
-    siblings: (kind) => families.get(kind)?.values() ?? [],
+    get all() {
+      return resources.map(subjectFor);
+    },
+    ofKind,
+    find,
+    parentOf: ({ id }) => find(parentIdOf(id)),
+    childrenOf: (parentId, kind) => familiesOf(kind).get(idKey(parentId)) ?? [],
+    siblings: (kind) => familiesOf(kind).values(),
     labelOfId(id) {
       const type = catalog.findById(id);
       return type ? labelOf({ id, kind: type.name }) : id;

@@ -1,6 +1,7 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { ancestorsOf, groupNameOf, GUID, idKey, labelOf, namesOf, nameOf, scopeOf } from '../../core/id.ts';
 import { asObject, sameText } from '../../core/json/value.ts';
+import { cached } from '../../core/memoize.ts';
 import { isLookup } from '../../core/resource.ts';
 import { grantOf } from '../profiles/authorization/role-assignment.ts';
 import { allows, builtInNameOf, roleGuidOf } from '../profiles/authorization/roles.ts';
@@ -23,7 +24,7 @@ function* principals({ properties }: Subject): Iterable<Finding> {
   );
 }
 
-const repeatedGrants: Check = ({ ofKind }) =>
+export const repeatedGrants: Check = ({ ofKind }) =>
   Array.from(
     repeats(
       ofKind('RoleAssignment').filter(({ properties }) => properties.at('principalId').isSet),
@@ -70,7 +71,7 @@ function* credentials({ siblings }: ResourceSet): Iterable<Finding> {
 const JOINING_ROLES = ['Network Contributor', 'Contributor', 'Owner'];
 
 /** A cluster makes its load balancers and scale sets as its own identity, which Azure gives no right on a subnet of yours. */
-function* subnetRoles(resourceSet: ResourceSet): Iterable<Finding> {
+export function* subnetRoles(resourceSet: ResourceSet): Iterable<Finding> {
   const { ofKind, find, parentOf } = resourceSet;
   const roles = new Map(ofKind('RoleDefinition').map((role) => [idKey(nameOf(role.id)), role]));
   const mayJoin = ({ properties }: Subject) => {
@@ -80,11 +81,9 @@ function* subnetRoles(resourceSet: ResourceSet): Iterable<Finding> {
     return !role?.isComplete || allows(role.value, 'Microsoft.Network/virtualNetworks/subnets/join/action');
   };
   const grantsAt = groupBy(ofKind('RoleAssignment').filter(mayJoin), ({ id }) => idKey(scopeOf(id) ?? ''));
-  const namesakes = groupBy(ofKind('Subnet', 'ManagedCluster', 'UserAssignedIdentity'), (each) =>
-    idKey(labelOf(each)),
-  );
+  const namesakesIn = cached((kind: string) => groupBy(ofKind(kind), (each) => idKey(labelOf(each))));
   const refTo = (subject: Subject) =>
-    namesakes.get(idKey(labelOf(subject)))?.length === 1
+    namesakesIn(subject.kind).get(idKey(labelOf(subject)))?.length === 1
       ? labelOf(subject)
       : [subject.kind, groupNameOf(subject.id), ...namesOf(subject.id)].join('/');
 
@@ -121,9 +120,4 @@ function* subnetRoles(resourceSet: ResourceSet): Iterable<Finding> {
   }
 }
 
-export const roleChecks: Check[] = [
-  forEach('RoleAssignment', principals),
-  repeatedGrants,
-  credentials,
-  subnetRoles,
-];
+export const roleChecks: Check[] = [forEach('RoleAssignment', principals), credentials];

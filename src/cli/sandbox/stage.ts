@@ -8,6 +8,7 @@ import { TENANT } from '../../azure/guard.ts';
 import { subscriptionOf } from '../../core/id.ts';
 import { startAzure, type ServerOptions } from '../../sandbox/azure/index.ts';
 import { startAzurite } from '../../sandbox/azurite.ts';
+import { startSlack } from '../../sandbox/chat/slack.ts';
 import { author } from '../../sandbox/git-host/repository.ts';
 import type { GitHost } from '../../sandbox/git-host/types.ts';
 import type { Log } from '../../sandbox/host/index.ts';
@@ -41,6 +42,9 @@ export async function setStage(options: StageOptions, keep: Keep) {
   for (const fault of options.faults) await injectFault(azure.url, fault);
   const startHost = await standIns[options.forge]();
   const host: GitHost = keep(await startHost({ directory, autoPull: true }));
+  const onMessage = ({ text }: { text: readonly string[] }) =>
+    options.say(`Slack: ${text.join(' ').replace(/^:\w+: /, '')}`);
+  const slack = keep(await startSlack({ onMessage }));
   const storage = keep(await startAzurite());
   seedAzure(azure, options.desired, options.say);
   const path = await seedRepository(host, options.folder);
@@ -67,6 +71,7 @@ export async function setStage(options: StageOptions, keep: Keep) {
     TRUEUP_SCHEDULE: options.schedule,
     TRUEUP_WEBHOOK_SECRET: webhookSecret,
     TRUEUP_APPROVAL_KEY: approvalKey,
+    TRUEUP_SLACK_WEBHOOK: slack.url,
     TRUEUP_ARM_ENDPOINT: azure.url,
     TRUEUP_KEY_VAULT_URL: azure.vaultUrl,
     TRUEUP_SCOPES: [...new Set(scopes)].join(),

@@ -82,6 +82,7 @@ export async function refuseUnreadable(
     ...others.map((entry) => [entry, hashOf(folder.nameOf(entry.path))] as const),
   ]);
   const present = new Set(numbered(declared).map(hashOf));
+  const inventory = [...present].join(' ');
 
   const names = new Set(
     folder.tree.entries.filter(({ type }) => type === 'file').map(({ path }) => folder.nameOf(path)),
@@ -89,7 +90,9 @@ export async function refuseUnreadable(
   const gone = previous.files.filter((file) => !names.has(file));
   const { declared: before, unread } = previous.inventory;
   const hasFewer =
-    before === undefined ? gone.length > 0 : [...hashesIn(before)].some((each) => !present.has(each));
+    before === undefined
+      ? gone.length > 0
+      : before !== inventory && [...hashesIn(before)].some((each) => !present.has(each));
   // After an error, something may seem to be gone that is not.
   const hasLoss = hasFewer && (gone.length > 0 || report.errorCount === 0);
 
@@ -126,5 +129,5 @@ export async function refuseUnreadable(
     const disguise = disguiseOf(ours, source);
     if (disguise) refuse(source.entry, disguise);
   }
-  return { declared: [...present].join(' '), unread: [...hashes.values()].join(' ') };
+  return { declared: inventory, unread: [...hashes.values()].join(' ') };
 }

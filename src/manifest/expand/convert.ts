@@ -46,7 +46,7 @@ export function toJson(node: Node): Json {
 
 /** The result of the expression at `place`. */
 export function fromCel(value: unknown, place: Place, budget: Budget): Node {
-  budget.spend('values', 1, place);
+  budget.spend('madeValues', 1, place);
   if (value === null) return { type: 'null', place };
   if (typeof value === 'string') return scalar(value, place);
   const isNumber = typeof value === 'bigint' || (typeof value === 'number' && Number.isFinite(value));

@@ -105,7 +105,7 @@ export function expand(
       tools.lose();
       return;
     }
-    budget.spend('values', module.inputs.size, root.place);
+    budget.spend('madeValues', module.inputs.size, root.place);
     const errorsBefore = report.errorCount;
     const inputs = bindInputs(module.inputs, given, root.place, report);
     const isUnbound = [...inputs.entries.values()].some(({ type }) => type === 'broken');

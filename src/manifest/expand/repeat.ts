@@ -29,7 +29,7 @@ function* itemScopes(forEach: Node, scope: Scope, tools: Tools): Generator<Scope
   const isSecret = looksSecret(textIn(forEach));
   for (const [key, value] of over.type === 'list' ? over.items.entries() : over.entries) {
     const { place } = value;
-    tools.budget.spend('values', 1, over.place);
+    tools.budget.spend('madeValues', 1, over.place);
     const keyNode: Node = {
       type: 'scalar',
       style: typeof key === 'number' ? 'plain' : 'quoted',

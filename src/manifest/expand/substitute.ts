@@ -79,7 +79,7 @@ export function substitution(variables: Variables, report: Report, budget = new 
       const isShared = mode === 'share' && value.type !== 'scalar';
       return isShared ? value : visit(value, value.place, scope, 'literal', depth);
     }
-    budget.spend('values', 1, place);
+    budget.spend('madeValues', 1, place);
     if (node.type === 'scalar') budget.spend('characters', node.text.length, place);
     const below = (segment: Segment, { place: { file, offset, from } }: Node): Place => ({
       file,
@@ -128,7 +128,7 @@ export function substitution(variables: Variables, report: Report, budget = new 
     valueOf: from('share'),
     check(root, inputs) {
       for (const node of nodesIn(root)) {
-        budget.spend('values', 1, node.place);
+        budget.spend('madeValues', 1, node.place);
         const texts =
           node.type === 'scalar' ? [node] : entriesOf(node).map(([key, { place }]) => scalar(key, place));
         for (const text of texts) if (text.text.includes('${{')) checkText(text, inputs);

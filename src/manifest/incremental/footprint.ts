@@ -12,20 +12,24 @@ export interface Footprint extends Links {
   readonly labels: readonly string[];
   /** Those that point at it, without a code frame. */
   readonly warnings: readonly Diagnostic[];
-  /** A digest of what the checks found in its resources, if anything. */
-  readonly findings?: string;
+  /** Digests of what the two halves of the checks found in its resources, if anything. */
+  readonly nearFindings?: string;
+  readonly distantFindings?: string;
+}
+
+/** Of all files together. They only grow until all are read again, so they may overstate. */
+export interface Totals {
+  readonly claims: readonly (readonly [string, string])[];
+  readonly shareOfLimits: number;
 }
 
 /** What lets a later load of the same release read only part of the files. Plain JSON. */
-export interface LoadIndex {
+export interface LoadIndex extends Totals {
   /** A digest of all that every file depends on. */
   readonly settings: string;
   readonly files: readonly Footprint[];
   /** The file of each resource, in their order. */
   readonly sources: readonly string[];
-  /** These two only grow until all is read again, so they may overstate. */
-  readonly claims: readonly (readonly [string, string])[];
-  readonly shareOfLimits: number;
 }
 
 /** A load without errors. */

@@ -1,9 +1,8 @@
-import { checkResources } from '../../catalog/checks/index.ts';
-import type { Diagnostic, Finding } from '../../core/diagnostic.ts';
+import { groupBy } from '../../catalog/checks/resource-set.ts';
+import type { Diagnostic } from '../../core/diagnostic.ts';
 import type { TreeEntry } from '../../core/file-tree.ts';
 import { idKey } from '../../core/id.ts';
-import { groupBy } from '../../catalog/checks/resource-set.ts';
-import type { Resource } from '../../core/resource.ts';
+import { indexById } from '../../core/plan/order.ts';
 import { inOrderOfDependency } from '../assemble/link.ts';
 import { withoutFrame } from '../diagnostics/present.ts';
 import type { Report } from '../diagnostics/report.ts';
@@ -21,7 +20,8 @@ import {
   type Survey,
 } from '../load.ts';
 import { OverBudget } from '../source/budget.ts';
-import type { Earlier, Footprint, LoadIndex } from './footprint.ts';
+import { checkAround, type Whole } from './checks.ts';
+import type { Earlier, Footprint, LoadIndex, Totals } from './footprint.ts';
 import { Selection } from './selection.ts';
 import { shortDigestOf, Tracker } from './tracker.ts';
 
@@ -65,27 +65,33 @@ async function readTracked(surveyed: Survey, entries: readonly TreeEntry[], repo
   return { tracker, reading: await read(surveyed, sources(), report, tracker) };
 }
 
-function warningsIn({ problems }: Report): Map<string, Diagnostic[]> {
-  return groupBy(problems.map(withoutFrame), ({ file }) => file);
-}
-
-/** The resources of the files that were read and of those that are kept, and the file of each. */
-function joined({ assembly }: Reading, earlier: Earlier | undefined, kept: ReadonlyMap<string, Footprint>) {
-  const sourceOf = new Map(assembly.sources.map(({ id, source = '' }) => [idKey(id), source]));
-  if (!earlier || kept.size === 0) return { resources: assembly.resources, sourceOf };
-  const reread = new Set(sourceOf.keys());
-  const resources: Resource[] = [...assembly.resources];
-  earlier.resources.forEach((resource, at) => {
+/** The resources of the files that were read, among those of the files that are kept. */
+function joined(
+  { assembly }: Reading,
+  earlier: Earlier | undefined,
+  kept: ReadonlyMap<string, unknown>,
+): Whole {
+  const merged = indexById(assembly.sources);
+  const sourceOf = new Map(
+    assembly.resources.map((each) => [each, merged.get(idKey(each.id))?.source ?? '']),
+  );
+  earlier?.resources.forEach((resource, at) => {
     const source = earlier.index.sources[at] ?? '';
-    if (!kept.has(source)) return;
-    resources.push(resource);
-    sourceOf.set(idKey(resource.id), source);
+    if (kept.has(source)) sourceOf.set(resource, source);
   });
-  return { resources: inOrderOfDependency(resources), sourceOf, reread };
+  const resources = kept.size > 0 ? inOrderOfDependency([...sourceOf.keys()]) : assembly.resources;
+  return { resources, sources: resources.map((each) => sourceOf.get(each) ?? '') };
 }
 
-const digestOfFindings = (findings: readonly Finding[] | undefined) =>
-  findings && shortDigestOf(JSON.stringify(findings));
+/** With those of the files that are kept. Nothing, if together they pass a limit or contradict each other. */
+function totalsOf(tracker: Tracker, before: Totals = { claims: [], shareOfLimits: 0 }): Totals | undefined {
+  const shareOfLimits = before.shareOfLimits + tracker.shareOfLimits;
+  const agree = before.claims.every(
+    ([what, claimant]) => (tracker.claims.get(what) ?? claimant) === claimant,
+  );
+  const claims = [...new Map([...before.claims, ...tracker.claims])];
+  return shareOfLimits <= 1 && agree ? { claims, shareOfLimits } : undefined;
+}
 
 /**
  * Gives what `load` would, from an earlier load and the files that an edit reaches. Each call is one pass, with a
@@ -117,70 +123,43 @@ export function reloader(inputs: LoadInputs, earlier: Earlier | undefined, wante
     const surveyProblems = report.problems.length;
 
     const { tracker, reading } = await readTracked(surveyed, entries, report);
-    const footprints = (findings?: ReadonlyMap<string, readonly Finding[]>): Footprint[] => {
-      const warnings = warningsIn(report);
-      return entries.map((entry) => {
-        const name = nameOf(entry.path);
-        return {
-          name,
-          digest: digestOf(surveyed, entry),
-          ...tracker.linksOf(name),
-          labels: reading.labels.get(name) ?? [],
-          warnings: warnings.get(name) ?? [],
-          findings: digestOfFindings(findings?.get(name)),
-        };
-      });
-    };
-    if (kept.size > 0) {
-      const first = footprints();
-      if (selection.addNeeded(first)) return undefined;
-      if (report.errorCount > 0 ? selection.addAll() : selection.addAffected(first)) return undefined;
-    }
+    const linked = entries.map((entry): Footprint => {
+      const name = nameOf(entry.path);
+      const labels = reading.labels.get(name) ?? [];
+      return { name, digest: digestOf(surveyed, entry), ...tracker.linksOf(name), labels, warnings: [] };
+    });
+    // An error may only be for want of a file.
+    if (selection.addNeeded(linked)) return undefined;
+    if (report.errorCount > 0 ? selection.addAll() : selection.addAffected(linked)) return undefined;
 
-    // A check may compare any two resources, so all are checked. That needs no file until it finds something new.
-    const { resources, sourceOf, reread } = joined(reading, earlier, kept);
-    const fileOf = ({ id }: { readonly id: string }) => sourceOf.get(idKey(id)) ?? '';
-    const findings = checkResources(inputs.catalog, resources);
-    const byFile = groupBy(findings, fileOf);
-    const stale = [...kept.values()].filter(
-      (file) => file.findings !== digestOfFindings(byFile.get(file.name)),
-    );
-    if (selection.add(stale.map(({ name }) => name))) return undefined;
-    reportFindings(
-      surveyed,
-      reading,
-      findings.filter((each) => !kept.has(fileOf(each))),
-      report,
-    );
+    const { resources, sources } = joined(reading, earlier, kept);
+    const replaced = earlier?.index.files.filter(({ name }) => !kept.has(name)) ?? [];
+    const checked = checkAround(inputs.catalog, { resources, sources }, kept, [...replaced, ...linked]);
+    if (selection.add(checked.stale)) return undefined;
+    reportFindings(surveyed, reading, checked.findings, report);
 
-    const reads = new Map(footprints(byFile).map((file) => [file.name, file]));
-    if (selection.addAffected([...reads.values()])) return undefined;
+    const warnings = groupBy(report.problems.map(withoutFrame), ({ file }) => file);
+    const fresh = new Map(
+      linked.map(({ name, ...file }) => [
+        name,
+        { name, ...file, ...checked.digestsOf(name), warnings: warnings.get(name) ?? [] },
+      ]),
+    );
+    if (warnings.size > 0 && selection.addAffected([...fresh.values()])) return undefined;
     // A warning in trueup.yaml may stem from any file.
-    const hasStrayWarning = report.problems
-      .slice(surveyProblems)
-      .some(({ place }) => !reads.has(place.file.name));
-    const files = surveyed.entries.flatMap(
-      ({ path }) => kept.get(nameOf(path)) ?? reads.get(nameOf(path)) ?? [],
-    );
+    const isStray = report.problems.slice(surveyProblems).some(({ place }) => !fresh.has(place.file.name));
+    const names = surveyed.entries.map(({ path }) => nameOf(path));
+    const files = names.flatMap((name) => kept.get(name) ?? fresh.get(name) ?? []);
     const labels = new Map(files.map((file) => [file.name, file.labels]));
     const loaded = await conclude(surveyed, reading, { resources, labels }, report);
 
-    const { claims = [], shareOfLimits: before = 0 } = kept.size > 0 ? (earlier?.index ?? {}) : {};
-    const shareOfLimits = before + tracker.shareOfLimits;
-    const keptWarnings = [...kept.values()].flatMap(({ warnings }) => warnings);
-    const isReusable =
-      settings !== undefined &&
-      report.errorCount === 0 &&
-      !tracker.isIncomplete &&
-      !hasStrayWarning &&
-      shareOfLimits <= 1 &&
-      report.problems.length + keptWarnings.length <= LIMITS.diagnostics &&
-      claims.every(([what, claimant]) => (tracker.claims.get(what) ?? claimant) === claimant);
-    if (!isReusable) return selection.addAll() ? undefined : loaded;
-
-    const allClaims = [...new Map([...claims, ...tracker.claims])];
-    const index = { settings, files, sources: resources.map(fileOf), claims: allClaims, shareOfLimits };
-    return { ...loaded, index, reread, unframed: keptWarnings };
+    const unframed = [...kept.values()].flatMap((file) => file.warnings);
+    const totals = totalsOf(tracker, kept.size > 0 ? earlier?.index : undefined);
+    const isAllListed = report.problems.length + unframed.length <= LIMITS.diagnostics;
+    if (!settings || !totals || report.errorCount > 0 || tracker.isIncomplete || isStray || !isAllListed)
+      return selection.addAll() ? undefined : loaded;
+    const reread = kept.size > 0 ? new Set(reading.assembly.resources.map(({ id }) => idKey(id))) : undefined;
+    return { ...loaded, index: { settings, files, sources, ...totals }, reread, unframed };
   }
 
   return (report: Report) =>

@@ -20,15 +20,20 @@ export function trackFiles({ skipped, foreign }: Collection, computing: readonly
   tracker.isIncomplete ||= foreign.some(isKustomization);
 }
 
-/** Notes what the last stages of `assemble` look up among the other resources. */
+/** Notes what the last stages of `assemble`, and the checks, look up among the other resources. */
 export function trackResources(catalog: Catalog, resources: readonly Merged[], tracker: Tracker): void {
   for (const resource of resources) {
     const { id, kind, source, mentions, lifecycle, connectionSecret } = resource;
     tracker.for(source).gives(keyOfId(id), id);
 
     // `link` puts it after the nearest resource in Git that holds it, or that holds what it mentions.
-    const above = [...ancestorsOf(id), ...mentions.flatMap(({ text }) => [text, ...ancestorsOf(text)])];
-    for (const each of above) tracker.uses(keyOfId(each));
+    for (const each of [id, ...mentions.map(({ text }) => text)]) {
+      const chain = [each, ...ancestorsOf(each)];
+      for (const link of each === id ? chain.slice(1) : chain) tracker.uses(keyOfId(link));
+      tracker.relatesTo(idKey(chain.findLast((link) => /\/providers\//i.test(link)) ?? each));
+    }
+    // Extensions of one group or subscription are siblings too.
+    if (kind.scopes.includes('resource')) tracker.relatesTo(idKey(`${kind.name} ${containerOf(id) ?? ''}`));
     for (const { text, isRead } of mentions) if (isRead) tracker.reads(keyOfId(text));
 
     if (kind.child?.inline) tracker.gives(keyOfChildren(containerOf(id) ?? ''));

@@ -37,7 +37,8 @@ export class Selection {
     for (const { name, digest } of before)
       if (digest === undefined || digest !== digests.get(name)) this.#affected.add(name);
     for (const name of digests.keys()) if (!this.#before.has(name)) this.#affected.add(name);
-    this.add([...this.#affected, ...before.flatMap(({ name, isAlwaysRead }) => (isAlwaysRead ? name : []))]);
+    for (const { name, isAlwaysRead } of before) if (isAlwaysRead) this.kept.delete(name);
+    this.#spread([], new Set());
   }
 
   /** Each of these methods tells whether more has to be read now. */
@@ -60,10 +61,12 @@ export class Selection {
 
   /** Adds the files that depend on what has turned out to differ. */
   addAffected(read: readonly Footprint[]): boolean {
-    const after = new Map(read.map((file) => [file.name, file]));
-    const names = new Set([...this.#affected, ...after.keys()]);
-    const changed = [...names].flatMap((name) => differences(this.#before.get(name), after.get(name)));
-    return this.#grow(() => this.#spread(read, new Set(changed)));
+    return this.#grow(() => {
+      const after = new Map(read.map((file) => [file.name, file]));
+      const names = new Set([...this.#affected, ...after.keys()]);
+      const changed = [...names].flatMap((name) => differences(this.#before.get(name), after.get(name)));
+      this.#spread(read, new Set(changed));
+    });
   }
 
   #grow(work: () => void): boolean {

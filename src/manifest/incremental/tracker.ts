@@ -13,6 +13,8 @@ export interface Links {
   readonly uses: readonly Key[];
   /** It depends on anything in the files that give these. */
   readonly reads: readonly Key[];
+  /** Its resources are checked together with those of the files that also have one of these. */
+  readonly relations: readonly Key[];
 }
 
 export const shortDigestOf = (text: string): string => hash('sha256', text, 'base64').slice(0, 12);
@@ -24,6 +26,7 @@ class Notes {
   readonly gives = new Map<string, Key[]>();
   readonly uses: Key[] = [];
   readonly reads: Key[] = [];
+  readonly relations: Key[] = [];
   isAlwaysRead = false;
 }
 
@@ -69,6 +72,10 @@ export class Tracker {
     this.reads(key);
   }
 
+  relatesTo(key: string): void {
+    this.#current.relations.push(keyOf(key));
+  }
+
   /** It yields something that is not kept. */
   alwaysRead(): void {
     this.#current.isAlwaysRead = true;
@@ -85,11 +92,12 @@ export class Tracker {
   }
 
   linksOf(file: string): Links & { readonly isAlwaysRead: boolean } {
-    const { gives, uses, reads, isAlwaysRead } = this.#notes.get(file) ?? new Notes();
+    const { gives, uses, reads, relations, isAlwaysRead } = this.#notes.get(file) ?? new Notes();
     return {
       gives: Array.from(gives, ([standsFor, keys]) => [shortDigestOf(standsFor), distinct(keys)]),
       uses: distinct(uses),
       reads: distinct(reads),
+      relations: distinct(relations),
       isAlwaysRead,
     };
   }

@@ -180,7 +180,7 @@ export class Build {
     const routes = this.routes.get(name) ?? [];
     this.routes.set(name, routes);
     routes.push([...chain.map(({ file }) => file), name]);
-    if (isAgain) this.inputs.budget.spend('values', chain.length, entry.place);
+    if (isAgain) this.inputs.budget.spend('madeValues', chain.length, entry.place);
     refuseUnparsable(ours, parsed);
     for (const [root, document] of objectsOfFile(ours, parsed)) {
       // Parsing paid for the first use.

@@ -53,7 +53,7 @@ export class Meter {
     const [was, is] = [before ? this.#sizeOf(before) : NO_SIZE, this.#sizeOf(after)];
     if (is.depth > LIMITS.nesting)
       throw new Refusal(place, `This nests values more than ${LIMITS.nesting} deep. Flatten them.`, 'limit');
-    this.budget.spend('values', is.values - was.values, place);
+    this.budget.spend('madeValues', is.values - was.values, place);
     this.budget.spend('characters', is.characters - was.characters, place);
   }
 

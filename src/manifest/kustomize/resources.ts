@@ -124,7 +124,7 @@ export class Resources {
   /** Lets later patches find it by the id that it has now. */
   remember(resource: Resource, place: Place): void {
     if (resource.earlier.at(-1) === resource.id) return;
-    this.meter.budget.spend('values', 1, place);
+    this.meter.budget.spend('madeValues', 1, place);
     this.meter.budget.spend('characters', resource.id.key.length, place);
     resource.earlier.push(resource.id);
   }

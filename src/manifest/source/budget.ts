@@ -1,7 +1,7 @@
 import { inFigures, LIMITS } from '../limits.ts';
 import type { Place } from './place.ts';
 
-type Measure = 'tokens' | 'values' | 'characters' | 'steps';
+type Measure = 'tokens' | 'values' | 'madeValues' | 'characters' | 'steps';
 
 const WAY_OUT =
   'Repeat less, list what holds no manifests under exclude in trueup.yaml, or split the path between deployments.';
@@ -23,7 +23,7 @@ export function unlessOverBudget(error: unknown): undefined {
 
 /** What one load may still use. A limit for each file would not do, as there can be many files. */
 export class Budget {
-  readonly #spent: Record<Measure, number> = { tokens: 0, values: 0, characters: 0, steps: 0 };
+  readonly #spent: Record<Measure, number> = { tokens: 0, values: 0, madeValues: 0, characters: 0, steps: 0 };
   /** An expression may catch it and go on, millions of times. */
   #refusal?: OverBudget;
 
@@ -34,6 +34,12 @@ export class Budget {
   get used(): number {
     const parts = Object.entries(this.#spent).map(([measure, spent]) => spent / LIMITS[measure as Measure]);
     return Math.max(...parts) / this.share;
+  }
+
+  /** Returns a way to get back what is spent from now on. */
+  checkpoint(): () => void {
+    const spent = { ...this.#spent };
+    return () => void Object.assign(this.#spent, spent);
   }
 
   /** Spends what another has. */
@@ -49,7 +55,7 @@ export class Budget {
     const message =
       measure === 'steps'
         ? `Up to here, expressions take more than ${inFigures(limit)} steps. Work out once, as a variable, what a loop repeats.`
-        : `Up to here, the files expand to more than ${inFigures(limit)} ${measure}. ${WAY_OUT}`;
+        : `Up to here, the files expand to more than ${inFigures(limit)} ${measure === 'madeValues' ? 'values' : measure}. ${WAY_OUT}`;
     throw (this.#refusal = new OverBudget({ ...place, within: undefined }, message));
   }
 }

@@ -42,6 +42,9 @@ interface Broken {
 
 export type Node = Scalar | List | Mapping | Null | Broken;
 
+/** As a plain scalar. */
+export const NULL = /^(~|null|Null|NULL|)$/;
+
 export const scalar = (text: string, place: Place): Scalar => ({
   type: 'scalar',
   style: 'quoted',

@@ -5,14 +5,13 @@ import type { Code, Fault } from '../diagnostics/report.ts';
 import { inFigures, LIMITS } from '../limits.ts';
 import { Budget, OverBudget } from './budget.ts';
 import type { Decoded } from './decode.ts';
-import { entriesOf, mapping, textIn, type Node } from './node.ts';
+import type { Document } from './document.ts';
+import { entriesOf, mapping, NULL, textIn, type Node } from './node.ts';
 import { describePlace, startOf, type Place, type SourceFile } from './place.ts';
+import { parseQuickly } from './quick.ts';
 import { explainSyntax, findLookalike } from './syntax.ts';
 
-/** One document of a file: its value, or the first reason why it has none. */
-export type Document = { readonly text: string; readonly offset: number } & (
-  { readonly root: Node } | { readonly fault: Fault }
-);
+export type { Document };
 
 export interface ParsedFile {
   readonly file: SourceFile;
@@ -53,7 +52,7 @@ export function parseFile({ file, faultAt }: Decoded, budget: Budget): ParsedFil
       const message = 'This file is not valid UTF-8 or UTF-16. Save it with the UTF-8 encoding.';
       throw new Unreadable('encoding', { file, offset: faultAt }, message);
     }
-    return { file, documents: documentsOf(file, budget) };
+    return { file, documents: parseQuickly(file, budget) ?? documentsOf(file, budget) };
   } catch (error) {
     const fault = faultOf(error);
     // What was not parsed is still searched for names, and shown in a code frame.
@@ -84,7 +83,7 @@ export function cachingParser(): typeof parseFile {
   };
 }
 
-function documentsOf(file: SourceFile, budget: Budget): Document[] {
+export function documentsOf(file: SourceFile, budget: Budget): Document[] {
   // The failsafe schema leaves every scalar as text. The library's own search for repeated keys is quadratic.
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false, merge: false });
   const aliases = { left: LIMITS.aliasedValues + file.text.length };
@@ -142,7 +141,6 @@ function* tokensOf(file: SourceFile, budget: Budget): Generator<CST.Token> {
   yield* parser.end();
 }
 
-const NULL = /^(~|null|Null|NULL|)$/;
 const STANDARD_TAG = 'tag:yaml.org,2002:';
 
 function scalarNode({ source, type, tag }: YamlScalar.Parsed, place: Place): Node {
@@ -184,6 +182,7 @@ function convert(
   const copy = (node: Node, place: Place, depth: number): Node => {
     if (depth > LIMITS.nesting) throw tooDeep(place);
     count(place, node.type === 'scalar' ? node.text : '');
+    budget.spend('madeValues', 1, place);
     if (aliases.left-- <= 0)
       throw new Unreadable(
         'limit',

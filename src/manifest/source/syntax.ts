@@ -46,6 +46,10 @@ const ODD_SPACE = String.raw`^[ \t]*(?:-[ \t]+){0,9}(?:-|[\w"'./-]{1,200}:)?(?! 
 const IN_YAML = new RegExp(String.raw`${ODD_SPACE}|^[ \t]*/(?=[/*])`, 'gmu');
 const IN_JSON = new RegExp(String.raw`${ODD_SPACE}|(?<=^|[\s,{[])/(?=[/*])`, 'gmu');
 
+const patternFor = ({ name }: SourceFile) => (/\.json$/i.test(name) ? IN_JSON : IN_YAML);
+
+export const mayHoldLookalike = (file: SourceFile): boolean => file.text.search(patternFor(file)) >= 0;
+
 /**
  * YAML takes an odd space or a `//` for the start of a key or a value, so the error would come
  * from somewhere else, if at all. Inside quotes or a block of text they are the author's own.
@@ -56,7 +60,7 @@ export function findLookalike(
 ): { offset: number; message: string } | undefined {
   const [start, , end] = document.range;
   const text = file.text.slice(start, end);
-  const pattern = /\.json$/i.test(file.name) ? IN_JSON : IN_YAML;
+  const pattern = patternFor(file);
   const nextFrom = (from: number) => {
     pattern.lastIndex = from - start;
     return pattern.test(text) ? start + pattern.lastIndex - 1 : Infinity;

@@ -3,10 +3,17 @@ import { sameJson } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 
+/** Both sides, less the resources that a load has taken over from the snapshot. */
+export function withoutKept(before: readonly Resource[], after: readonly Resource[]) {
+  const [was, is] = [new Set(before), new Set(after)];
+  return { before: before.filter((each) => !is.has(each)), after: after.filter((each) => !was.has(each)) };
+}
+
 /** The case-folded ids that came, left or differ in any way. */
 export function changedSince(active: Snapshot | undefined, resources: readonly Resource[]): Set<string> {
-  const changed = new Set(active?.resources.map(({ id }) => idKey(id)));
-  for (const resource of resources) {
+  const { before, after } = withoutKept(active?.resources ?? [], resources);
+  const changed = new Set(before.map(({ id }) => idKey(id)));
+  for (const resource of after) {
     if (sameJson(resource, active?.find(resource.id))) changed.delete(idKey(resource.id));
     else changed.add(idKey(resource.id));
   }

@@ -17,23 +17,20 @@ export function placesIn(
   changed: ReadonlySet<string>,
 ): Record<string, ManifestPlace> {
   const [before = {}, recorded] = [active?.places, indexById(records)];
-  const places = new Map<string, ManifestPlace>();
+  const places: Record<string, ManifestPlace> = {};
   for (const [key, place] of Object.entries(before)) {
-    if (place.lastIn === undefined) places.set(key, { ...place, since: commit, lastIn: active?.commit });
-    else if (recorded.has(key)) places.set(key, place);
+    if (place.lastIn !== undefined && !recorded.has(key)) continue;
+    // It counts as having left until it is found below.
+    const mayHaveLeft = place.lastIn === undefined && changed.has(key);
+    places[key] = mayHaveLeft ? { ...place, since: commit, lastIn: active?.commit } : place;
   }
-  function place(id: string, isUnchanged: boolean, field?: string): void {
-    const { file, line, commit: pin } = locate(id, parsePath(field ?? '') ?? []);
-    const since = isUnchanged ? own(before, idKey(id))?.since : undefined;
-    places.set(idKey(id), { file, line, pin, field, since: since ?? commit });
+  function place(key: string, isUnchanged: boolean, field?: string): void {
+    const { file, line, commit: pin } = locate(key, parsePath(field ?? '') ?? []);
+    const since = isUnchanged ? own(before, key)?.since : undefined;
+    places[key] = { file, line, pin, field, since: since ?? commit };
   }
-  for (const { id } of resources) {
-    const key = idKey(id);
-    const kept = reread && !reread.has(key) ? own(before, key) : undefined;
-    if (kept) places.set(key, kept);
-    else place(id, !changed.has(key));
-  }
+  for (const key of reread ?? resources.map(({ id }) => idKey(id))) place(key, !changed.has(key));
   const [loosened] = loosenings(active?.policy ?? policy, policy);
-  place(POLICY.id, sameJson(policy, active?.policy), loosened?.path ?? own(before, idKey(POLICY.id))?.field);
-  return Object.fromEntries(places);
+  place(POLICY.id, sameJson(policy, active?.policy), loosened?.path ?? own(before, POLICY.id)?.field);
+  return places;
 }

@@ -4,6 +4,7 @@ import type { Resource } from '../../core/resource.ts';
 import { manifestDigestOf } from '../../planning/digest.ts';
 import type { Push, Removal } from '../../planning/plan.ts';
 import type { ResourceRecord } from '../record/state.ts';
+import { withoutKept } from './differences.ts';
 
 interface Step {
   readonly before: readonly Resource[];
@@ -23,11 +24,15 @@ export async function withPush(
   records: readonly ResourceRecord[],
   { before, after, trace }: Step,
 ): Promise<Push[]> {
-  const [was, is, open] = [indexById(before), indexById(after), indexById(records.filter(isDeletable))];
-  const atStake = before.filter(({ id, lifecycle }) => {
-    const next = is.get(idKey(id));
+  const fresh = withoutKept(before, after);
+  const [replaced, successors] = [new Set(fresh.before), indexById(fresh.after)];
+  const atStake = before.filter((resource) => {
+    const { id, lifecycle } = resource;
+    const next = replaced.has(resource) ? successors.get(idKey(id)) : resource;
     return !next || next.lifecycle.replace === true || (next.lifecycle.exclusive && !lifecycle.exclusive);
   });
+  if (atStake.length === 0 && earlier.length === 0) return [];
+  const [was, is, open] = [indexById(before), indexById(after), indexById(records.filter(isDeletable))];
   const removed = Object.fromEntries(atStake.length > 0 ? await trace(atStake) : []);
   const held = records.filter(({ state }) => state.is === 'awaitingApproval');
   const withHeldChild = new Set(held.map(({ id }) => idKey(parentOf(id) ?? '')));

@@ -3,7 +3,9 @@ import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import { isError, withoutFrame } from '../../../src/core/diagnostic.ts';
+import { sameId } from '../../../src/core/id.ts';
 import { loadDesiredState, reloadDesiredState } from '../../../src/manifest/index.ts';
+import { changedSince } from '../../../src/reconcile/sync/differences.ts';
 import { placesIn } from '../../../src/reconcile/sync/places.ts';
 import { createDice } from '../../support/dice.ts';
 import { treeOf } from '../../support/tree.ts';
@@ -22,7 +24,9 @@ export async function reload(files, last, options = { path: '.' }) {
   const part = await reloadDesiredState({ entries: digested, read: watched }, given, last?.index && last);
   const outcomeOf = (loaded) => {
     const { resources, policy, removed, files, skipped, previousValues, computesDeletion } = loaded;
-    const places = placesIn('tip', loaded, last && { ...last, commit: 'tip' }, [], new Set());
+    const find = (id) => last.resources.find((each) => sameId(each.id, id));
+    const active = last && { ...last, commit: 'before', find };
+    const places = placesIn('tip', loaded, active, [], changedSince(active, resources));
     const diagnostics = loaded.diagnostics.map(withoutFrame);
     return {
       diagnostics,
