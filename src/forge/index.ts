@@ -50,10 +50,10 @@ export function connectForge({ type, deployment = 'trueup', ...settings }: Forge
     proposals: createProposals({ deployment, base: settings.branch, store, pusher, calls, forge }),
     setup: {
       ...setup,
-      missingProposalRights: async () => [
-        ...(await pusher.missingRights()),
-        ...((await setup.missingProposalRights?.()) ?? []),
-      ],
+      async missingProposalRights() {
+        if (!(await pusher.mayStart())) return [{ to: 'push', fix: pushes.api.accessHint }];
+        return (await setup.missingProposalRights?.()) ?? [];
+      },
     },
   };
 }

@@ -2,11 +2,10 @@ import { messageOf } from '../core/error.ts';
 import { push, type Push, type Send } from '../git/receive-pack.ts';
 import { createClient, type ClientOptions } from './client.ts';
 import { CallFailure, denial, unlessAnswered } from './failure.ts';
-import type { MissingRight } from './setup.ts';
 import { plainLine, shorten } from './text.ts';
 
 /** How a host takes a push. `apiUrl` is where it serves Git, and `accessHint` names the right to push. */
-export type PushOptions = Pick<ClientOptions, 'api' | 'apiUrl' | 'credential' | 'timeoutMs'>;
+export type PushOptions = ClientOptions;
 
 export const basic = (user: string) => (token: string | undefined) => ({
   authorization: token && `Basic ${Buffer.from(`${user}:${token}`).toString('base64')}`,
@@ -46,9 +45,6 @@ export function createPusher({ api, timeoutMs = TIMEOUT_MS, ...options }: PushOp
     },
 
     /** Takes the first step of a push, which writes nothing. */
-    async missingRights(): Promise<MissingRight[]> {
-      const mayPush = await unlessAnswered([401, 403, 404], send());
-      return mayPush ? [] : [{ to: 'push', fix: api.accessHint }];
-    },
+    mayStart: async () => (await unlessAnswered([401, 403, 404], send())) !== undefined,
   };
 }

@@ -114,6 +114,24 @@ test('a GitHub App serves instead of a token', async () => {
   expect(await complaints(app)).toEqual([0]);
 });
 
+test('the right to push is asked for only where drift is to be proposed', async () => {
+  await github.commit(
+    { 'trueup.yaml': `${lab['trueup.yaml']}\npolicy: { drift: propose }\n` },
+    { branch: 'propose' },
+  );
+  const app = { TRUEUP_GITHUB_APP_ID: '7', TRUEUP_GITHUB_APP_KEY: keys.privateKey, TRUEUP_FORGE_TOKEN: '' };
+
+  expect(await complaints({ TRUEUP_BRANCH: 'propose' })).toEqual([0]);
+  expect(await complaints({ TRUEUP_BRANCH: 'propose', ...app })).toEqual([
+    1,
+    expect.stringMatching(/^failed proposals: .*may not push.*set Contents to Read and write/),
+  ]);
+  expect(await complaints({ TRUEUP_BRANCH: 'propose', TRUEUP_FORGE: 'none' })).toEqual([
+    1,
+    expect.stringMatching(/^failed proposals: .*Set TRUEUP_FORGE,/),
+  ]);
+});
+
 test('Reader is enough to observe, and not to apply', async () => {
   expect(await complaints({ TRUEUP_MODE: 'observe' }, [READER])).toEqual([0]);
   expect(await complaints({}, [READER])).toEqual([

@@ -195,6 +195,32 @@ export function proposalsContract(start) {
       ]);
     });
 
+    test('may change no file, and may follow a merged one on the same branch', async () => {
+      const { host, proposals, name, id, number } = await opened();
+      const { push } = await proposals.prepare(commitOf(await host.merge(number), {}));
+
+      expect(await push(name, id)).toEqual(DELIVERED);
+      const second = await proposals.open(name, TEXT);
+
+      expect(second).toMatchObject({ ...DELIVERED, state: 'open', number: number + 1 });
+      await host.merge(second.number);
+      expect(await proposals.find(name)).toMatchObject({ state: 'merged', number: number + 1 });
+    });
+
+    test('stays open when it follows at once on one whose branch was removed', async () => {
+      const { host, proposals, name, id, number, prepare } = await opened();
+      const next = await prepare(3);
+
+      await proposals.close(number);
+      await proposals.removeBranch(name, id);
+      await next.push(name, undefined);
+      const second = await proposals.open(name, TEXT);
+
+      // It could not be merged if the host had closed it.
+      await host.merge(second.number);
+      expect(await proposals.find(name)).toMatchObject({ state: 'merged', number: number + 1 });
+    });
+
     test('can be closed and made anew, and the newest is found unless an older one is open', async () => {
       const { host, proposals, name, number } = await opened();
       expect(await proposals.close(number)).toEqual(DELIVERED);
@@ -216,7 +242,7 @@ export function proposalsContract(start) {
       // The longest names that there can be.
       const other = connectForge({ ...options, deployment: 'D'.repeat(40) }).proposals;
       const { push } = await other.prepare(commitOf(parent, { [`${name}.yaml`]: 'other' }));
-      for (const each of [name, name.padEnd(60, 'x')]) {
+      for (const each of [name, name.padEnd(70, 'x')]) {
         expect(await push(each, undefined)).toEqual(DELIVERED);
         const { number } = await other.open(each, TEXT);
         expect(await other.find(each)).toMatchObject({ number });

@@ -278,3 +278,21 @@ describe('service hooks', () => {
     ]);
   });
 });
+
+it('makes a pull request once, with a description of at most 4,000 characters, and says who abandoned it', async () => {
+  const { host, client } = await start();
+  await host.commit({ 'b.yaml': 'b' }, { branch: 'topic' });
+  const refs = { sourceRefName: 'refs/heads/topic', targetRefName: 'refs/heads/main' };
+  const create = (length) =>
+    client.createPullRequest({ ...refs, title: 'One', description: 'x'.repeat(length) }, 'infra', project);
+
+  await expect(create(4001)).rejects.toMatchObject({ statusCode: 400 });
+  expect(await create(4000)).toMatchObject({ ...refs, pullRequestId: 1, title: 'One' });
+  await expect(create(1)).rejects.toMatchObject(refused(409, 'GitPullRequestExistsException'));
+
+  const abandon = { title: 'Two', status: PullRequestStatus.Abandoned };
+  expect(await client.updatePullRequest(abandon, 'infra', 1, project)).toMatchObject({
+    ...abandon,
+    closedBy: { id: host.idOf('trueup-bot') },
+  });
+});

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { connectForge } from '../../src/forge/index.ts';
 import { createSource } from '../../src/git/index.ts';
 import { forgeContract } from '../forge/contract.ts';
+import { commitOf } from '../forge/proposals-contract.ts';
 import { textsOf, under } from '../git/support.ts';
 import { git, scratchDirectory } from '../sandbox/github/support.ts';
 import { startGitea } from './gitea-runner.ts';
@@ -151,4 +152,22 @@ test('only the files that are read are downloaded, of the tip and of history, fr
   expect(await textsOf(tip, under(tip, 'partial'))).toEqual({ 'partial/a': 'newer' });
   expect(await textsOf(before, under(before, 'partial'))).toEqual({ 'partial/a': 'older' });
   await expect(tip.read(under(tip, 'assets'))).rejects.toThrow('the download is larger than');
+});
+
+test('a user or a token that may not push is told so by doctor, and by the push', async () => {
+  const parent = await gitea.commit({ rights: 'a' });
+  const tokens = [gitea.tokenOf('outsider'), await gitea.newToken('bot', 'read:repository,read:user')];
+
+  for (const token of tokens) {
+    const { proposals, setup } = connectForge({ ...options, branch: 'main', token });
+    const { push } = await proposals.prepare(commitOf(parent, { rights: 'b' }));
+
+    const fix = expect.stringContaining('the scope write:repository, and its user write access');
+    expect(await push('rights', undefined)).toEqual({
+      outcome: 'deferred',
+      reason: fix,
+      retryAfterSeconds: 300,
+    });
+    expect(await setup.missingProposalRights()).toEqual([{ to: 'push', fix }]);
+  }
 });

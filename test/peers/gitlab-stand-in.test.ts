@@ -261,3 +261,22 @@ describe('notes', () => {
     expect(await ask()).toEqual({ data: { note: null } });
   });
 });
+
+test('a merge request is made once, runs the quick actions of its description, and needs a Developer', async () => {
+  const { gitlab, api, as } = await connected();
+  await gitlab.commit({ b: 'new' }, { branch: 'topic' });
+  const create = (client) =>
+    client.MergeRequests.create(project, 'topic', 'main', 'One', { description: 'Why' });
+
+  expect(await refusalOf(create(as('outsider')))).toBe('403 403 Forbidden');
+  expect(await create(api)).toMatchObject({ iid: 1, title: 'One', description: 'Why', state: 'opened' });
+  expect(await refusalOf(create(api))).toMatch(/^409 .*already exists/);
+
+  const edit = (changes) => api.MergeRequests.edit(project, 1, changes);
+  expect(await edit({ title: 'Two', description: 'No\n/close' })).toMatchObject({
+    title: 'Two',
+    description: 'No',
+    state: 'closed',
+  });
+  expect(await edit({ stateEvent: 'reopen' })).toMatchObject({ title: 'Two', state: 'opened' });
+});

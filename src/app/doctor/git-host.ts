@@ -1,5 +1,6 @@
 import { firstLineOf } from '../../core/error.ts';
 import type { Policy } from '../../core/policy.ts';
+import type { Resource } from '../../core/resource.ts';
 import type { Connection } from '../../forge/host.ts';
 import type { Forge } from '../../reconcile/ports/forge.ts';
 import { needsApprovers } from '../../reconcile/pulls/commands.ts';
@@ -37,6 +38,27 @@ export async function checkGitHost(
     const fix = 'If the host refused, do as it says here. If it is down or limits the rate, try again later.';
     return [failed(SUBJECT, firstLineOf(error), fix)];
   }
+}
+
+/** It writes nothing, and asks nothing unless some drift is to be proposed. */
+export async function checkProposals(
+  { setup }: Partial<Connection>,
+  resources: readonly Resource[],
+): Promise<Check[]> {
+  const subject = 'proposals';
+  if (!resources.some(({ lifecycle }) => lifecycle.drift === 'propose')) return [];
+  if (!setup || setup.lacks) {
+    const fix = `Set ${setup?.lacks ?? 'TRUEUP_FORGE'}, or change "drift: propose" to "drift: report".`;
+    return [
+      failed(subject, 'No pull request can be opened for drift without a Git host and a credential.', fix),
+    ];
+  }
+  const missing = (await setup.missingProposalRights?.()) ?? [];
+  return missing.length > 0
+    ? missing.map(({ to, fix }) =>
+        failed(subject, `"drift: propose" is set, and the credential may not ${to}.`, fix),
+      )
+    : [fine(subject, 'The credential may push. A rule on branches can still decline a proposal.')];
 }
 
 export function checkApprovers(forge: Forge | undefined, policy: Policy | undefined): Check[] {

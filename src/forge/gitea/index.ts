@@ -8,10 +8,7 @@ import type { Host } from '../host.ts';
 import { basic } from '../push.ts';
 import { api, createGiteaForge } from './api.ts';
 import { giteaProposals } from './proposals.ts';
-import { giteaSetup } from './setup.ts';
-
-const PUSH_HINT =
-  'Give TRUEUP_FORGE_TOKEN the scope write:repository, and its user write access to the repository.';
+import { giteaSetup, PUSH_HINT } from './setup.ts';
 
 /** For Forgejo too. Both follow GitHub's API for most of what trueup needs, and may live under a sub-path. */
 export const gitea: Host = {

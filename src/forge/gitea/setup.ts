@@ -11,7 +11,10 @@ const EVENTS = {
   pull_request_comment: 'Pull Request Comment',
 };
 
-const repositoryReply = z.object({ permissions: z.object({ admin: z.boolean() }) });
+export const PUSH_HINT =
+  'Give TRUEUP_FORGE_TOKEN the scope write:repository, and its user write access to the repository.';
+
+const repositoryReply = z.object({ permissions: z.object({ admin: z.boolean(), push: z.boolean() }) });
 
 export function giteaSetup(client: Client, webUrl: string, token: string | undefined): Setup {
   const newToken =
@@ -42,6 +45,11 @@ export function giteaSetup(client: Client, webUrl: string, token: string | undef
         !permissions.admin && { to: 'ask who has write access, which commands need', fix: makeAdministrator },
       ].filter((right) => right !== false);
     },
+    // A reader may start a push too, since it could be to refs/for/main.
+    missingProposalRights: async () =>
+      (await client.call('GET /repos/{owner}/{repo}', {}, repositoryReply)).permissions.push
+        ? []
+        : [{ to: 'push', fix: PUSH_HINT }],
     hooks: async () =>
       (await repositoryHooks(client, { limit: 50 }))?.map(({ id, active, events, config }) => ({
         url: config.url,

@@ -7,7 +7,7 @@ import { defaultBranch } from '../git-host/repository.ts';
 import { commentJson } from '../github/comments.ts';
 import type { Call, Route } from '../github/http.ts';
 import { pullJson as gitHubPullJson, stateOf } from '../github/pull-api.ts';
-import { owner, userJson } from '../github/shapes.ts';
+import { owner, repositoryJson, userJson } from '../github/shapes.ts';
 
 const mergeRequest = z.object({ Do: z.enum(['merge', 'squash']) });
 const text = z.object({ title: z.string(), body: z.string() }).partial();
@@ -131,8 +131,14 @@ export function ownRoutes({ origin, repository, pulls, comments, people, change 
     return json(200, { permission: level, role_name: level, user: userJson(origin, login) });
   }
 
+  function getRepository({ caller: { login } }: Call): Reply {
+    const permissions = { admin: people.isAdmin(login), push: people.canWrite(login), pull: true };
+    return json(200, { ...repositoryJson(origin), private: people.visibility() !== 'public', permissions });
+  }
+
   const getPull = async (call: Call) => json(200, await withMergeBase(pullOf(call)));
   return [
+    { method: 'GET', path: /^$/, handle: getRepository },
     { method: 'GET', path: /^\/pulls$/, handle: listPulls },
     { method: 'GET', path: /^\/pulls\/(?<number>\d+)$/, handle: getPull },
     { method: 'POST', path: /^\/pulls$/, handle: create },

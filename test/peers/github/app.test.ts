@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectForge } from '../../../src/forge/index.ts';
 import { app, checkedGitHub, newKeyPair } from './checked.ts';
+import { commitOf } from '../../forge/proposals-contract.ts';
 import { token } from '../../sandbox/github/support.ts';
 
 const manifest = JSON.parse(
@@ -13,7 +14,7 @@ const withDetails = (annotations, summary = 'Summary') => ({ ...status, details:
 
 async function installed({ permissions = manifest.default_permissions, credential = { app } } = {}) {
   const github = await checkedGitHub({ app: { ...app, permissions } });
-  const host = connectForge({ type: 'github', repoUrl: github.repoUrl, ...credential });
+  const host = connectForge({ type: 'github', repoUrl: github.repoUrl, branch: 'main', ...credential });
   return { github, sha: await github.commit({ a: 'a' }), ...host };
 }
 
@@ -128,4 +129,34 @@ test("another App's key defers the status, with the way out", async () => {
   const reason = expect.stringMatching(/^GitHub answered 401.*TRUEUP_GITHUB_APP_KEY/);
   expect(await forge.setStatus(sha, status)).toEqual({ outcome: 'deferred', reason, retryAfterSeconds: 300 });
   await expect(git.token()).rejects.toThrow('TRUEUP_GITHUB_APP_KEY');
+});
+
+test('only the token for a push may write to the repository', async () => {
+  const permissions = { ...manifest.default_permissions, contents: 'write' };
+  const { github, forge, proposals, sha } = await installed({ permissions });
+  const issued = [];
+  github.onExchange(
+    ({ path, replyBody }) =>
+      path.endsWith('/access_tokens') && issued.push(JSON.parse(replyBody).permissions),
+  );
+
+  await forge.setStatus(sha, status);
+  const { push } = await proposals.prepare(commitOf(sha, { a: 'b' }));
+  expect(issued).toEqual([manifest.default_permissions]);
+
+  expect(await push('a', undefined)).toEqual({ outcome: 'delivered' });
+  expect(issued.slice(1)).toEqual([{ contents: 'write' }]);
+});
+
+test('an App that may not push is told so, goes on reporting, and pushes once it may', async () => {
+  const permissions = { ...manifest.default_permissions };
+  const { forge, proposals, sha } = await installed({ permissions });
+  const { push } = await proposals.prepare(commitOf(sha, { a: 'b' }));
+
+  const reason = expect.stringContaining('set Contents to Read and write');
+  expect(await push('a', undefined)).toEqual({ outcome: 'deferred', reason, retryAfterSeconds: 300 });
+  expect(await forge.setStatus(sha, status)).toEqual({ outcome: 'delivered' });
+
+  permissions.contents = 'write';
+  expect(await push('a', undefined)).toEqual({ outcome: 'delivered' });
 });
