@@ -207,20 +207,6 @@ export function proposalsContract(start) {
       expect(await proposals.find(name)).toMatchObject({ state: 'merged', number: number + 1 });
     });
 
-    test('stays open when it follows at once on one whose branch was removed', async () => {
-      const { host, proposals, name, id, number, prepare } = await opened();
-      const next = await prepare(3);
-
-      await proposals.close(number);
-      await proposals.removeBranch(name, id);
-      await next.push(name, undefined);
-      const second = await proposals.open(name, TEXT);
-
-      // It could not be merged if the host had closed it.
-      await host.merge(second.number);
-      expect(await proposals.find(name)).toMatchObject({ state: 'merged', number: number + 1 });
-    });
-
     test('can be closed and made anew, and the newest is found unless an older one is open', async () => {
       const { host, proposals, name, number } = await opened();
       expect(await proposals.close(number)).toEqual(DELIVERED);

@@ -1,6 +1,6 @@
 import type { Delivery } from './forge.ts';
 
-/** The newest pull request from one of our branches. */
+/** A pull request from one of our branches. */
 export interface Proposal {
   readonly number: number;
   readonly url: string;
@@ -8,6 +8,7 @@ export interface Proposal {
 }
 
 export interface ProposalText {
+  /** Plain text, of any length. */
   readonly title: string;
   /** Markdown, of at most `descriptionSize` characters. */
   readonly body: string;
@@ -38,19 +39,21 @@ export interface Proposals {
   /** The commit that the branch is at, if it exists. */
   tip(name: string): Promise<string | undefined>;
   /** Writes nothing, so that the commit's id can be recorded first. `push` moves the branch there if it is at `expected`. */
-  prepare(
-    commit: ProposedCommit,
-  ): Promise<{
+  prepare(commit: ProposedCommit): Promise<{
     readonly id: string;
     push(name: string, expected: string | undefined): Promise<BranchUpdate>;
   }>;
+  /** Gitea closes the branch's pull requests a moment later, so one that is opened from that name at once may go too. */
   removeBranch(name: string, expected: string): Promise<BranchUpdate>;
 
+  /** The open one, or else the newest, also if its branch is gone. */
   find(name: string): Promise<Proposal | undefined>;
+  /** Gives the one that is open already, if there is one. */
   open(
     name: string,
     text: ProposalText,
   ): Promise<({ readonly outcome: 'delivered' } & Proposal) | Undelivered>;
+  /** Like `close`, it counts as delivered to one that is no longer open. */
   edit(number: number, text: ProposalText): Promise<Delivery>;
   close(number: number): Promise<Delivery>;
 }
