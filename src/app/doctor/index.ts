@@ -8,7 +8,7 @@ import type { Adapters } from '../wire.ts';
 import { checkChannels } from './channels.ts';
 import { attempt, failed, fine, inTime, TRY_AGAIN, warning, type Check, type Findings } from './check.ts';
 import { checkPastDeliveries, checkSentDelivery, hasDeliveries, type Seen } from './delivery.ts';
-import { checkApprovers, checkGitHost } from './git-host.ts';
+import { checkApprovers, checkGitHost, checkProposals } from './git-host.ts';
 import { checkHook, checkSecret } from './hook.ts';
 import { checkProviders } from './providers.ts';
 import { checkRepository } from './repository.ts';
@@ -35,7 +35,8 @@ export async function checkAccess(settings: Settings, adapters: Adapters, isInAp
     checkStorage(settings),
     attempt('notices', checkChannels(settings, adapters, isInApp), NEEDS_STORAGE),
   ]);
-  const azure = await Promise.all([
+  const forResources = await Promise.all([
+    attempt('proposals', checkProposals(adapters, resources ?? [])),
     attempt('vault', checkVault(settings, vault, resources ?? [], isInApp)),
     // All kinds: a scope without manifests is checked for what any of them would need.
     attempt('Azure', checkRights(catalog, settings, arm, resources ?? [])),
@@ -55,7 +56,7 @@ export async function checkAccess(settings: Settings, adapters: Adapters, isInAp
     ...gitHost,
     ...checkApprovers(forge, policy),
     ...storage,
-    ...azure.flat(),
+    ...forResources.flat(),
     ...(forge ? checkSecret(settings) : []),
     ...channels,
   ];
