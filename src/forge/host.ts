@@ -2,8 +2,8 @@ import type { TokenCredential } from '@azure/core-auth';
 import type { Access } from '../git/store.ts';
 import type { Forge } from '../reconcile/ports/forge.ts';
 import type { Proposals } from '../reconcile/ports/proposals.ts';
+import type { ClientOptions } from './client.ts';
 import type { ProposalCalls } from './proposals.ts';
-import type { PushOptions } from './push.ts';
 import type { Setup } from './setup.ts';
 import type { WebhookFormat } from './webhook.ts';
 
@@ -42,6 +42,7 @@ export interface Connection {
 
 /** Proposals are made alike on every host, from these two. */
 export interface HostConnection extends Omit<Connection, 'proposals'> {
-  readonly pushes: PushOptions;
+  /** Its `apiUrl` is where the host serves Git, and its `accessHint` names the right to push. */
+  readonly pushes: ClientOptions;
   readonly proposalCalls: ProposalCalls;
 }

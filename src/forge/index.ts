@@ -27,23 +27,15 @@ interface ForgeSettings extends HostSettings {
 export function connectForge({ type, deployment = 'trueup', ...settings }: ForgeSettings): Connection {
   if (settings.app && type !== 'github')
     throw new Error('Only GitHub has Apps. Leave TRUEUP_GITHUB_APP_ID and TRUEUP_GITHUB_APP_KEY out.');
-  const {
-    forge,
-    setup,
-    git,
-    pushes,
-    proposalCalls: calls,
-  } = HOSTS[type].connect({ ...settings, token: settings.token?.trim() });
+  const host = HOSTS[type].connect({ ...settings, token: settings.token?.trim() });
+  const { forge, setup, git, pushes, proposalCalls: calls } = host;
   const pusher = createPusher({ ...pushes, timeoutMs: settings.timeoutMs });
-  // A proposal is built from the folders that a sync has already downloaded.
-  const store = memoize(
-    git.store ??
-      (async () =>
-        (await import('../git/remote-store.ts')).remoteStore(settings.repoUrl.replace(/\/+$/, ''), {
-          ...git,
-          cacheDirectory: tmpdir(),
-        })),
-  );
+  const overGit = async () => {
+    const { remoteStore } = await import('../git/remote-store.ts');
+    return remoteStore(settings.repoUrl.replace(/\/+$/, ''), { ...git, cacheDirectory: tmpdir() });
+  };
+  // Shared with the source, so that a proposal is built from the folders that a sync has downloaded.
+  const store = memoize(git.store ?? overGit);
   return {
     forge,
     git: { ...git, store },

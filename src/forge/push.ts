@@ -1,11 +1,8 @@
 import { messageOf } from '../core/error.ts';
 import { push, type Push, type Send } from '../git/receive-pack.ts';
 import { createClient, type ClientOptions } from './client.ts';
-import { CallFailure, denial, unlessAnswered } from './failure.ts';
+import { CallFailure, denial } from './failure.ts';
 import { plainLine, shorten } from './text.ts';
-
-/** How a host takes a push. `apiUrl` is where it serves Git, and `accessHint` names the right to push. */
-export type PushOptions = ClientOptions;
 
 export const basic = (user: string) => (token: string | undefined) => ({
   authorization: token && `Basic ${Buffer.from(`${user}:${token}`).toString('base64')}`,
@@ -21,7 +18,7 @@ const mayPass = /internal (server )?error|\.lock': File exists/i;
 export type Pusher = ReturnType<typeof createPusher>;
 
 /** Pushes as git does, and fails as the host's other writes do. */
-export function createPusher({ api, timeoutMs = TIMEOUT_MS, ...options }: PushOptions) {
+export function createPusher({ api, timeoutMs = TIMEOUT_MS, ...options }: ClientOptions) {
   // GitHub serves a URL without `.git` only to such an agent.
   const headers = (token: string | undefined) => ({ ...api.headers(token), 'user-agent': 'git/trueup' });
   const client = createClient({ ...options, timeoutMs, api: { ...api, headers, prepare: undefined } });
@@ -45,6 +42,13 @@ export function createPusher({ api, timeoutMs = TIMEOUT_MS, ...options }: PushOp
     },
 
     /** Takes the first step of a push, which writes nothing. */
-    mayStart: async () => (await unlessAnswered([401, 403, 404], send())) !== undefined,
+    mayStart: () =>
+      send().then(
+        () => true,
+        (error: unknown) => {
+          if (error instanceof CallFailure && error.kind === 'denied') return false;
+          throw error;
+        },
+      ),
   };
 }

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { connectToForge } from '../../src/app/forge.ts';
 import { readSettings } from '../../src/app/settings.ts';
+import { standIns } from '../../src/cli/sandbox/hosts.ts';
 import { connectForge } from '../../src/forge/index.ts';
 import { createSource } from '../../src/git/index.ts';
-import { git, privateGitHub, scratchDirectory, token } from '../sandbox/github/support.ts';
+import { git, privateGitHub, scratchDirectory, serve, token } from '../sandbox/github/support.ts';
 import { privateAzureDevOps } from './azure-devops-support.ts';
 import { privateGitLab } from './gitlab-support.ts';
 import { beforeEachPush, commitOf } from './proposals-contract.ts';
@@ -228,4 +230,43 @@ test('a description names no work item on Azure DevOps, and fits however much th
   });
 
   expect(host.pull(number).body).toBe(`${'#\u200b1'.repeat(1333)}…`);
+});
+
+test.each(Object.keys(standIns))(
+  "the sandbox's %s leaves it to trueup to open its pull request",
+  async (type) => {
+    const host = await (await standIns[type]())({ directory: await scratchDirectory(), autoPull: true });
+    onTestFinished(() => host.close());
+    const { proposals, setup } = connectForge({ type, repoUrl: host.repoUrl, branch: 'main', token });
+    const { push } = await proposals.prepare(commitOf(await host.commit({ a: 'a' }), { a: 'b' }));
+
+    await push('hub', undefined);
+
+    expect(host.pull((await proposals.open('hub', TEXT)).number)).toMatchObject({
+      ...TEXT,
+      author: 'trueup-bot',
+    });
+    expect(await setup.missingProposalRights()).toEqual([]);
+  },
+);
+
+test("a proposal's push and its pull request arrive as webhooks, in the bot's name", async () => {
+  const { host, proposals, push } = await connected();
+  const heard = [];
+  const url = await serve(async (request, response) => {
+    const { action = 'push', sender } = await json(request);
+    heard.push(`${action} by ${sender.login}`);
+    response.end();
+  });
+  host.setWebhook({ url, secret: 'secret' });
+
+  await push();
+  await host.merge((await proposals.open('hub', TEXT)).number, { by: 'sandbox' });
+
+  expect(heard).toEqual([
+    'push by trueup-bot',
+    'opened by trueup-bot',
+    'push by sandbox',
+    'closed by sandbox',
+  ]);
 });

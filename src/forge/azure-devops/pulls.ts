@@ -11,6 +11,8 @@ import { listOf, readRepository, REPO } from './rest.ts';
 export const PULL = `${REPO}/pullRequests/{number}`;
 
 const PAGE_SIZE = 100;
+/** Azure DevOps itself, which may be said to have closed what was set to auto-complete. */
+const SERVICE_ID = '00000002-0000-8888-8000-000000000000';
 export const STATES = { active: 'open', abandoned: 'closed', completed: 'merged' } as const;
 
 /** People choose their display names themselves, so those count for nothing. */
@@ -62,8 +64,7 @@ export async function searchPulls(client: Client, criteria: Sent<Git.GitPullRequ
 export function pullCalls(client: Client, repo: string) {
   async function toPullRequest(pull: z.infer<typeof pullReply>): Promise<PullRequest | undefined> {
     const { pullRequestId: number, status, lastMergeCommit } = pull;
-    // Under auto-complete, the service closes it.
-    const mergedBy = pull.autoCompleteSetBy ?? pull.closedBy;
+    const mergedBy = pull.closedBy?.id === SERVICE_ID ? pull.autoCompleteSetBy : pull.closedBy;
     const { id, head = pull.lastMergeSourceCommit?.commitId } = (await latestIteration(client, number)) ?? {};
     if (head === undefined) return undefined;
     return {

@@ -3,7 +3,6 @@ import type { GitPush } from 'azure-devops-node-api/interfaces/GitInterfaces.js'
 import type { Core } from '../git-host/core.ts';
 import { pushedCommits } from '../git-host/history.ts';
 import type { Reply } from '../git-host/http.ts';
-import { defaultAuthor } from '../git-host/people.ts';
 import { noCommit, type RefUpdate } from '../git-host/repository.ts';
 import { post, type Webhook } from '../git-host/webhooks.ts';
 import { list, query, type Call, type Route } from './http.ts';

@@ -88,7 +88,9 @@ export async function startCore(options: GitHostOptions, { path, pullRefs, gitCo
     commit,
     commitDirectory: async (from, how) => commit(await readDirectory(from), { ...how, replaceTree: true }),
     deleteBranch: (branch) =>
-      act(async () => void (await repository.git(['update-ref', '-d', `refs/heads/${branch}`]))),
+      act(async () => {
+        await repository.git(['update-ref', '-d', `refs/heads/${branch}`]);
+      }),
 
     openPull: (pull) => act(() => pulls.create(pull)),
     pull: pulls.get,
