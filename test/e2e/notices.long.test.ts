@@ -53,7 +53,7 @@ test('a failure and its end reach Slack and Teams, also one that was gone for a 
     { text: [':red_circle: *[trueup] Apply failed for 1 resource*', ...text.slice(1)], links, active: [] },
     {
       text: [
-        ':large_green_circle: *[trueup] Cleared: the apply no longer fails*',
+        ':large_green_circle: *[trueup] Cleared: the failure is over*',
         expect.stringContaining('/wall'),
       ],
     },

@@ -31,38 +31,45 @@ const STORIES = [
   ['a commit has errors', wall('red'), [commit({ 'manifests.yaml': '[' }), commit(wall('red'))], 2],
 ];
 
-/** The titles that arrive, if the only worker dies at the `moment`th of its chances. */
+const LEAVES_A_TRACE = /: \S+\.(put|putAll|remove|send|post) /;
+
+/** The titles that arrive if the only worker dies at a moment. With none, also the moments that follow a write. */
 async function tell(start, acts, moment) {
-  const sim = createSimulation({ seed: 1, workers: 1, slowSeconds: [3] });
+  const moments = [];
+  const trace = (line) => LEAVES_A_TRACE.test(line) && moments.push(sim.workers.moments());
+  const sim = createSimulation({ seed: 1, workers: 1, trace: moment === undefined ? trace : undefined });
   const channel = memoryChannel();
   sim.channels = [channel];
-  async function play(act) {
+  const runTimer = () => sim.sync('timer').then(sim.rest);
+  commit(start)(sim);
+  await runTimer();
+  moments.length = 0;
+  sim.workers.crashAt(moment);
+  for (const act of acts) {
+    const crashes = sim.workers.crashes();
     act(sim);
-    // The second run is the timer's, which finds what a crash has lost.
-    for (const _ of [1, 2]) await sim.sync('timer').then(sim.rest);
+    await runTimer();
+    // The next run finds what the crash has lost.
+    if (sim.workers.crashes() > crashes) await runTimer();
   }
-  await play(commit(start));
-  const before = sim.workers.moments();
-  sim.workers.crashAt(before + moment);
-  for (const act of acts) await play(act);
   expect(sim.errors).toEqual([]);
-  return {
-    titles: channel.titles(),
-    moments: sim.workers.moments() - before,
-    crashes: sim.workers.crashes(),
-  };
+  return { titles: channel.titles(), moments, crashes: sim.workers.crashes() };
 }
 
-describe('a crash before or after any one port call loses no notice, and repeats at most one', () => {
-  it.each(STORIES)('while %s', { timeout: 400_000 }, async (_what, start, acts, count) => {
+describe('a crash after any one write, message or post loses no notice, and repeats at most one', () => {
+  it.each(STORIES)('while %s', { timeout: 300_000 }, async (_what, start, acts, count) => {
     const { titles, moments } = await tell(start, acts);
     expect(titles).toHaveLength(count);
 
-    for (let moment = 0; moment < moments; moment++) {
+    let repeats = 0;
+    for (const moment of moments) {
       const crashed = await tell(start, acts, moment);
       const outcome = { titles: [...new Set(crashed.titles)], crashes: crashed.crashes };
       expect(outcome, `moment ${moment}`).toEqual({ titles, crashes: 1 });
       expect(crashed.titles.length, `moment ${moment}`).toBeLessThanOrEqual(count + 1);
+      repeats += crashed.titles.length - count;
     }
+    // One that strikes just after a post must repeat it, which shows that the crashes come where they are meant to.
+    expect(repeats).toBeGreaterThanOrEqual(count);
   });
 });

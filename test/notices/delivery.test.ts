@@ -41,6 +41,15 @@ describe('a notice', () => {
     expect(channel.messages).toMatchObject([{ tone: 'bad', links: [] }]);
   });
 
+  it('still arrives after the log of them has been lost', async () => {
+    const { world, channel } = await toldWorld();
+    await breakAndMend(world);
+    const { notices } = world.context.state;
+    await notices.remove(await notices.get('log'));
+    await world.push(BROKEN);
+    expect(channel.titles()).toEqual([ERRORS, VALID, ERRORS]);
+  });
+
   it('is not replayed to a channel that is turned on later', async () => {
     const { world, channel } = await toldWorld();
     await breakAndMend(world);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { pause, resume } from '../../src/reconcile/controls/pauses.ts';
+import { handle } from '../../src/reconcile/handle.ts';
 import { DELETABLE, firewalls, HOUR, pass } from '../reconcile/support.ts';
 import { database, filesOf, group, idOf, nsg, rule, ruleProperties, server } from '../support/manifests.ts';
 import { memoryChannel, refuse, retag, toldWorld } from '../support/notices.ts';
@@ -8,7 +9,7 @@ import { createWorld, MINUTE } from '../support/world.ts';
 const NSG = 'NetworkSecurityGroup';
 const ALL = 'networkSecurityGroups/';
 const FAILED = 'Apply failed for 1 resource';
-const FAILS_NO_MORE = 'Cleared: the apply no longer fails';
+const FAILS_NO_MORE = 'Cleared: the failure is over';
 const red = (name, rest) => nsg(name, { tags: { team: 'red' } }, rest);
 const REPORTED = { lifecycle: { drift: 'report' } };
 
@@ -40,7 +41,7 @@ describe('a failed apply', () => {
     await world.resync({ force: true });
     expect(channel.take()).toMatchInlineSnapshot(`
       [
-        "[trueup] Cleared: the apply no longer fails
+        "[trueup] Cleared: the failure is over
       Reported at 2027-01-01 00:00 UTC for NetworkSecurityGroup/n0, NetworkSecurityGroup/n1, NetworkSecurityGroup/n2 and 497 more.",
       ]
     `);
@@ -99,7 +100,7 @@ describe('a failed apply', () => {
     await world.converge([group()]);
     expect(channel.take()).toMatchInlineSnapshot(`
       [
-        "[trueup] Cleared: the apply no longer fails
+        "[trueup] Cleared: the failure is over
       Reported at 2027-01-01 00:00 UTC for NetworkSecurityGroup/wall.
       1 resource is no longer in Git.",
       ]
@@ -114,7 +115,8 @@ describe('a failed apply', () => {
       cure();
       await world.tick();
     }
-    expect(channel.titles()).toEqual([FAILED, FAILS_NO_MORE, FAILED]);
+    const unreadable = 'Azure cannot be read for 1 resource';
+    expect(channel.titles()).toEqual([unreadable, FAILS_NO_MORE, unreadable]);
     await world.ticks(7);
     expect(channel.titles()).toEqual([FAILS_NO_MORE]);
   });
@@ -206,6 +208,20 @@ describe('a held change', () => {
     await world.push([group(), server('sql')]);
     const held = '1 change waits for approval';
     expect(channel.titles()).toEqual([held, 'Cleared: the change was approved or taken back', held]);
+  });
+
+  it('of many deletes is one message, also if a check sees the sync that saves them half done', async () => {
+    const { world, channel } = await toldWorld(firewalls(12));
+    const { resources } = world.context.state;
+    const { putAll } = resources;
+    resources.putAll = async (updates) => {
+      resources.putAll = putAll;
+      const lost = await putAll(updates.slice(0, 6));
+      await handle(world.context, { type: 'review' });
+      return [...lost, ...(await putAll(updates.slice(6)))];
+    };
+    await world.push([group()]);
+    expect(channel.take()).toEqual([expect.stringContaining(`${NSG}/n2 and 9 more.`)]);
   });
 
   it('to the policy is told too', async () => {

@@ -41,9 +41,10 @@ export async function compose(
   const subject = words.namesOf(resources);
   if (topic === 'drift') return { ...words.ofDrift(resources), subject };
   const told = topic === 'held' ? words.ofHolds(resources, ports.deployment) : words.ofFailures(resources);
-  // What comes of a change made in Azure is no commit's doing.
+  // A change made in Azure is no commit's doing, and neither is an outage there.
+  const isAzures = resources.every(({ drift, phase }) => drift !== undefined || phase === 'unknown');
   return {
-    ...(resources.every(({ drift }) => drift) ? told : await withCommit(told, snapshot?.commit)),
+    ...(isAzures ? told : await withCommit(told, snapshot?.commit)),
     subject,
   };
 }

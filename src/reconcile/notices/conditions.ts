@@ -29,7 +29,7 @@ const ofWhole = (causes: readonly string[], isWell: boolean): Condition => ({
 });
 
 /** Every record speaks of the active commit. */
-const isCompared = ({ branch, snapshot }: Summary) =>
+export const isCompared = ({ branch, snapshot }: Summary): boolean =>
   snapshot !== undefined && branch.compared === snapshot.key;
 
 /** Nothing more is about to come of the work in hand. */

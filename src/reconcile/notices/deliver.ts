@@ -24,13 +24,13 @@ const LATE_AFTER = 5 * MINUTE;
 export async function readChannel(
   { state }: Pick<Ports, 'state'>,
   { name, addressTag }: Channel,
-  { count, starts }: NoticeLog,
+  log: NoticeLog,
 ) {
   const stored = (await state.channels.get(name))?.value;
-  const next = Math.max(stored?.next ?? 0, starts[name] ?? count);
+  const next = Math.max(stored?.next ?? 0, log.starts[name] ?? log.next);
   const { failure, deliveredAt } = stored?.addressTag === addressTag && stored.next === next ? stored : {};
   const dueAt = failure?.retryAt ?? (deliveredAt ?? 0) + PACE;
-  return { next, waiting: count - next, failure, deliveredAt, dueAt };
+  return { next, waiting: log.next - next, failure, deliveredAt, dueAt };
 }
 
 async function wake(ports: Ports, channel: Channel, log: NoticeLog): Promise<void> {
@@ -46,7 +46,7 @@ async function wake(ports: Ports, channel: Channel, log: NoticeLog): Promise<voi
 
 /** Queues a delivery for each channel that has notices waiting. */
 export async function wakeChannels(ports: Ports, log: NoticeLog): Promise<void> {
-  for (const channel of log.count > 0 ? ports.channels : []) await wake(ports, channel, log);
+  for (const channel of log.notices.length > 0 ? ports.channels : []) await wake(ports, channel, log);
 }
 
 /** Posts one notice. Each channel has its own messages and mutex, so a slow one holds up nothing else. */

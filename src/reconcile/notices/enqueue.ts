@@ -7,7 +7,7 @@ import type { Summary } from '../status/summary.ts';
 import { sendOnce } from '../store/mutex.ts';
 import { CLOCK_TOLERANCE, MINUTE, SECOND } from '../time.ts';
 import { compose } from './compose.ts';
-import { conditionsOf, isAtRest, type Condition } from './conditions.ts';
+import { conditionsOf, isAtRest, isCompared, type Condition } from './conditions.ts';
 import { readCorrections } from './corrections.ts';
 import { LOG, wakeChannels } from './deliver.ts';
 import * as rules from './incidents.ts';
@@ -16,15 +16,26 @@ import type { Incident, NoticeLog } from './rows.ts';
 /** A channel that is further behind gets one message in place of the older ones. */
 const MOST_KEPT = 20;
 const CONCURRENT_WRITES = 16;
-const EMPTY: NoticeLog = { incidents: [], gathering: {}, notices: [], count: 0, starts: {} };
 
 /** Holds how things stand against what has been told, and puts the difference in the outbox. It posts nothing. */
 export async function enqueueNotices(ports: Ports<'forge'>, summary: Summary): Promise<void> {
   const { channels, state } = ports;
   if (channels.length === 0) return;
   const row = await state.notices.get(LOG);
-  const before = row?.value ?? EMPTY;
-  const moment = { now: ports.now(), commit: summary.branch.commit, isAtRest: isAtRest(summary) };
+  // Numbered from the time, so that a log which is lost and begun again is still ahead of every channel.
+  const before: NoticeLog = row?.value ?? {
+    incidents: [],
+    gathering: {},
+    notices: [],
+    next: ports.now(),
+    starts: {},
+  };
+  const moment = {
+    now: ports.now(),
+    commit: summary.branch.commit,
+    isCompared: isCompared(summary),
+    isAtRest: isAtRest(summary),
+  };
   const conditions = conditionsOf(summary, moment.now);
 
   const topics = [];
@@ -49,8 +60,8 @@ export async function enqueueNotices(ports: Ports<'forge'>, summary: Summary): P
       topics.flatMap(({ topic, gathering }) => (gathering ? [[topic, gathering]] : [])),
     ),
     notices: [...before.notices, ...said].slice(-MOST_KEPT),
-    count: before.count + said.length,
-    starts: Object.fromEntries(channels.map(({ name }) => [name, before.starts[name] ?? before.count])),
+    next: before.next + said.length,
+    starts: Object.fromEntries(channels.map(({ name }) => [name, before.starts[name] ?? before.next])),
   };
   // What is merely forgotten is no cause for a write.
   const remembered = TOPICS.flatMap((topic) => incidentsOf(before, topic, moment.now));

@@ -16,6 +16,7 @@ const JOINS_WITHIN = HOUR;
 export interface Moment {
   readonly now: number;
   readonly commit?: string;
+  readonly isCompared: boolean;
   readonly isAtRest: boolean;
 }
 
@@ -68,11 +69,11 @@ export function gather(before: Gathering | undefined, { size: count }: News, { n
   return { count, first: before?.first ?? now, last: before && count <= before.count ? before.last : now };
 }
 
-/** Nobody waits for the rest of the work to hear of what needs a person and will not change. */
-export function tellAt(topic: Topic, { first, last }: Gathering, { isAtRest }: Moment): number {
-  if (topic !== 'failed' && topic !== 'drift') return first;
+/** When there is no more to come, or it has waited long enough. A hold waits only for its sync to save them all. */
+export function tellAt(topic: Topic, { first, last }: Gathering, { isCompared, isAtRest }: Moment): number {
+  const isWhole = { source: true, errors: true, held: isCompared, failed: isAtRest, drift: isAtRest }[topic];
   const whenQuiet = topic === 'drift' ? last + SWEEP_ENDS_AFTER : last;
-  return Math.min(isAtRest ? whenQuiet : Infinity, first + LONGEST_GATHERING);
+  return Math.min(isWhole ? whenQuiet : Infinity, first + LONGEST_GATHERING);
 }
 
 /** `cleared` are the incidents of its topic that have lately cleared. */

@@ -1,6 +1,7 @@
 import type { Correction, Notice, Topic } from '../../report/notices/model.ts';
 import type { Store } from '../ports/store.ts';
 import type { Deferred } from '../store/rows.ts';
+import { FORMATS } from '../store/upgrade.ts';
 
 // Everything in this file is stored.
 
@@ -39,9 +40,9 @@ export interface Gathering {
 export interface NoticeLog {
   readonly incidents: readonly Incident[];
   readonly gathering: Readonly<Partial<Record<Topic, Gathering>>>;
-  /** The newest notices, oldest first. They are numbered from 0, and `count` is the number of the next. */
+  /** The newest notices, oldest first. They are numbered, and `next` is the number that follows the last. */
   readonly notices: readonly Notice[];
-  readonly count: number;
+  readonly next: number;
   /** By channel: the first number that is meant for it. */
   readonly starts: Readonly<Record<string, number>>;
 }
@@ -61,7 +62,7 @@ export interface ChannelState {
 }
 
 export const noticeTables = (store: Store) => ({
-  notices: store.table<NoticeLog>('notices'),
+  notices: store.table<NoticeLog>('notices', FORMATS.reports),
   channels: store.table<ChannelState>('channels'),
   /** Those that have yet to be told. A record that is synced again no longer shows them. */
   corrections: store.table<Correction & { readonly at: number }>('corrections'),

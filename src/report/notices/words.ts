@@ -38,7 +38,7 @@ const describeStep = ({ text, command }: Step) => (command === undefined ? text 
 
 export const ofFailures = (resources: readonly ResourceStatus[]): Words => ({
   tone: 'bad',
-  title: `Apply failed for ${plural(resources.length, 'resource')}`,
+  title: `${resources.every(({ phase }) => phase === 'unknown') ? 'Azure cannot be read' : 'Apply failed'} for ${plural(resources.length, 'resource')}`,
   lines: firstOf(mattersOf(resources, {}), (matter) => [headingOf(matter), noteOn(matter.members[0])]),
 });
 
@@ -129,7 +129,7 @@ export interface Told {
 const STATES: Readonly<Record<Topic, { readonly open: string; readonly cleared: string }>> = {
   source: { open: 'Unreadable', cleared: 'the branch can be read again' },
   errors: { open: 'Errors', cleared: 'the manifests have no errors now' },
-  failed: { open: 'Failed', cleared: 'the apply no longer fails' },
+  failed: { open: 'Failed', cleared: 'the failure is over' },
   held: { open: 'Waits for approval', cleared: 'the change was approved or taken back' },
   drift: { open: 'Drift', cleared: 'the drift is gone' },
 };
