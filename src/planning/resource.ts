@@ -55,11 +55,25 @@ export function planEach(declared: readonly Resource[], removed: readonly Resour
     const planned = planDeclared(resource, planning, earlier);
     const hasVanished = planned.live.status === 'absent' && planned.origin !== undefined;
     if (hasVanished || planned.destroys) seekAffected(resource.id, planning);
-    earlier.set(idKey(resource.id), ratedInNewParent(resource, planned, planning, earlier));
+    earlier.set(
+      idKey(resource.id),
+      ratedInNewParent(resource, withDoubt(planned, planning), planning, earlier),
+    );
   }
   for (const applied of removed.toSorted((a, b) => a.id.length - b.id.length))
     earlier.set(idKey(applied.id), planRemoved(applied, planning, earlier));
   return [...declared, ...removed].flatMap(({ id }) => earlier.get(idKey(id)) ?? []);
+}
+
+/** Without a memory, an edit in Git looks like a change made in Azure, and only the first is written. */
+function withDoubt(planned: Planned, planning: Planning): Planned {
+  const { drift } = planned.resource.lifecycle;
+  return drift === 'correct' || planned.change.action !== 'update' || hasMemory(planning)
+    ? planned
+    : noted(
+        planned,
+        `under drift: ${drift}, what was changed in Azure is not written. To tell which, pass --base`,
+      );
 }
 
 const liveAt = ({ live }: Planning, id: string | undefined): LiveResult =>

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readHistory } from '../../src/reconcile/status/history.ts';
 import { openState } from '../../src/reconcile/store/tables.ts';
-import { filesOf, group, idOf, manifest, nsg, rule, server, subnet, vnet } from '../support/manifests.ts';
+import { group, idOf, manifest, nsg, rule, server, subnet, vnet } from '../support/manifests.ts';
 import { createMemoryStore } from '../support/memory-store.ts';
 import { PROPOSE, proposingWorld, wall, WALL } from '../support/proposals.ts';
 import { MINUTE } from '../support/world.ts';
@@ -144,6 +144,13 @@ describe('a change made in Azure', () => {
     });
     const { world, states } = await proposingWorld([server('sql'), value]);
     expect([(await world.tick()).unsynced, states()]).toEqual([{}, []]);
+  });
+
+  it('cannot be told from an edit by a plan without a base, which says so', async () => {
+    const { world } = await offered();
+    expect((await world.plan([group(), wall()], PROPOSE))[WALL].notes).toEqual([
+      expect.stringContaining('--base'),
+    ]);
   });
 
   it('costs an idle timer run no more table writes than under drift: report', async () => {
