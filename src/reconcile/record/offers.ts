@@ -61,7 +61,7 @@ export function offersAfter(before: ResourceRecord, planned: Planned, now: numbe
       isAddition: why === 'undeclared' || undefined,
       isIrreversible: refusal !== undefined || undefined,
     };
-    const { since = now, by, at } = known.find((each) => each.digest === digest) ?? { ...author, since: now };
+    const { since, by, at } = known.find((each) => each.digest === digest) ?? { ...author, since: now };
     return { path, from, to, child, digest, ...facts, since, by, at };
   });
   const isDeclined = ({ digest }: Offer) => Number(declined.includes(digest));
