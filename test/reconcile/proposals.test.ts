@@ -16,6 +16,8 @@ const addRule = (azure) => azure.put(SSH_ID, rule('wall/ssh', 100, { destination
 const growDisk = (azure) => azure.tamper(SQL_ID, (body) => (body.properties.storage.storageSizeGB = 128));
 const resize = (azure) => azure.tamper(SQL_ID, (body) => (body.sku.name = 'Standard_D4ds_v5'));
 const loseState = (world) => (world.context.state = openState(createMemoryStore()));
+/** `toMatchObject` would take any object for `{}`. */
+const NONE = expect.toSatisfy((all) => Object.keys(all).length === 0);
 const QUIET = { writes: [], gitWrites: [] };
 
 /** Pull request 1 offers `team: blue`. */
@@ -70,7 +72,7 @@ describe('a change made in Azure', () => {
     expect(next).toMatchObject({ writes: ['PATCH wall'], gitWrites: ['push'] });
     expect(tags()).toMatchObject({ team: 'blue', tier: 'a' });
     expect(manifestsIn(1)).toMatch(/team: blue\s+tier: a/);
-    expect(await merge(1)).toMatchObject({ unsynced: {}, writes: [] });
+    expect(await merge(1)).toMatchObject({ unsynced: NONE, writes: [] });
   });
 
   it('causes no write to the Git host when another file changes', async () => {
@@ -174,7 +176,7 @@ describe('merging', () => {
     const { merge, host, found, states } = await offered();
     expect(await merge(1)).toMatchObject({
       state: 'success',
-      unsynced: {},
+      unsynced: NONE,
       writes: [],
       gitWrites: ['remove'],
     });
@@ -185,7 +187,7 @@ describe('merging', () => {
     const { found, azure, merge, world } = await proposingWorld([server('sql')]);
     await world.converge([group(), server('sql')], { policy: { drift: 'propose', approve: ['safe'] } });
     await found(() => resize(azure));
-    expect(await merge(1)).toMatchObject({ state: 'success', unsynced: {}, writes: [] });
+    expect(await merge(1)).toMatchObject({ state: 'success', unsynced: NONE, writes: [] });
   });
 
   it('is no "no" while its push has not been heard of', async () => {
@@ -213,6 +215,42 @@ describe('merging', () => {
     expect([states(), manifestsIn(2)]).toEqual([['merged', 'open'], expect.stringContaining('team: green')]);
   });
 
+  it('declares a rule and a probe that were added by hand', async () => {
+    const balancer = manifest('LoadBalancer', 'web', { sku: { name: 'Standard' } });
+    const { found, azure, merge, host, world } = await proposingWorld([wall(), balancer]);
+    await found(() => addRule(azure));
+    expect(world.statusesOf(host.headOf(1), 'plan').at(-1)).toBe('success');
+    const merged = await merge(1);
+    expect([merged.unsynced, merged.writes, merged.of['SecurityRule/wall/ssh']?.phase]).toEqual([
+      {},
+      [],
+      'synced',
+    ]);
+
+    const probe = { name: 'ssh', properties: { protocol: 'Tcp', port: 22 } };
+    await found(() =>
+      azure.tamper(idOf('LoadBalancer', 'web'), (body) => (body.properties.probes = [probe])),
+    );
+    const last = await merge(2);
+    expect([last.unsynced, last.writes]).toEqual([{}, []]);
+  });
+
+  it('takes over a value of a type that has no profile', async () => {
+    const type = 'Contoso.Tea/pots';
+    const pot = manifest(`${type}@2026-01-01`, 'big', { properties: { cups: 4 } });
+    const { found, azure, merge } = await proposingWorld([pot], PROPOSE, {
+      azure: { types: { [type]: {} } },
+    });
+    await found(() =>
+      azure.tamper(
+        `${idOf('ResourceGroup', 'rg')}/providers/${type}/big`,
+        (body) => (body.properties.cups = 2),
+      ),
+    );
+    const { unsynced, writes } = await merge(1);
+    expect([unsynced, writes]).toEqual([{}, []]);
+  });
+
   it('a part offers the rest again, once, with where it is written', async () => {
     const settings = { ...PROPOSE, variables: { tier: 'a' } };
     const { found, tag, merge, host, states, manifestsIn } = await proposingWorld(
@@ -234,7 +272,7 @@ describe('closing', () => {
   it('has the change corrected within seconds, and the history tells of it', async () => {
     const { close, tags, host, world } = await offered();
     const before = world.context.now();
-    expect(await close(1)).toMatchObject({ unsynced: {}, writes: ['PATCH wall'], gitWrites: ['remove'] });
+    expect(await close(1)).toMatchObject({ unsynced: NONE, writes: ['PATCH wall'], gitWrites: ['remove'] });
     expect([tags().team, host.ourBranches()]).toEqual(['red', []]);
     const { events } = await readHistory(world.context, { resource: WALL });
     expect(events.map(({ event }) => event)).toEqual([
@@ -316,6 +354,24 @@ describe('closing', () => {
     await world.approve((await close(1)).of[SQL].fingerprint);
     await pass(world, 30 * MINUTE);
     expect([azure.get(SQL_ID).sku.name, states()]).toEqual(['Standard_D2ds_v5', ['closed']]);
+  });
+
+  it('sees a correction in several steps through, and offers no value that it passes on the way', async () => {
+    const modeOf = ({ properties }) => properties.highAvailability.mode;
+    const { found, azure, close, world, states } = await proposingWorld([
+      server('sql', { highAvailability: { mode: 'ZoneRedundant' } }),
+    ]);
+    await found(() =>
+      azure.tamper(SQL_ID, ({ properties }) => (properties.highAvailability.mode = 'SameZone')),
+    );
+    const before = azure.writes().length;
+    await world.approve((await close(1)).of[SQL].fingerprint);
+    await pass(world, 30 * MINUTE);
+    expect([modeOf(azure.get(SQL_ID)), azure.writes().length - before, states()]).toEqual([
+      'ZoneRedundant',
+      2,
+      ['closed'],
+    ]);
   });
 
   it('waits for a pause to end, which does not keep the pull request from being opened', async () => {

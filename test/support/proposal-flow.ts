@@ -19,7 +19,8 @@ export async function proposalFlow(app, host) {
   const isSynced = () => until(async () => (await hub())?.phase === 'synced');
   const isClosed = async (number) => (await host.pull(number)).state !== 'open';
 
-  async function drift(changed, value = Object.values(changed)[0]) {
+  async function drift(changed) {
+    const [value] = Object.values(changed);
     app.azure.tamper(NETWORK, (body) => Object.assign(body.tags, changed));
     await app.resync();
     return until(async () => {
@@ -38,10 +39,14 @@ export async function proposalFlow(app, host) {
 
   // Opened, updated and merged.
   const first = await drift({ team: 'blue' });
+  app.azure.put(`${NETWORK}/subnets/extra`, { properties: { addressPrefix: '10.0.9.0/24' } });
   expect(await drift({ team: 'green' })).toBe(first);
   await host.merge(first, { method: 'squash' });
   await isSynced();
   expect([tags().team, app.azure.writes().length]).toEqual(['green', writes]);
+  expect((await app.status()).resources).toContainEqual(
+    expect.objectContaining({ name: 'extra', phase: 'synced' }),
+  );
 
   // Withdrawn, which declines nothing.
   const second = await drift({ tier: 'silver' });
