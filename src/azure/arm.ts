@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { groupOf } from '../core/id.ts';
 import { isList, isObject, textAt, valueAt, type JsonObject } from '../core/json/value.ts';
 import { ABSENT } from '../core/live-result.ts';
 import type { Arm, Failure, Operation, Progress } from '../reconcile/ports/arm.ts';
@@ -7,11 +9,17 @@ import { createTransport, type Silence } from './transport.ts';
 
 /** Far more than any real list has, so that one which never ends is given up on. */
 const MOST_PAGES = 200;
+/** For one page of a throttled list, and for all of them. An invocation has ten minutes. */
+const LONGEST_WAIT_SECONDS = { page: 30, list: 120 };
 
 const isSilence = (answer: Reply | Silence): answer is Silence => 'failure' in answer;
 const isSuccess = ({ status }: Reply) => status >= 200 && status < 300;
 
-export function createArm(access: Access, now: () => number = Date.now): Arm {
+export function createArm(
+  access: Access,
+  now: () => number = Date.now,
+  wait: (ms: number) => Promise<unknown> = sleep,
+): Arm {
   const call = createTransport(access, now);
   const urlOf = (path: string, apiVersion: string, query = {}) =>
     `${new URL(access.endpoint).origin}${path.split('/').map(encodeURIComponent).join('/').replaceAll('%40', '@')}?${new URLSearchParams({ 'api-version': apiVersion, ...query }).toString().replaceAll('+', '%20')}`;
@@ -32,19 +40,37 @@ export function createArm(access: Access, now: () => number = Date.now): Arm {
     return isObject(answer.body) ? ({ status: 'found', body: answer.body } as const) : unread(UNINTELLIGIBLE);
   }
 
+  /** Asks again for a throttled page. To start again from the first would spend the limit before it got this far. */
+  function pageReader() {
+    let left = LONGEST_WAIT_SECONDS.list;
+    return async (url: string) => {
+      for (let waited = 0; ;) {
+        const page = await read(url);
+        const seconds = page.status === 'unknown' ? page.retryAfterSeconds : undefined;
+        if (seconds === undefined) return page;
+        waited += Math.max(seconds, 1);
+        left -= Math.max(seconds, 1);
+        if (waited > LONGEST_WAIT_SECONDS.page || left < 0) return page;
+        await wait(seconds * 1000);
+      }
+    };
+  }
+
   return {
     get: (id, apiVersion) => read(urlOf(id, apiVersion)),
 
     async list(collection, apiVersion, maxPages = MOST_PAGES, filter) {
       const items: JsonObject[] = [];
       const seen = new Set<string>();
+      const readPatiently = pageReader();
       for (
         let url = urlOf(collection, apiVersion, filter === undefined ? {} : { $filter: filter });
         url !== '';
       ) {
         if (seen.size >= maxPages || seen.has(url)) return { status: 'too-long' };
         seen.add(url);
-        const page = await read(url);
+        // Nothing is lost by giving up at the start of a narrow one, and a step must not wait.
+        const page = await (seen.size > 1 || groupOf(collection) === '' ? readPatiently : read)(url);
         if (page.status === 'absent' && seen.size > 1) return unread(UNINTELLIGIBLE);
         if (page.status === 'unknown' && seen.size > 1) return { ...page, isRefused: undefined };
         if (page.status !== 'found') return page;

@@ -15,8 +15,12 @@ export async function runWorkers(world, count) {
   const access = accessTo(
     (request) => new Promise((reply) => onTheWire.push(() => reply(azure.handle(request)))),
   );
+  async function wait(milliseconds) {
+    for (const end = context.now() + milliseconds; context.now() < end;)
+      await new Promise((next) => onTheWire.push(next));
+  }
   const workers = Array.from({ length: count }, () => ({
-    context: { ...context, arm: createArm(access, context.now) },
+    context: { ...context, arm: createArm(access, context.now, wait) },
     running: 0,
   }));
 

@@ -104,12 +104,28 @@ function* everyStatusIsFinal({ host, designs }) {
   if (tip?.state !== 'success') yield `The tip is not green: ${tip?.description ?? 'it has no status'}`;
 }
 
-async function oneMoreSyncWritesNothing({ cloud, host, clock, sync, rest }) {
+const fatesIn = (records) =>
+  records
+    .filter(({ owned }) => owned)
+    .map(({ id, manifestDigest, state, owned }) =>
+      JSON.stringify([
+        short(id),
+        state.is,
+        state.is === 'orphaned' || manifestDigest,
+        owned.origin,
+        owned.applied,
+      ]),
+    );
+
+/** In a run without a timer, this is the first sync since the very first that compares everything. */
+async function oneMoreSyncWritesNothing({ cloud, host, clock, queue, rest, records }) {
+  const fates = new Set(fatesIn(await records()));
   const [writes, statuses, comments] = [cloud.writes.length, host.statuses.length, host.commentWrites];
   await clock.pass(5 * MINUTE);
-  await sync('timer');
+  await queue.send({ type: 'sync', cause: 'timer' });
   await rest();
   return [
+    ...fatesIn(await records()).flatMap((fate) => (fates.has(fate) ? [] : `The record ${fate}`)),
     ...cloud.writes.slice(writes).map(nameOf),
     ...host.statuses.slice(statuses).map(({ description }) => `The status "${description}"`),
     ...(host.commentWrites > comments ? ['A comment'] : []),
@@ -145,6 +161,10 @@ export async function judge(sim) {
     await sim.sync('resync', { force: true });
     await sim.rest();
   }
+  // Without a timer, only its event can tell of a change, and one of a late write is as good as anyone's.
+  const late = armWrites(sim).flatMap(({ isLate, path }) => (isLate ? { id: path } : []));
+  const changed = [...sim.editedByHand, ...late, ...[...sim.undeclared.keys()].map((id) => ({ id }))];
+  for (const each of sim.hasTimer ? [] : changed) if (each) await sim.tellOfChange(each.id);
   await sim.settle();
   const violations = [];
   for (const [invariant, check] of Object.entries(INVARIANTS))

@@ -110,14 +110,24 @@ const ACTIONS = {
     await notify(sim, design, plan);
   },
 
-  rotatePassword({ cloud: { azure }, clock, recordAction, sync }) {
-    if (!azure.secrets.get(PASSWORD)) return undefined;
+  /** No event tells of it. */
+  rotatePassword({ cloud: { azure }, clock, recordAction, sync, hasTimer }) {
+    if (!hasTimer || !azure.secrets.get(PASSWORD)) return undefined;
     recordAction(() => 'A person rotates the password');
     azure.secrets.set(PASSWORD, `Rotated-at-${clock.elapsed()}`);
     return sync('timer');
   },
 
-  editByHand({ cloud: { azure, isBusy }, dice, undeclared, editedByHand, recordAction, sync }) {
+  /** The event may be lost, and then it is for the timer. */
+  async editByHand({
+    cloud: { azure, isBusy },
+    dice,
+    undeclared,
+    editedByHand,
+    recordAction,
+    sync,
+    tellOfChange,
+  }) {
     const isQuiet = (id) => azure.get(id) && !isBusy(id);
     for (const [container, id, body] of UNDECLARED)
       if (isQuiet(container) && !undeclared.has(id)) undeclared.set(id, azure.put(id, body));
@@ -125,6 +135,7 @@ const ACTIONS = {
     recordAction(() => `An outsider adds resources, and changes ${target?.name ?? 'nothing'}`);
     if (target) azure.tamper(target.id, ({ tags }) => (tags.variant = 'by-hand'));
     editedByHand.add(target);
+    if (target && dice.chance(0.7)) await tellOfChange(target.id);
     return sync('timer');
   },
 };
@@ -139,7 +150,13 @@ async function pause({ dice, clock, rest, approveHolds }) {
 export async function play(seed, { theme, ...options } = {}) {
   const dice = createDice(-seed);
   const { names, usual, faults = someFaults(dice) } = theme ?? themeOf(dice);
-  const sim = createSimulation({ seed, faults, workers: dice.between(1, 3), ...options });
+  const sim = createSimulation({
+    seed,
+    faults,
+    workers: dice.between(1, 3),
+    hasTimer: seed % 3 > 0,
+    ...options,
+  });
   await ACTIONS.push(sim, names);
   for (let left = dice.between(1, 3); left > 0; left--) {
     await pause(sim);

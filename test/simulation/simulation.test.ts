@@ -38,6 +38,14 @@ const approvingAllThatIsHeld = withTable('approvals', (_, store) => ({
 
 const SABOTAGE = [
   [
+    'the ids that an event names are not planned',
+    'Azure equals the tip',
+    { theme: { names: ['wall', 'net'], usual: 'editByHand' }, faults: [], hasTimer: false },
+    withTable('recheck', (table) => ({
+      put: (row) => table.put({ ...row, value: { ...row.value, ids: [] } }),
+    })),
+  ],
+  [
     'every write lock is granted',
     'no two writes overlap under one write lock',
     { theme: { names: ['net', 'app', 'data'], usual: 'push' }, faults: [] },

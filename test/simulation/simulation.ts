@@ -24,6 +24,7 @@ export function createSimulation({
   workers = 3,
   slowSeconds = [3, 3, 3, 20, 100],
   retryAfterSeconds = 5,
+  hasTimer = true,
   sabotage,
   trace,
 }) {
@@ -32,6 +33,7 @@ export function createSimulation({
     clock,
     slowSeconds,
     retryAfterSeconds,
+    hasTimer,
     dice: createDice(seed),
     store: createMemoryStore(),
     host: createMemoryHost(clock.now),
@@ -56,7 +58,14 @@ export function createSimulation({
     },
 
     status: () => readStatus({ deployment, state, now: clock.now }),
-    sync: (cause, more) => sim.queue.send({ type: 'sync', cause, ...more }),
+    /** Without a timer, a sync of what has changed and a scan of the pull requests come in its place. */
+    async sync(cause, more) {
+      if (hasTimer || cause !== 'timer') return sim.queue.send({ type: 'sync', cause, ...more });
+      await sim.queue.send({ type: 'sync', cause: 'follow-up' });
+      await sim.queue.send({ type: 'scan-pulls' });
+    },
+    tellOfChange: (id) => sim.queue.send({ type: 'changed', id, by: 'an outsider' }),
+    records: async () => (await state.resources.list()).map(({ value }) => value),
     recordAction(describe) {
       sim.note(describe);
       sim.actions.push(clock.now());

@@ -100,7 +100,10 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
   function boot(number) {
     const { access } = sim.cloud;
     const { store, queue, host } = sim;
-    const adapters = { arm: createArm(access, clock.now), availability: createAvailabilityCheck(access) };
+    const adapters = {
+      arm: createArm(access, clock.now, async () => {}),
+      availability: createAvailabilityCheck(access),
+    };
     const shared = {
       vault: (sim.vault ??= createVault(access)),
       source: host.source,

@@ -50,7 +50,10 @@ export function createWorld({ azure: azureOptions, mode = 'apply', scopes, owner
       historyDays: 90,
       schedule,
     },
-    arm: guardArm(createArm(access, now), { scopes, mayWrite: mode === 'apply' }),
+    arm: guardArm(
+      createArm(access, now, async (milliseconds) => world.wait(milliseconds)),
+      { scopes, mayWrite: mode === 'apply' },
+    ),
     availability: createAvailabilityCheck(access, now),
     vault: createVault(access),
     source: host.source,

@@ -49,7 +49,7 @@ export type Listing =
   | { readonly status: 'too-long' }
   | ReadFailure;
 
-/** Azure Resource Manager. Every outcome is returned, and no call waits or retries. */
+/** Azure Resource Manager. Every outcome is returned, and only a throttled list waits, to go on from its page. */
 export interface ArmReader {
   readonly get: (id: string, apiVersion: string) => Promise<LiveResult>;
   readonly list: (

@@ -1,0 +1,51 @@
+import { it } from 'vitest';
+import { manifestsOf } from '../../scripts/bench/resources.ts';
+import { createWorld } from '../support/world.ts';
+import { runWorkers } from '../scale/workers.ts';
+it.each([Number(process.env.W ?? 1)])(
+  'w',
+  async (n) => {
+    const world = createWorld({ azure: { throttling: true, retryAfterSeconds: 0 } });
+    const c = {};
+    const inc = (k, by = 1) => (c[k] = (c[k] ?? 0) + by);
+    for (const [name, t] of Object.entries(world.context.state))
+      for (const m of Object.keys(t)) {
+        const f = t[m];
+        t[m] = (...a) => {
+          let k = `${name}.${m}`;
+          if (name === 'resources' && m === 'put')
+            k +=
+              ' ' +
+              a[0].value.state.is +
+              ' ' +
+              (a[0].value.state.write?.stage ?? '') +
+              (a[0].value.failures ? ' failures' : '');
+          inc(k);
+          return f(...a);
+        };
+      }
+    const send = world.context.queue.send;
+    world.context.queue.send = (m, d) => (inc('queue ' + m.type + (d ? ' delayed' : '')), send(m, d));
+    world.commit(manifestsOf(100));
+    await world.context.queue.send({ type: 'sync', cause: 'webhook' });
+    const t0 = world.context.now();
+    await runWorkers(world, n);
+    (await import('node:fs')).writeFileSync(
+      process.env.OUT,
+      [
+        n,
+        (world.context.now() - t0) / 1000,
+        world.azure.writes().length,
+        world.azure.requests.length,
+        JSON.stringify(
+          Object.entries(c)
+            .filter(([, v]) => v > 20)
+            .sort(),
+        ),
+      ]
+        .join(' ')
+        .replaceAll('],[', '\n'),
+    );
+  },
+  200000,
+);
