@@ -5,6 +5,7 @@ import { ABSENT } from '../core/live-result.ts';
 import type { Arm, Failure, Operation, Progress } from '../reconcile/ports/arm.ts';
 import type { Access } from './access.ts';
 import { classify, provesAbsence, retryAfterOf, unread, type Reply } from './classify.ts';
+import { createPacer } from './pace.ts';
 import { createTransport, type Silence } from './transport.ts';
 
 /** Far more than any real list has, so that one which never ends is given up on. */
@@ -20,7 +21,8 @@ export function createArm(
   now: () => number = Date.now,
   wait: (ms: number) => Promise<unknown> = sleep,
 ): Arm {
-  const call = createTransport(access, now);
+  const pacer = createPacer(now);
+  const call = createTransport(access, now, pacer);
   const urlOf = (path: string, apiVersion: string, query = {}) =>
     `${new URL(access.endpoint).origin}${path.split('/').map(encodeURIComponent).join('/').replaceAll('%40', '@')}?${new URLSearchParams({ 'api-version': apiVersion, ...query }).toString().replaceAll('+', '%20')}`;
 
@@ -57,6 +59,8 @@ export function createArm(
   }
 
   return {
+    takeTurn: pacer.takeTurn,
+
     get: (id, apiVersion) => read(urlOf(id, apiVersion)),
 
     async list(collection, apiVersion, maxPages = MOST_PAGES, filter) {

@@ -62,6 +62,7 @@ export function guardArm(arm: Arm, { scopes, mayWrite, ownGroup }: Bounds): Arm 
     list: (collection, ...rest) => reading(collection, () => arm.list(collection, ...rest)),
     send: (id, ...rest) => writing(id, () => arm.send(id, ...rest)),
     restart: (id, ...rest) => writing(id, () => arm.restart(id, ...rest)),
+    takeTurn: (...values) => arm.takeTurn(...values),
     poll: (operation) => arm.poll(operation),
   };
 }

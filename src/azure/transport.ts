@@ -10,14 +10,13 @@ import {
   type HttpMethods,
   type PipelineResponse,
 } from '@azure/core-rest-pipeline';
-import { idKey, subscriptionOf } from '../core/id.ts';
 import { asObject, valueAt, type Json } from '../core/json/value.ts';
 import type { ReadFailure } from '../core/live-result.ts';
 import type { Failure } from '../reconcile/ports/arm.ts';
 import { isLocal, REQUEST_TIMEOUT_MS, type Access } from './access.ts';
 import { firstLineOf } from '../core/error.ts';
 import { classify, unread, type Reply } from './classify.ts';
-import { createPacer } from './pace.ts';
+import type { Pacer } from './pace.ts';
 
 /** No reply. `mayHaveArrived` tells a broken connection from one that was never made. */
 export interface Silence {
@@ -34,7 +33,7 @@ export type Transport = (
 const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH']);
 
 /** Raw JSON to and from ARM. The typed clients would drop fields that they do not know, and sleep between retries. */
-export function createTransport(access: Access, now: () => number): Transport {
+export function createTransport(access: Access, now: () => number, pacer?: Pacer): Transport {
   const { origin } = new URL(access.endpoint);
   const httpClient = access.httpClient ?? createDefaultHttpClient();
   const pipeline = createEmptyPipeline();
@@ -46,7 +45,6 @@ export function createTransport(access: Access, now: () => number): Transport {
     );
   }
   const throttledUntil = new Map<string, number>();
-  const admit = createPacer(now);
 
   return async (method, url, { body, headers } = {}) => {
     // Polling and paging follow URLs from replies, and the token must not follow them elsewhere.
@@ -58,10 +56,10 @@ export function createTransport(access: Access, now: () => number): Transport {
     }
     const bucket = bucketOf(method, url);
     const retryAfterSeconds = Math.ceil(((throttledUntil.get(bucket) ?? 0) - now()) / 1000);
-    if (retryAfterSeconds > 0) return heldBack('Azure is throttling requests.', retryAfterSeconds);
-    const turn = admit(method, idKey(subscriptionOf(new URL(url).pathname)));
-    if ('retryAfterSeconds' in turn)
-      return heldBack("It waits its turn, to stay within Azure's request limits.", turn.retryAfterSeconds);
+    if (retryAfterSeconds > 0) {
+      const message = 'Azure is throttling requests.';
+      return { failure: { class: 'throttled', message, retryAfterSeconds }, mayHaveArrived: false };
+    }
 
     const request = createPipelineRequest({
       method,
@@ -88,15 +86,10 @@ export function createTransport(access: Access, now: () => number): Transport {
         mayHaveArrived: wasOnTheWire,
       };
     } finally {
-      turn.settle(reply);
+      pacer?.count(method, new URL(url).pathname, reply);
     }
   };
 }
-
-const heldBack = (message: string, retryAfterSeconds: number): Silence => ({
-  failure: { class: 'throttled', message, retryAfterSeconds },
-  mayHaveArrived: false,
-});
 
 /** Limits are counted by subscription, provider and kind of request. */
 function bucketOf(method: HttpMethods, url: string): string {

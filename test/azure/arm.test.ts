@@ -6,13 +6,14 @@ import { idOf, SUBSCRIPTION } from '../support/manifests.ts';
 
 const ID = idOf('VirtualNetwork', 'net');
 
-function armWith(answer, now) {
+function armWith(answer, now, wait = async () => {}) {
   const asked = [];
   return {
     asked,
     arm: createArm(
       accessTo((request) => answer(asked.push(request), request)),
       now,
+      wait,
     ),
   };
 }
@@ -25,6 +26,44 @@ describe('the ARM adapter', () => {
     ];
     const { arm } = armWith((turn) => ({ status: 200, body: pages[turn - 1] }));
     expect(await arm.list('/things', 'v')).toEqual({ status: 'listed', items: [{ id: 'a' }] });
+  });
+
+  /** Three pages, of which the second is throttled so many times. */
+  function throttledList(times, seconds) {
+    const clock = { time: 0 };
+    const answer = (_turn, { url }) => {
+      const page = Number(/page(\d)/.exec(url)?.[1] ?? 1);
+      if (page === 2 && times-- > 0)
+        return { status: 429, headers: { 'retry-after': String(seconds) }, body: {} };
+      return {
+        status: 200,
+        body: { value: [{ page }], nextLink: page < 3 ? `http://127.0.0.1:1/page${page + 1}` : null },
+      };
+    };
+    return {
+      clock,
+      ...armWith(
+        answer,
+        () => clock.time,
+        async (milliseconds) => (clock.time += milliseconds),
+      ),
+    };
+  }
+
+  it('resumes a throttled list from its page, as late as Azure asks', async () => {
+    const { arm, asked, clock } = throttledList(2, 7);
+    expect((await arm.list(`${ID}/subnets`, 'v')).items).toEqual([{ page: 1 }, { page: 2 }, { page: 3 }]);
+    expect([asked.length, clock.time]).toEqual([5, 14_000]);
+  });
+
+  it.each([
+    [Infinity, 0],
+    [Infinity, 7],
+    [1, 600],
+  ])('gives up on a list that is throttled %d times for %d s', async (...throttling) => {
+    const { arm, clock } = throttledList(...throttling);
+    expect(await arm.list(`${ID}/subnets`, 'v')).toMatchObject({ status: 'unknown', transient: true });
+    expect(clock.time).toBeLessThanOrEqual(30_000);
   });
 
   it('never follows a link to another host', async () => {

@@ -14,46 +14,53 @@ function armWith(left) {
       String(count),
     ]),
   );
-  const seen = { time: 0, requests: 0 };
-  const access = accessTo(() => (seen.requests++, { status: 200, headers, body: {} }));
+  const seen = { time: 0 };
+  const access = accessTo(() => ({ status: 200, headers, body: {} }));
   return { seen, arm: createArm(access, () => seen.time) };
 }
 
+const hasRoom = (arm, kind, id = ID) => 'end' in arm.takeTurn(id, kind);
+
 describe('pacing', () => {
-  it('sends no write while few are left, and tells callers different times to return', async () => {
+  it('begins no write while few are left, and tells callers different times to return', async () => {
     const { arm, seen } = armWith({ writes: 10 });
     await arm.send(ID, 'v', PUT);
-    const answers = await Promise.all(Array.from({ length: 30 }, () => arm.send(ID, 'v', PUT)));
-    expect(seen.requests).toBe(1);
-    expect(answers[0]).toMatchObject({ status: 'failed', failure: { class: 'throttled' } });
-    expect(new Set(answers.map(({ failure }) => failure.retryAfterSeconds))).toEqual(new Set([1, 2, 3]));
+    const turns = Array.from({ length: 30 }, () => arm.takeTurn(ID, 'writes'));
+    expect(new Set(turns.map(({ retryAfterSeconds }) => retryAfterSeconds))).toEqual(new Set([1, 2, 3]));
 
     seen.time += 10_000;
-    expect(await arm.send(ID, 'v', PUT)).toEqual({ status: 'done' });
+    expect(hasRoom(arm, 'writes')).toBe(true);
+  });
+
+  it('counts the steps that have begun until they end', async () => {
+    const { arm } = armWith({ writes: 52 });
+    await arm.send(ID, 'v', PUT);
+    const { end } = arm.takeTurn(ID, 'writes');
+    expect(hasRoom(arm, 'writes')).toBe(false);
+    end();
+    expect(hasRoom(arm, 'writes')).toBe(true);
   });
 
   it('counts each subscription and each kind of request apart', async () => {
     const { arm } = armWith({ writes: 0 });
     await arm.send(ID, 'v', PUT);
-    expect(await arm.send(ID.replace(SUBSCRIPTION, 'another'), 'v', PUT)).toEqual({ status: 'done' });
-    expect(await arm.send(ID, 'v', { method: 'DELETE' })).toEqual({ status: 'done' });
-    expect(await arm.get(ID, 'v')).toMatchObject({ status: 'found' });
+    expect(hasRoom(arm, 'writes', ID.replace(SUBSCRIPTION, 'another'))).toBe(true);
+    expect(['writes', 'deletes', 'reads'].map((kind) => hasRoom(arm, kind))).toEqual([false, true, true]);
   });
 
-  it('holds back reads only in a process that writes', async () => {
-    const { arm } = armWith({ reads: 1 });
+  it('leaves the last reads to polls, and holds back no request of a plan', async () => {
+    const { arm } = armWith({ reads: 30 });
     await arm.get(ID, 'v');
+    expect(['writes', 'reads'].map((kind) => hasRoom(arm, kind))).toEqual([false, true]);
     expect(await arm.get(ID, 'v')).toMatchObject({ status: 'found' });
-    await arm.send(ID, 'v', PUT);
-    expect(await arm.get(ID, 'v')).toMatchObject({ status: 'unknown', transient: true });
   });
 
   it.each([{}, { writes: 11_999 }, { writes: 'many' }])(
     'holds nothing back when Azure says %o',
     async (left) => {
-      const { arm, seen } = armWith(left);
-      for (let turn = 0; turn < 300; turn++) await arm.send(ID, 'v', PUT);
-      expect(seen.requests).toBe(300);
+      const { arm } = armWith(left);
+      await arm.send(ID, 'v', PUT);
+      expect(Array.from({ length: 300 }, () => hasRoom(arm, 'writes'))).not.toContain(false);
     },
   );
 });

@@ -91,7 +91,7 @@ export function createWorkers(sim, { count, sabotage = (ports) => ports }) {
   /** The same port, with each call made on behalf of `taskOf()`. */
   function interleaved(taskOf, port, target, name = port) {
     const wrap = (method) =>
-      method.endsWith('Url') || typeof target[method] !== 'function'
+      method.endsWith('Url') || method === 'takeTurn' || typeof target[method] !== 'function'
         ? target[method]
         : (...values) => callPort(taskOf(), port, name, method, values, () => target[method](...values));
     return Object.fromEntries(Object.keys(target).map((method) => [method, wrap(method)]));

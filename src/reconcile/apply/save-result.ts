@@ -7,11 +7,12 @@ import type { ResourceRecord } from '../record/state.ts';
 import { newRecord, transition, transitions } from '../record/transition.ts';
 import { recordEvent } from '../status/history.ts';
 import { sendOnce } from '../store/mutex.ts';
-import { modify, readActiveSnapshot } from '../store/tables.ts';
+import type { Snapshot } from '../store/snapshots.ts';
+import { modify, readBranch } from '../store/tables.ts';
 import { requestSync } from '../sync/request.ts';
 import { SECOND } from '../time.ts';
 import type { Job } from './job.ts';
-import { releaseWriteLocks } from './write-locks.ts';
+import { isWritingUnder, releaseWriteLocks, wakeWaiting, withoutLocks } from './write-locks.ts';
 
 /** Beyond this, no message is queued and the timer picks the work up. */
 const LONGEST_DELAY_SECONDS = 600;
@@ -54,30 +55,35 @@ export async function saveResult(
       })),
   ]);
 
-  const saved = next ? await state.resources.put({ ...row, value: next }) : await state.resources.remove(row);
+  const saved = await (next
+    ? state.resources.put({ ...row, value: withoutLocks(next, lock) })
+    : state.resources.remove(row));
   // Whoever changed the record meanwhile carries on from there, with the locks too if a write was open.
-  const current = saved ? next?.state : row.value.state;
-  if (current?.is !== 'writing' || current.write.lock.token !== lock.token)
-    await releaseWriteLocks(ports, lock);
+  const current = saved ? next : row.value;
+  if (!current || !isWritingUnder(current, lock))
+    await (saved ? wakeWaiting : releaseWriteLocks)(ports, lock);
   if (!saved) return false;
 
   if (next && awaitedCure(next) === undefined) await scheduleStep(ports, next);
   if (next?.state.is === 'writing') return true;
   await Promise.all(remember(false));
-  if (next) await wakeDependants(ports, next);
-  // A progress check reads every record, so many steps share one, and the more so the more resources there are.
-  const seconds = Math.min(Math.floor(snapshot.resources.length / 250), 15);
+  // Read again: a commit that came during this step may have brought new dependants.
+  const branch = await readBranch(state);
+  if (next) await wakeDependants(ports, await state.snapshots.get(branch.snapshot), next);
+  // A progress check reads every open record, so many steps share one, and the more so the more there are.
+  const seconds = Math.min(Math.floor((branch.openWork ?? 0) / 250), 15);
   await sendOnce(ports, PROGRESS_REQUESTED, { type: 'review' }, seconds, 30 * SECOND);
   return true;
 }
 
 /** Or else asks for a sync, which may have had to pass the record by while its write was open. */
-async function wakeDependants(ports: Ports, record: ResourceRecord): Promise<void> {
-  const { state, queue } = ports;
-  // Read again: a commit that came during this step may have brought new dependants.
-  const snapshot = await readActiveSnapshot(state);
+async function wakeDependants(
+  ports: Ports,
+  snapshot: Snapshot | undefined,
+  record: ResourceRecord,
+): Promise<void> {
   if (!snapshot) return;
   if (!snapshot.isCurrent(record)) return requestSync(ports, [record.id]);
   const dependants = snapshot.isUsable(record) ? snapshot.dependantsOf(record.id) : [];
-  await Promise.all(dependants.map(({ id }) => queue.send({ type: 'step', key: keyOf(id) })));
+  await Promise.all(dependants.map(({ id }) => ports.queue.send({ type: 'step', key: keyOf(id) })));
 }

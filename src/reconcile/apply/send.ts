@@ -14,6 +14,7 @@ import { type Job } from './job.ts';
 import { recordLateWrite } from './late-write.ts';
 import { takeProgress } from './poll.ts';
 import { saveResult, scheduleStep } from './save-result.ts';
+import { isWritingUnder } from './write-locks.ts';
 
 type Intended = Intent & Pick<Write, 'address' | 'carries' | 'along' | 'step' | 'secrets'>;
 
@@ -139,9 +140,7 @@ async function storeAndSend(job: Job, event: PlannedEvent, intent: Intended, sen
   const progress = await send();
   // A slow answer is still worth having, even if another step has come to check on the write.
   const latest = now() - sentAt < FIRST_CHECK / 2 ? stored : await state.resources.get(row.key);
-  const open = latest?.value.state;
-  if (!latest || open?.is !== 'writing' || open.write.lock.token !== lock.token)
-    return recordLateWrite(ports, record, write, progress);
+  if (!latest || !isWritingUnder(latest.value, lock)) return recordLateWrite(ports, record, write, progress);
 
   const current = { ...job, row: latest };
   return progress.status === 'failed'

@@ -39,8 +39,8 @@ export async function step(ports: ApplyPorts, key: string): Promise<unknown> {
   const declared = snapshot.find(record.id);
   const [policy, deadline] = [branch.policy ?? snapshot.policy, now() + LOCK_LASTS];
   const job = { ports, catalog, snapshot, row, policy, deadline };
-  if (record.state.is === 'writing')
-    return followWrite({ ...job, lock: record.state.write.lock }, record.state.write);
+  const { write } = record.state.is === 'writing' ? record.state : {};
+  if (write) return inTurn(ports, row, () => followWrite({ ...job, lock: write.lock }, write));
 
   // A record that no sync has compared with this commit has passed none of its checks.
   if (!snapshot.isCurrent(record)) return;
@@ -58,8 +58,18 @@ export async function step(ports: ApplyPorts, key: string): Promise<unknown> {
     [declared, record.owned?.applied, ...along.map(snapshot.find)],
     occupies,
   );
-  const lock = await takeWriteLocks(ports, key, locks);
-  return lock && advance({ ...job, lock });
+  return inTurn(ports, row, async () => {
+    const lock = await takeWriteLocks(ports, key, locks);
+    return lock && advance({ ...job, lock });
+  });
+}
+
+/** Before anything is stored, so that to wait for room within Azure's limits costs only a message. */
+async function inTurn({ arm, queue }: ApplyPorts, { key, value }: Job['row'], work: () => Promise<unknown>) {
+  const { id, state } = value;
+  const kind = state.is === 'writing' ? 'reads' : workOf(state)?.do === 'delete' ? 'deletes' : 'writes';
+  const turn = arm.takeTurn(id, kind);
+  return 'end' in turn ? work().finally(turn.end) : queue.send({ type: 'step', key }, turn.retryAfterSeconds);
 }
 
 async function advance(job: Job): Promise<unknown> {

@@ -4,6 +4,7 @@ import type { Ports } from '../context.ts';
 import { workOf } from '../record/phase.ts';
 import { transition } from '../record/transition.ts';
 import { hasNoWorkLeft, isUsable, type Entry, type Summary } from '../status/summary.ts';
+import { NEEDS_SYNC } from '../store/upgrade.ts';
 import { requestSync } from '../sync/request.ts';
 import { scheduleStep } from './save-result.ts';
 
@@ -27,8 +28,9 @@ export async function releaseTurns(ports: Ports, summary: Summary): Promise<void
     row.value.state.is === 'awaitingTurn' ||
     row.value.state.is === 'unplanned' ||
     (row.value.state.is === 'ready' && row.value.failures?.last);
-  if ((rechecks.length > 0 || branch.compared === undefined) && turns.length === 0 && working.every(isIdle))
-    await requestSync(ports);
+  // While a new commit is being compared, its own sync sees to all that.
+  const isDue = branch.compared === snapshot.key ? rechecks.length > 0 : branch.compared === NEEDS_SYNC;
+  if (isDue && turns.length === 0 && working.every(isIdle)) await requestSync(ports);
 }
 
 /** Work goes after what it names. A delete also goes after all else, and a restart after all else on its server. */

@@ -4,12 +4,15 @@ import type { Resource } from '../../core/resource.ts';
 import { lockedIdsIn } from '../../core/schema/walk.ts';
 import { keyOf } from '../../planning/digest.ts';
 import type { Ports } from '../context.ts';
-import type { HeldLocks } from '../record/state.ts';
+import type { HeldLocks, ResourceRecord } from '../record/state.ts';
 import type { WriteLock } from '../store/rows.ts';
+import { modify } from '../store/tables.ts';
 import { SECOND } from '../time.ts';
 
 /** Long enough to read and plan. From then on the holder's open write keeps the lock, however long it takes. */
 export const LOCK_LASTS = 30 * SECOND;
+
+type Holder = NonNullable<WriteLock['holder']>;
 
 const SECONDS_PER_PLACE = 10;
 const LONGEST_WAIT_SECONDS = 300;
@@ -33,61 +36,70 @@ export async function takeWriteLocks(
   key: string,
   keys: readonly string[],
 ): Promise<HeldLocks | undefined> {
-  const token = ports.random().toString(36).slice(2);
-  for (const [taken, lock] of keys.entries()) {
-    const place = await takeOrQueue(ports, lock, key, token);
+  const lock = { token: ports.random().toString(36).slice(2), keys, until: ports.now() + LOCK_LASTS };
+  for (const [taken, each] of keys.entries()) {
+    const place = await takeOrQueue(ports, each, { key, token: lock.token, until: lock.until });
     if (place === undefined) continue;
-    await releaseWriteLocks(ports, { token, keys: keys.slice(0, taken) });
+    await releaseWriteLocks(ports, { ...lock, keys: keys.slice(0, taken) });
     // In case the holder dies, and so wakes nobody.
     await ports.queue.send({ type: 'step', key }, Math.min(place * SECONDS_PER_PLACE, LONGEST_WAIT_SECONDS));
     return undefined;
   }
-  return { token, keys };
+  return lock;
 }
 
 /** Returns the place in the line, from 1, if the lock is taken. */
-async function takeOrQueue(ports: Ports, lock: string, key: string, token: string) {
+async function takeOrQueue(ports: Ports, lock: string, taker: Holder) {
   const { writeLocks } = ports.state;
   for (;;) {
     const row = await writeLocks.get(lock);
     const { holder, waiting = [] } = row?.value ?? {};
     const put = (value: WriteLock) => writeLocks.put({ key: lock, value, etag: row?.etag });
     if (!(await isHeld(ports, holder))) {
-      const until = ports.now() + LOCK_LASTS;
-      if (await put({ holder: { key, token, until }, waiting: waiting.filter((other) => other !== key) }))
-        return undefined;
-    } else if (waiting.includes(key)) {
-      return waiting.indexOf(key) + 1;
-    } else if (await put({ holder, waiting: [...waiting, key] })) {
-      return waiting.length + 1;
+      // The first in the line has been woken.
+      const rest = othersIn(row?.value).slice(1);
+      if (await put({ holder: taker, waiting: rest.filter((key) => key !== taker.key) })) return undefined;
+    } else if (waiting.includes(taker.key)) {
+      return waiting.indexOf(taker.key) + 1;
+    } else {
+      // And then it looks again, as the holder may have ended just before.
+      await put({ holder, waiting: [...waiting, taker.key] });
     }
   }
 }
 
-async function isHeld({ state, now }: Ports, holder: WriteLock['holder']): Promise<boolean> {
-  if (!holder) return false;
-  if (holder.until > now()) return true;
-  const holders = (await state.resources.get(holder.key))?.value.state;
-  return holders?.is === 'writing' && holders.write.lock.token === holder.token;
+/** A repeated message can line up behind its own resource. It has its own wake-up, and must not use another's. */
+const othersIn = ({ holder, waiting }: WriteLock = { waiting: [] }) =>
+  waiting.filter((key) => key !== holder?.key);
+
+/** The holder's record tells when it has ended, which saves a write for each lock. */
+async function isHeld({ state, now }: Ports, holder: Holder | undefined): Promise<boolean> {
+  const record = holder && (await state.resources.get(holder.key))?.value;
+  if (!record) return false;
+  return isWritingUnder(record, holder) || holder.until > Math.max(now(), record.unlockedUntil ?? 0);
 }
 
-export async function releaseWriteLocks(ports: Ports, { token, keys }: HeldLocks): Promise<void> {
-  await Promise.all(keys.map((lock) => release(ports, lock, token)));
+export const isWritingUnder = ({ state }: ResourceRecord, { token }: Pick<HeldLocks, 'token'>): boolean =>
+  state.is === 'writing' && state.write.lock.token === token;
+
+/** The record that, once it is stored, frees these locks unless its write still needs them. */
+export const withoutLocks = (record: ResourceRecord, { until = 0 }: HeldLocks): ResourceRecord => ({
+  ...record,
+  unlockedUntil: Math.max(until, record.unlockedUntil ?? 0),
+});
+
+/** For a holder that has not stored its record. */
+export async function releaseWriteLocks(ports: Ports, lock: HeldLocks): Promise<void> {
+  const ended = (row: WriteLock | undefined) =>
+    row?.holder?.token === lock.token ? { ...row, holder: { ...row.holder, until: 0 } } : undefined;
+  await Promise.all(lock.keys.map((key) => modify(ports.state.writeLocks, key, ended)));
+  await wakeWaiting(ports, lock);
 }
 
-async function release({ state, queue }: Ports, lock: string, token: string): Promise<void> {
-  for (;;) {
-    const row = await state.writeLocks.get(lock);
-    const { holder, waiting = [] } = row?.value ?? {};
-    if (!row || holder?.token !== token) return;
-    // A repeated message can line up behind its own resource. It has its own wake-up, and must not use this one.
-    const [next, ...rest] = waiting.filter((key) => key !== holder.key);
-    const released =
-      rest.length > 0
-        ? await state.writeLocks.put({ ...row, value: { waiting: rest } })
-        : await state.writeLocks.remove(row);
-    if (!released) continue;
-    if (next !== undefined) await queue.send({ type: 'step', key: next });
-    return;
-  }
+export async function wakeWaiting({ state, queue }: Ports, { token, keys }: HeldLocks): Promise<void> {
+  const rows = await Promise.all(keys.map((key) => state.writeLocks.get(key)));
+  const next = rows.flatMap((row) =>
+    row?.value.holder?.token === token ? othersIn(row.value).slice(0, 1) : [],
+  );
+  await Promise.all([...new Set(next)].map((key) => queue.send({ type: 'step', key })));
 }

@@ -62,7 +62,11 @@ export interface ArmReader {
   readonly checkPolicy: (scope: string, resourceDetails: JsonObject) => Promise<LiveResult>;
 }
 
+export type Turn = { readonly retryAfterSeconds: number } | { readonly end: () => void };
+
 export interface Arm extends ArmReader {
+  /** Whether Azure's limits have room for a step that makes such a request, and a few reads. It asks nobody. */
+  takeTurn(id: string, kind: 'reads' | 'writes' | 'deletes'): Turn;
   send(id: string, apiVersion: string, request: Request): Promise<Progress>;
   restart(id: string, apiVersion: string): Promise<Progress>;
   poll(operation: Operation): Promise<Progress>;

@@ -49,6 +49,8 @@ export interface ResourceRecord {
   readonly offers?: readonly Offer[];
   /** Digests of the offers that a person has said no to, the newest last. */
   readonly declined?: readonly string[];
+  /** Its write locks that were taken until this time, or an earlier one, are free. */
+  readonly unlockedUntil?: number;
   /** Somebody has stopped it. */
   readonly isStopped?: boolean;
 }
@@ -204,6 +206,8 @@ export interface Write extends Intent {
 export interface HeldLocks {
   readonly token: string;
   readonly keys: readonly string[];
+  /** Absent from a write of an earlier release. */
+  readonly until?: number;
 }
 
 export interface FailureStreak {

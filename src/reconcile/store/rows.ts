@@ -26,6 +26,8 @@ export interface BranchState {
   readonly syncedAt?: number;
   /** Rises before rechecks are removed, so that whoever has read the records meanwhile reads them again. */
   readonly rechecksDone?: number;
+  /** How many resources had work at the last sync. */
+  readonly openWork?: number;
   /** From then on, the timer is expected to run. */
   readonly firstSyncedAt?: number;
   readonly policy?: Policy;

@@ -18,6 +18,9 @@ export const FORMATS = {
   snapshots: { version: 2, upgrade: upgradeSnapshot },
 };
 
+/** As `compared`: no snapshot's key, and no sync is on its way. */
+export const NEEDS_SYNC = '';
+
 type Resource1 = Omit<Resource, 'type' | 'apiVersion'>;
 
 interface Write1 extends Pick<Write, 'intent' | 'fields' | 'commit' | 'sentAt' | 'since' | 'operation'> {
@@ -85,7 +88,7 @@ function upgradeBranch({
   needsAnotherLook,
   ...rest
 }: BranchState & { basis?: string; needsAnotherLook?: boolean }): BranchState {
-  return { ...rest, loaderDigest: basis, compared: needsAnotherLook ? undefined : rest.compared };
+  return { ...rest, loaderDigest: basis, compared: needsAnotherLook ? NEEDS_SYNC : rest.compared };
 }
 
 function upgradePull({

@@ -8,7 +8,7 @@ import type { PlanningPorts, Ports } from '../context.ts';
 import { readApprovals, type Approvals } from '../controls/approvals.ts';
 import type { Stored } from '../ports/store.ts';
 import type { Event } from '../record/events.ts';
-import { dueAt } from '../record/phase.ts';
+import { dueAt, workOf } from '../record/phase.ts';
 import { awaitedCure } from '../record/retry.ts';
 import { newRecord, transitions } from '../record/transition.ts';
 import { recordEvent } from '../status/history.ts';
@@ -61,6 +61,7 @@ export async function planAndSave(
           ...rest,
           warnings: withWarnings(rest.warnings, comparison.events, snapshot),
           ...(isUndisturbed && { compared: snapshot.key, firstSyncedAt: rest.firstSyncedAt ?? startedAt }),
+          openWork: saved.openWork,
           ...(rechecks.length > 0 && { rechecksDone: (rest.rechecksDone ?? 0) + 1 }),
           ...(comparison.isOfAll && { syncedAt: Math.max(startedAt, rest.syncedAt ?? 0) }),
         }
@@ -119,9 +120,10 @@ async function save(
   });
   const history = changed.flatMap(({ key, effects }) => (lost.has(key) ? [] : effects.history));
   await limit.map(history, (event) => recordEvent(ports, { commit: snapshot.commit, ...event }));
+  const openWork = outcomes.filter(({ record }) => record && workOf(record.state)).length;
   const idsOf = (isLost: boolean) =>
     changed.filter(({ key }) => lost.has(key) === isLost).map(({ id }) => id);
-  return { lost: idsOf(true), written: idsOf(false), spent, unreadable };
+  return { lost: idsOf(true), written: idsOf(false), openWork, spent, unreadable };
 }
 
 /** Queues all that can run. What waits for a dependency is woken by that dependency's step. */
