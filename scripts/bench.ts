@@ -2,13 +2,13 @@ import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Argument, Command } from 'commander';
-import type { Figure, Row } from './bench/figure.ts';
+import { apart, type Figure, type Row } from './bench/figure.ts';
 import { conditionsOf, publish, tableOf } from './bench/report.ts';
-import { build, buildWithThree } from './bench/rows/build.ts';
+import { build } from './bench/rows/build.ts';
 import { cold } from './bench/rows/cold.ts';
 import { expansion } from './bench/rows/expand.ts';
 import { largeRepository } from './bench/rows/git.ts';
-import { idle, largeSync } from './bench/rows/idle.ts';
+import { hugeSync, idle, largeSync } from './bench/rows/idle.ts';
 import { largePlan, plan } from './bench/rows/plan.ts';
 import { push } from './bench/rows/push.ts';
 import { buildCli, buildFunctions } from './build.ts';
@@ -18,9 +18,9 @@ const ROWS: Readonly<Record<string, Row>> = {
   'large-plan': largePlan,
   idle,
   'large-sync': largeSync,
+  'huge-sync': hugeSync,
   push,
   build,
-  'build-three': buildWithThree,
   cold,
   git: largeRepository,
   expansion,
@@ -50,14 +50,9 @@ async function buildPackage(root: string): Promise<void> {
 
 async function runRow(name: string, row: Row, root: string): Promise<Figure[]> {
   const began = Date.now();
-  const undos: (() => unknown)[] = [];
-  try {
-    const figures = await row({ root, runs, defer: (undo) => undos.unshift(undo) });
-    console.log(`${name}, in ${Math.round((Date.now() - began) / 1000)} s\n\n${await tableOf(figures)}`);
-    return figures;
-  } finally {
-    for (const undo of undos) await undo();
-  }
+  const figures = await apart({ root, runs }, row);
+  console.log(`${name}, in ${Math.round((Date.now() - began) / 1000)} s\n\n${await tableOf(figures)}`);
+  return figures;
 }
 
 const conditions = conditionsOf(runs, loadavg()[0] ?? 0);

@@ -20,6 +20,16 @@ export interface Bench {
 
 export type Row = (bench: Bench) => Promise<Figure[]>;
 
+/** Undoes what `work` defers as soon as it ends, so that its processes take nothing from what is measured next. */
+export async function apart<T>(bench: Omit<Bench, 'defer'>, work: (bench: Bench) => Promise<T>): Promise<T> {
+  const undos: (() => unknown)[] = [];
+  try {
+    return await work({ ...bench, defer: (undo) => undos.unshift(undo) });
+  } finally {
+    for (const undo of undos) await undo();
+  }
+}
+
 export const LATENCY_MS = 50;
 export const GROUPS = 100;
 

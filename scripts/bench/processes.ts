@@ -43,6 +43,15 @@ export function memoryOf(pid: number): number {
   return Math.max(together, mebibytesOf(pid, 'VmHWM'));
 }
 
+/** The processor time that a process has used so far. Linux counts it in hundredths of a second. */
+export function cpuSecondsOf(pid: number): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8')
+    .replace(/.*\) /s, '')
+    .split(' ')
+    .slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
 export function start(program: string, args: readonly string[], options: SpawnOptions) {
   const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
   let output = '';

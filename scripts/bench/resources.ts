@@ -121,6 +121,28 @@ export function manifestsOf(groups: number): Record<string, string> {
   return Object.fromEntries(groupNames(groups).map((group) => [`${group}.yaml`, fileOf(group)]));
 }
 
+const FIRST_FILE = 'group-0.yaml';
+const EDITS = {
+  'a tag': (turn: number) => ['team: shop', `team: shop-${turn}`],
+  "a subnet's range": (turn: number) => ['10.1.3.0/24', `10.1.${10 + turn}.0/24`],
+  "a rule's port": (turn: number) => ['"443"', `"${8443 + turn}"`],
+} satisfies Record<string, (turn: number) => [string, string]>;
+
+export type LineEdit = keyof typeof EDITS;
+export const LINE_EDITS = Object.keys(EDITS) as LineEdit[];
+
+/** Each call gives the first group's file with one more line changed than the last did. */
+export function lineEditor(): (edit: LineEdit) => Record<string, string> {
+  const original = manifestsOf(1)[FIRST_FILE] ?? '';
+  const turns = new Map<LineEdit, number>();
+  return (edit) => {
+    turns.set(edit, (turns.get(edit) ?? 0) + 1);
+    return {
+      [FIRST_FILE]: [...turns].reduce((text, [each, turn]) => text.replace(...EDITS[each](turn)), original),
+    };
+  };
+}
+
 /** The same in OpenTofu's language. With `imports`, an apply adopts what exists and creates nothing. */
 export function configurationOf(groups: number, { imports = false } = {}): string {
   const blocks = (group: string, { id, kind, name, azurerm: [type, values] }: Member) => {

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { manifestsOf, seed } from '../../scripts/bench/resources.ts';
+import { LINE_EDITS, lineEditor, manifestsOf, membersOf, seed } from '../../scripts/bench/resources.ts';
 import { loadDesiredState } from '../../src/manifest/index.ts';
 import { planAll } from '../../src/planning/index.ts';
 import { treeOf } from '../support/tree.ts';
@@ -44,6 +44,14 @@ describe('a plan', () => {
   });
 });
 
+it('a sync that is throttled reads no page twice', async () => {
+  const world = worldWith(200, { throttling: true, pageSize: 2 });
+  expect((await world.push(manifestsOf(200))).state).toBe('success');
+  const pages = world.azure.requests.filter(({ status }) => status === 200).length;
+  expect(world.azure.requests.some(({ status }) => status === 429)).toBe(true);
+  expect(pages).toBe(5 * 100);
+});
+
 describe('an idle run of the timer', () => {
   async function idleRun(groups) {
     const world = worldWith(groups);
@@ -65,9 +73,54 @@ describe('an idle run of the timer', () => {
   });
 });
 
+describe('one change', () => {
+  /** What it takes, by the kind of change, until the commit is green and all is quiet. */
+  async function costsAmong(groups) {
+    const world = worldWith(groups);
+    const [files, edit] = [manifestsOf(groups), lineEditor()];
+    await world.converge(files);
+    const { resources } = world.context.state;
+    const [list, get] = [vi.spyOn(resources, 'list'), vi.spyOn(resources, 'get')];
+    async function costOf(act) {
+      world.azure.requests.length = 0;
+      for (const spy of [list, get]) spy.mockClear();
+      await act();
+      await world.run();
+      const listed = await Promise.all(list.mock.results.map(({ value }) => value));
+      const reads = world.azure.requests.length - world.azure.writes().length;
+      const cost = {
+        reads,
+        rows: listed.flat().length + get.mock.calls.length,
+        writes: world.azure.writes().length,
+      };
+      expect((await world.status()).state).toBe('success');
+      return cost;
+    }
+
+    const costs = {};
+    for (const name of LINE_EDITS)
+      costs[name] = await costOf(() => {
+        world.commit({ ...files, ...edit(name) });
+        return world.context.queue.send({ type: 'sync', cause: 'webhook' });
+      });
+    const { id } = membersOf('group-1').find(({ kind }) => kind === 'SecurityRule');
+    costs.drift = await costOf(() => {
+      world.azure.tamper(id, ({ properties }) => (properties.access = 'Deny'));
+      return world.context.queue.send({ type: 'changed', id, by: 'someone' });
+    });
+    return costs;
+  }
+
+  it('takes at most 15 reads of Azure, and as many rows among 1,100 resources as among 22', async () => {
+    const costs = await costsAmong(100);
+    expect(Object.values(costs).filter(({ reads, writes }) => reads > 15 || writes !== 1)).toEqual([]);
+    expect(costs).toEqual(await costsAmong(2));
+  });
+});
+
 describe("1,100 resources from nothing, under ARM's limits", () => {
   it.each([1, 3])(
-    'are hardly throttled with %i at work, and take under five requests each',
+    'are hardly throttled with %i at work, and take under five requests and six table writes each',
     async (workers) => {
       const world = createWorld({ azure: { throttling: true, retryAfterSeconds: 0 } });
       world.commit(manifestsOf(100));
@@ -79,6 +132,8 @@ describe("1,100 resources from nothing, under ARM's limits", () => {
       expect(world.azure.ids()).toHaveLength(1100);
       expect(requests.filter(({ status }) => status === 429).length / requests.length).toBeLessThan(0.01);
       expect(requests.length / 1100).toBeLessThan(5);
+      // The first sync's rows, which go a hundred to a request, aside.
+      expect((world.store.writeCount() - 1100) / 1100).toBeLessThan(6);
     },
   );
 });

@@ -43,6 +43,18 @@ it('state stored in format 1 opens whole, and work goes on from it', async () =>
   expect((await world.approve(fingerprint)).writes).toEqual(['DELETE flexibleServers/sql/databases/orders']);
 });
 
+it('rows of format 1 are listed by a mark that they lack, until a sync has stored them anew', async () => {
+  const { world } = await restore(storage, { ...formatOne, ...read('format-1.json') });
+  const { resources } = world.context.state;
+  const marked = async () => (await resources.list({ isMarked: true })).map(({ value }) => value.state.is);
+  const outdated = async () => (await resources.list()).filter(({ isOutdated }) => isOutdated).length;
+  expect(await marked()).toEqual(expect.arrayContaining(['orphaned', 'awaitingApproval']));
+  expect(await outdated()).toBeGreaterThan((await marked()).length);
+  await world.tick();
+  expect(await marked()).toEqual(expect.arrayContaining(['orphaned', 'awaitingApproval']));
+  expect(await outdated()).toBe(0);
+});
+
 it.each(Object.keys(stories))('work goes on as it would have under the first release: %s', async (name) => {
   const { status, then } = stories[name];
   const { world, replay, recordedId } = await restore(storage, stories[name]);

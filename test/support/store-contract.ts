@@ -32,6 +32,16 @@ export function describeStore(name, createStore) {
       expect([await table.get('a'), await table.list()]).toEqual([row, [row]]);
     });
 
+    test('the rows that a format marks can be listed by themselves', async () => {
+      table = store.table('things', { version: 1, isMarked: (value) => value > 1 });
+      const [, second] = [await create('a', 1), await create('b', 2)];
+      await table.putAll([{ key: 'c', value: 3 }]);
+      const marked = async () => (await table.list({ isMarked: true })).map(({ key }) => key);
+      expect(await marked()).toEqual(['b', 'c']);
+      await table.put({ ...second, value: 0 });
+      expect(await marked()).toEqual(['c']);
+    });
+
     test('a write needs the ETag of the row as it stands', async () => {
       const first = await create('a', 1);
       expect(await create('a', 2)).toBeUndefined();

@@ -1,31 +1,13 @@
-import { once } from 'node:events';
-import { createServer, request } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { RESOURCES_PER_GROUP, seed } from '../resources.ts';
-import { atMost, format, GROUPS, type Bench, type Figure, type Row } from '../figure.ts';
-import { memoryOf } from '../processes.ts';
+import { apart, atMost, format, GROUPS, under, type Bench, type Figure, type Row } from '../figure.ts';
+import { cpuSecondsOf, memoryOf } from '../processes.ts';
 import { startStage } from '../stage.ts';
+import { tapTable } from '../table-tap.ts';
 
 const HANDFUL = 10;
 const INSTANCE_MIB = 512;
-
-/** Puts a counter of writes in front of Table Storage. */
-async function tapTable({ defer }: Bench, connectionString: string) {
-  const [, origin = ''] = /TableEndpoint=(http:\/\/[^/]+)/.exec(connectionString) ?? [];
-  let writes = 0;
-  const server = createServer((incoming, outgoing) => {
-    const { method, headers, url = '' } = incoming;
-    if (method !== 'GET') writes++;
-    const forwarded = request(origin + url, { method, headers }, (answer) =>
-      answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.headers)),
-    );
-    incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  defer(() => server.close().closeAllConnections());
-  const tapped = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
-  return { connectionString: connectionString.replace(`${origin}/`, tapped), writes: () => writes };
-}
+/** What Node gives its heap on the template's instances of 2 GB. */
+const DEPLOYED_HEAP_MIB = 1024;
 
 /** Lets one worker adopt the resources, then counts what a run of the timer does. */
 async function idleRun(bench: Bench, groups: number) {
@@ -71,4 +53,35 @@ export const idle: Row = async (bench) => (await idleRun(bench, GROUPS)).figures
 export const largeSync: Row = async (bench) => {
   const { figures, mebibytes } = await idleRun(bench, GROUPS * 10);
   return [atMost('Sync, 11,000 resources: memory', mebibytes, INSTANCE_MIB, 'MiB'), ...figures];
+};
+
+/** A first sync, which loads, compares and stores everything, and then one of the timer. ARM's limits are on. */
+async function wholeSyncs(bench: Bench, groups: number) {
+  const stage = await startStage(bench, groups, { throttling: true });
+  seed(stage.azure, groups);
+  const began = performance.now();
+  const worker = await stage.startWorker({ NODE_OPTIONS: `--max-old-space-size=${DEPLOYED_HEAP_MIB}` });
+  await stage.green(stage.firstCommit);
+  const [seconds, cpuSeconds] = [(performance.now() - began) / 1000, cpuSecondsOf(worker.pid)];
+  await stage.quiet();
+  const queued = performance.now();
+  await stage.queue.send({ type: 'sync', cause: 'timer' });
+  await stage.quiet();
+  const timerSeconds = (performance.now() - queued) / 1000;
+  return { seconds, cpuSeconds, timerSeconds, mebibytes: memoryOf(worker.pid) };
+}
+
+export const hugeSync: Row = async (bench) => {
+  const large = await apart(bench, (own) => wholeSyncs(own, GROUPS * 10));
+  const huge = await wholeSyncs(bench, Math.ceil(100_000 / RESOURCES_PER_GROUP));
+  const timeOf = (what: string, key: 'seconds' | 'cpuSeconds' | 'timerSeconds'): Figure[] => [
+    { what, unit: 's', trueup: huge[key] },
+    atMost(`${what}, as a multiple of that at 11,000`, huge[key] / large[key], 12),
+  ];
+  return [
+    under('Sync, 100,000 resources: memory', huge.mebibytes, 1.5e9 / 2 ** 20, 'MiB'),
+    ...timeOf('First sync, 100,000 resources: time', 'seconds'),
+    ...timeOf("First sync, 100,000 resources: the worker's processor time", 'cpuSeconds'),
+    ...timeOf('Idle timer run, 100,000 resources: time', 'timerSeconds'),
+  ];
 };

@@ -61,7 +61,7 @@ export async function saveResult(
   // Whoever changed the record meanwhile carries on from there, with the locks too if a write was open.
   const current = saved ? next : row.value;
   if (!current || !isWritingUnder(current, lock))
-    await (saved ? wakeWaiting : releaseWriteLocks)(ports, lock);
+    await (saved && next ? wakeWaiting : releaseWriteLocks)(ports, lock);
   if (!saved) return false;
 
   if (next && awaitedCure(next) === undefined) await scheduleStep(ports, next);

@@ -88,7 +88,7 @@ export const withoutLocks = (record: ResourceRecord, { until = 0 }: HeldLocks): 
   unlockedUntil: Math.max(until, record.unlockedUntil ?? 0),
 });
 
-/** For a holder that has not stored its record. */
+/** For a holder that has stored no record. */
 export async function releaseWriteLocks(ports: Ports, lock: HeldLocks): Promise<void> {
   const ended = (row: WriteLock | undefined) =>
     row?.holder?.token === lock.token ? { ...row, holder: { ...row.holder, until: 0 } } : undefined;

@@ -1,0 +1,154 @@
+import { describe, expect, it } from 'vitest';
+import { handle } from '../../src/reconcile/handle.ts';
+import { group, idOf, manifest, nsg, publicIp, ref, rule, subnet, vnet } from '../support/manifests.ts';
+import { createWorld } from '../support/world.ts';
+
+const ASIDE = idOf('NetworkSecurityGroup', 'aside');
+const aside = nsg('aside', { tags: { team: 'shop' } });
+const walls = (count) => Array.from({ length: count }, (_, at) => nsg(`n${at}`));
+
+async function worldWith(manifests, settings) {
+  const world = createWorld();
+  await world.converge([group(), aside, ...manifests], settings);
+  world.azure.requests.length = 0;
+  const push = (next, options) => world.push([group(), aside, ...next], settings, options);
+  async function tell(id) {
+    await world.context.queue.send({ type: 'changed', id, by: 'someone' });
+    await world.run();
+    return world.status();
+  }
+  const hasRead = (id) => world.azure.requests.some(({ path }) => path === id);
+  return { world, push, tell, hasRead };
+}
+
+describe('a push', () => {
+  it('reads nothing that it does not bear on, and leaves drift there to the timer', async () => {
+    const { world, push, hasRead } = await worldWith([vnet('net')]);
+    world.azure.tamper(ASIDE, ({ tags }) => (tags.team = 'other'));
+    const pushed = await push([vnet('net'), subnet('net/app', '10.1.1.0/24')]);
+    expect(pushed).toMatchObject({ state: 'success', writes: ['PUT virtualNetworks/net/subnets/app'] });
+    expect(hasRead(ASIDE)).toBe(false);
+    expect((await world.tick()).writes).toEqual(['PATCH networkSecurityGroups/aside']);
+  });
+
+  it('takes no sibling for undeclared under an exclusive parent', async () => {
+    const wall = (tags) => nsg('wall', { tags }, { lifecycle: { exclusive: true } });
+    const { push } = await worldWith([wall(), rule('wall/a', 100), rule('wall/b', 101)]);
+    const { writes } = await push([wall({ a: 'b' }), rule('wall/a', 100), rule('wall/b', 101)]);
+    expect(writes).toEqual(['PATCH networkSecurityGroups/wall']);
+  });
+
+  it('does not delete what an untouched manifest names by its id', async () => {
+    const app = subnet('net/app', '10.1.1.0/24', {
+      networkSecurityGroup: { id: idOf('NetworkSecurityGroup', 'wall') },
+    });
+    const { push } = await worldWith([nsg('wall'), vnet('net'), app]);
+    const { writes, of } = await push([vnet('net'), app]);
+    expect(writes).toEqual([]);
+    expect(of['NetworkSecurityGroup/wall'].reason).toContain('Subnet/net/app still needs it');
+  });
+
+  it('makes again what its change needs, if that has vanished unnoticed', async () => {
+    const { world, push } = await worldWith([nsg('wall'), vnet('net')]);
+    world.azure.remove(idOf('NetworkSecurityGroup', 'wall'));
+    const app = subnet('net/app', '10.1.1.0/24', {
+      networkSecurityGroup: { id: ref('NetworkSecurityGroup/wall') },
+    });
+    expect((await push([nsg('wall'), vnet('net'), app])).writes).toEqual([
+      'PUT networkSecurityGroups/wall',
+      'PUT virtualNetworks/net/subnets/app',
+    ]);
+  });
+
+  it.each([
+    [20, 'success'],
+    [8, 'failure'],
+  ])('counts all that is managed: 6 deletes among %i end in %s', async (count, state) => {
+    const { push } = await worldWith(walls(count));
+    expect((await push(walls(count - 6))).state).toBe(state);
+  });
+
+  it('does not read an orphan again, and is green beside it', async () => {
+    const { push, hasRead, world } = await worldWith([publicIp('front')]);
+    await push([]);
+    world.azure.requests.length = 0;
+    expect(await push(walls(1))).toMatchObject({
+      state: 'success',
+      unsynced: { 'PublicIPAddress/front': 'orphaned' },
+    });
+    expect(hasRead(idOf('PublicIPAddress', 'front'))).toBe(false);
+  });
+
+  it('that is overtaken before it has been compared loses nothing', async () => {
+    const { world, push } = await worldWith([]);
+    world.commit([group(), aside, nsg('first')]);
+    const { list } = world.context.state.approvals;
+    world.context.state.approvals.list = () => Promise.reject(new Error('The worker dies.'));
+    await expect(handle(world.context, { type: 'sync', cause: 'webhook' })).rejects.toThrow('dies');
+    world.context.state.approvals.list = list;
+    expect((await push([nsg('first'), nsg('second')])).writes.toSorted()).toEqual([
+      'PUT networkSecurityGroups/first',
+      'PUT networkSecurityGroups/second',
+    ]);
+  });
+
+  it('is not green while a write of the commit before it ends unaware of it', async () => {
+    const { world, push } = await worldWith([]);
+    let later;
+    world.onRequest = (request) => {
+      if (
+        later ||
+        request.method !== 'GET' ||
+        !request.url.includes('/wall?') ||
+        world.azure.writes().length === 0
+      )
+        return undefined;
+      // The step has its snapshot, and is reading back. Its own call for a sync is then lost with it.
+      later = world.commit([group(), aside, nsg('wall', { tags: { version: '2' } })]);
+      return handle(world.context, { type: 'sync', cause: 'webhook' }).then(() =>
+        world.azure.handle(request),
+      );
+    };
+    const { put } = world.context.state.resources;
+    world.context.state.resources.put = async (row) => {
+      const saved = await put(row);
+      if (later && row.value.state.is === 'settled' && !row.value.owned.applied.body.tags)
+        throw new Error('The worker dies.');
+      return saved;
+    };
+    await expect(push([nsg('wall')])).rejects.toThrow('dies');
+    await world.run();
+    expect(world.statusesOf(later).at(-1)).toBe('success');
+    expect(world.azure.get(idOf('NetworkSecurityGroup', 'wall')).tags.version).toBe('2');
+  });
+});
+
+describe('an event from Azure', () => {
+  it('corrects what it names, and reads nothing else', async () => {
+    const { world, tell, hasRead } = await worldWith([nsg('wall'), rule('wall/a', 100)]);
+    const id = idOf('SecurityRule', 'wall/a');
+    world.azure.tamper(id, ({ properties }) => (properties.access = 'Deny'));
+    await tell(id);
+    expect([world.azure.get(id).properties.access, hasRead(ASIDE)]).toEqual(['Allow', false]);
+  });
+
+  it('reaches what takes a live value from there', async () => {
+    const address = { ref: 'PublicIPAddress/front', field: 'properties.ipAddress' };
+    const { world, tell } = await worldWith([
+      publicIp('front'),
+      manifest('RouteTable', 'out', { tags: { address } }),
+    ]);
+    const id = idOf('PublicIPAddress', 'front');
+    world.azure.tamper(id, ({ properties }) => (properties.ipAddress = '20.0.0.99'));
+    await tell(id);
+    expect(world.azure.get(idOf('RouteTable', 'out')).tags.address).toBe('20.0.0.99');
+  });
+
+  it('of a deleted group reaches all that was in it', async () => {
+    const { world, tell } = await worldWith([vnet('net'), subnet('net/app', '10.1.1.0/24')]);
+    const before = world.azure.ids().toSorted();
+    world.azure.remove(idOf('ResourceGroup', 'rg'));
+    expect((await tell(idOf('ResourceGroup', 'rg'))).state).toBe('success');
+    expect(world.azure.ids().toSorted()).toEqual(before);
+  });
+});
