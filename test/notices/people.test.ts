@@ -72,6 +72,23 @@ describe('the history names', () => {
     expect(events[0]).toMatchObject({ event: 'create', pull: 1, by: 'mia', role: 'merged', among: [] });
   });
 
+  it('only the pusher, when a merge queue lands the pull requests of several at once', async () => {
+    const world = await worldWith([]);
+    const before = world.host.tip(MAIN);
+    await mergeAs(world, 'mia', [nsg('a')]);
+    await mergeAs(world, 'max', [nsg('a'), nsg('b')]);
+    await world.context.queue.send({
+      type: 'pushed',
+      commit: world.host.tip(MAIN),
+      before,
+      by: 'queue[bot]',
+    });
+    expect(await written(world)).toEqual([
+      'create a: pushed by queue[bot]',
+      'create b: pushed by queue[bot]',
+    ]);
+  });
+
   it('the author as no more than that, when the Git host has said nothing', async () => {
     const world = await worldWith([]);
     await pushAs(world, undefined, [nsg('a')]);

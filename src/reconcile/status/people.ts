@@ -90,6 +90,8 @@ export function peopleReader({ state }: Ports) {
     const pushed: Step = { by: push?.by, role: 'pushed' };
     // To force the branch back to a commit is not the doing of who first brought it.
     if (isReturn) return { step: pushed, before };
+    // A merge queue lands several people's pull requests in one push.
+    if (push && push.by !== mergedBy && push.before !== seen?.parent) return { step: pushed, before };
     const authored: Step = { by: author, role: 'authored' };
     const step: Step = mergedBy === undefined ? (push ? pushed : authored) : { by: mergedBy, role: 'merged' };
     return { step: { ...step, pull }, before };
