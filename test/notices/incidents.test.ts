@@ -227,7 +227,7 @@ describe('a held change', () => {
   it('to the policy is told too', async () => {
     const { world, channel } = await toldWorld([], { policy: { maxDeletes: 1 } });
     await world.push([group()], { policy: { maxDeletes: 50 } });
-    expect(channel.take()).toEqual([expect.stringContaining('Loosen the policy.')]);
+    expect(channel.take()).toEqual([expect.stringContaining('Loosen the policy: policy.maxDeletes.')]);
   });
 });
 

@@ -6,7 +6,7 @@ import { mattersOf, noteOn, type Matter } from '../status/matters.ts';
 import type { Field, ResourceStatus, Step } from '../status/model.ts';
 import { withShortIds } from '../status/refusal.ts';
 import type { Audience } from '../status/topics.ts';
-import { describeTime, isPolicy, listOf } from '../status/words.ts';
+import { describeTime, isPolicy, listOf, withValues } from '../status/words.ts';
 import type { Correction, Topic, Words } from './model.ts';
 
 // A notice names fields and never shows their values: a channel has more readers than the status page.
@@ -33,7 +33,11 @@ function firstOf<T>(items: readonly T[], linesOf: (item: T) => (string | undefin
     .filter(Boolean);
 }
 
-const headingOf = ({ title, members, cause }: Matter) => `${title} ${namesOf(members)}. ${cause}`.trim();
+function headingOf({ title, members, cause }: Matter): string {
+  const paths = listOf(distinct(members.flatMap(({ fields }) => withValues(fields).map(({ path }) => path))));
+  return `${title} ${namesOf(members)}${paths && `: ${paths}`}. ${cause}`.trim();
+}
+
 const describeStep = ({ text, command }: Step) => (command === undefined ? text : `${text} ${command}`);
 
 export const ofFailures = (resources: readonly ResourceStatus[]): Words => ({
