@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
@@ -21,6 +23,11 @@ const shakeZod: Plugin = {
     })),
 };
 
+const sources = readdirSync(resolve(root, 'src'), { recursive: true, encoding: 'utf8' })
+  .filter((path) => /^(core|catalog|manifest)\b.*\.ts$/.test(path))
+  .sort()
+  .map((path) => readFileSync(resolve(root, 'src', path), 'utf8'));
+
 const common = {
   absWorkingDir: root,
   bundle: true,
@@ -34,6 +41,7 @@ const common = {
   banner: {
     js: "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);",
   },
+  define: { LOADER_SOURCE_DIGEST: JSON.stringify(hash('sha256', sources.join('\0'))) },
   plugins: [shakeZod],
   alias: {
     // The same parser as an ES module. Its build for Node reads process.env at every token.

@@ -81,10 +81,10 @@ export const withName = (id: string, name: string): string => `${collectionOf(id
 
 /** A child's parent: a subnet's network. An extension, such as a lock, has a scope and no parent. */
 export function parentOf(id: string): string | undefined {
-  const [, , , levels = ''] = RESOURCE.exec(id) ?? [];
-  const isChild = collectionOf(collectionOf(levels)) !== '';
-  return isChild ? collectionOf(collectionOf(id)) : undefined;
+  return isChild(RESOURCE.exec(id)) ? collectionOf(collectionOf(id)) : undefined;
 }
+
+const isChild = (match: RegExpExecArray | null) => collectionOf(collectionOf(match?.[3] ?? '')) !== '';
 
 /** What the top-level resource hangs on. Nothing for the tenant. A malformed id still lies in its group. */
 export function scopeOf(id: string): string | undefined {
@@ -92,7 +92,13 @@ export function scopeOf(id: string): string | undefined {
 }
 
 /** What directly contains a resource: its parent, or else its scope. */
-export const containerOf = (id: string): string | undefined => parentOf(id) ?? scopeOf(id);
+export function containerOf(id: string): string | undefined {
+  const match = RESOURCE.exec(id);
+  if (isChild(match)) return collectionOf(collectionOf(id));
+  if (match) return match[1] || undefined;
+  const group = groupOf(id);
+  return (id === group ? subscriptionOf(id) : group) || undefined;
+}
 
 function chain(id: string, outerOf: (id: string) => string | undefined): string[] {
   const ids: string[] = [];

@@ -12,6 +12,7 @@ import { Doubt } from './assemble/doubt.ts';
 import { assemble } from './assemble/index.ts';
 import { originFinder, type OriginOf } from './assemble/origins.ts';
 import { tracerOf } from './assemble/trace.ts';
+import { translateAll } from './assemble/translate.ts';
 import { computesDeletion, mayHoldDeletion } from './deletion-words.ts';
 import type { Report } from './diagnostics/report.ts';
 import type { Manifest } from './dialects/dialect.ts';
@@ -89,6 +90,7 @@ function labelsOf({ root }: Manifest): string[] {
 
 /** What is known before a manifest is read. */
 export type Survey = NonNullable<Awaited<ReturnType<typeof survey>>>;
+type Sources = ReturnType<typeof readRequired>;
 /** What some files declare. */
 export type Reading = Awaited<ReturnType<typeof read>>;
 
@@ -122,9 +124,10 @@ export async function survey(inputs: LoadInputs, report: Report) {
   return { ...inputs, ...kustomized, folder, settings, entries, top, budget, doubt };
 }
 
-export async function read(
+/** A function of its own, so that all of a document but its body is let go before the next stage takes its memory. */
+async function translateFiles(
   { catalog, ours, settings, built, guard, previousFiles, previousValues, budget, doubt }: Survey,
-  sources: ReturnType<typeof readRequired>,
+  sources: Sources,
   report: Report,
   tracker?: Tracker,
 ) {
@@ -141,16 +144,22 @@ export async function read(
   );
   const expansion = expand(ours, manifests, settings.variables, doubt, report, tracker);
   const surroundings = { catalog, previousValues, companion, tracker };
-  const assembly = assemble(expansion, settings, surroundings, doubt, report);
   return {
-    assembly,
-    tracer: tracerOf(assembly.sources, doubt.exists),
+    translated: translateAll(expansion.manifests, settings, surroundings, doubt, report),
+    patches: expansion.patches,
     /** By file. */
     labels: new Map(Array.from(byFile, ([file, own]) => [file, own.flatMap(labelsOf)])),
     opaque: collection.opaque,
     skipped: collection.skipped,
     computesDeletion: computing.length > 0 || mayHoldDeletion(settings.variables),
   };
+}
+
+export async function read(surveyed: Survey, sources: Sources, report: Report, tracker?: Tracker) {
+  const { catalog, settings, doubt } = surveyed;
+  const { translated, patches, ...files } = await translateFiles(surveyed, sources, report, tracker);
+  const assembly = assemble(translated, patches, settings, { catalog, tracker }, doubt, report);
+  return { ...files, assembly, tracer: tracerOf(assembly.sources, doubt.exists) };
 }
 
 export function reportFindings(

@@ -27,9 +27,18 @@ export function own<T>(record: Readonly<Record<string, T>>, key: string): T | un
   return Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+/** Sets such a key. In a hot path, this is several times as fast as `Object.fromEntries`. */
+export function define<T>(record: Record<string, T>, key: string, value: T): void {
+  if (key !== '__proto__') record[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 /** The value at a dotted path of field names. Azure's `null` reads as absent. */
 export function valueAt(value: Json | undefined, path: string): Json | undefined {
-  return path.split('.').reduce((inner, key) => own(asObject(inner), key), value) ?? undefined;
+  return (
+    path.split('.').reduce((inner, key) => (isObject(inner) ? own(inner, key) : undefined), value) ??
+    undefined
+  );
 }
 
 export const textAt = (value: Json | undefined, path: string): string => asText(valueAt(value, path));

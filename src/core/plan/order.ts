@@ -52,17 +52,20 @@ export function orderByDependency<T extends Vertex>(vertices: readonly T[]): Ord
 }
 
 export function indexById<T extends { readonly id: string }>(items: Iterable<T>): Map<string, T> {
-  return new Map(Array.from(items, (item) => [idKey(item.id), item]));
+  const byId = new Map<string, T>();
+  for (const item of items) byId.set(idKey(item.id), item);
+  return byId;
 }
 
 /** Files each item under the case-folded form of every id that `idsOf` gives for it. */
 export function groupByIds<T>(items: Iterable<T>, idsOf: (item: T) => Iterable<string>): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {
-    for (const key of new Set(Array.from(idsOf(item), idKey))) {
+    for (const id of idsOf(item)) {
+      const key = idKey(id);
       const group = groups.get(key);
-      if (group) group.push(item);
-      else groups.set(key, [item]);
+      if (!group) groups.set(key, [item]);
+      else if (group.at(-1) !== item) group.push(item);
     }
   }
   return groups;

@@ -2,6 +2,7 @@ import { looksLikeId } from '../id.ts';
 import {
   asList,
   asObject,
+  define,
   isList,
   isObject,
   own,
@@ -97,10 +98,30 @@ export function rewriteValue(shape: Shape, top: Json, rewrite: Rewrite): Json | 
         .filter((entry) => entry !== undefined);
     }
     if (!isObject(value)) return value;
-    const entries = Object.entries(value).map(([key, inner]) => [key, below(key, inner)] as const);
-    return Object.fromEntries(entries.filter((entry): entry is [string, Json] => entry[1] !== undefined));
+    const rewritten: Record<string, Json> = {};
+    for (const [key, inner] of Object.entries(value)) {
+      const result = below(key, inner);
+      if (result !== undefined) define(rewritten, key, result);
+    }
+    return rewritten;
   };
   return visit(shape, top, []);
+}
+
+type Visit = (value: Json, shape: Shape, path: Path) => boolean;
+
+/** Goes through a body as `rewriteBody` does, but builds nothing. `visit` says whether to go on below a value. */
+export function visitBody(declared: Shape, value: Json, visit: Visit, path: Path = []): void {
+  const at = shapeFor(declared, value);
+  if (!visit(value, at, path) || typeof value !== 'object' || value === null) return;
+  if (at.secret || isSecretAt(at, value) || isLookupAt(at, value)) return;
+  const below = (segment: Segment, inner: Json) =>
+    visitBody(shapeBelow(at, segment), inner, visit, [...path, segment]);
+  if (isList(value))
+    value.forEach((entry, position) =>
+      below(at.type === 'array' ? entrySegment(at, entry, position) : position, entry),
+    );
+  else for (const [key, inner] of Object.entries(value)) below(key, inner);
 }
 
 export interface Found<T> {
@@ -115,10 +136,10 @@ function find<T extends Json>(
   matches: (value: Json, shape: Shape) => value is T,
 ): Found<T>[] {
   const found: Found<T>[] = [];
-  rewriteBody(shape, body, (value, at, path) => {
-    if (at.readOnly) return undefined;
+  visitBody(shape, body, (value, at, path) => {
+    if (at.readOnly) return false;
     if (matches(value, at)) found.push({ value, shape: at, path });
-    return value;
+    return true;
   });
   return found;
 }
@@ -132,12 +153,12 @@ export const lookupsIn = (shape: Shape, body: JsonObject): Found<Lookup>[] =>
 /** The ARM ids that a body points at, also by the keys of a map of identities. An id in a tag or a label is only text. */
 export function idsIn(shape: Shape, body: JsonObject): Found<string>[] {
   const found: Found<string>[] = [];
-  rewriteBody(shape, body, (value, at, path) => {
-    if (at.readOnly || (at.type === 'map' && at.items.type === 'string')) return undefined;
+  visitBody(shape, body, (value, at, path) => {
+    if (at.readOnly || (at.type === 'map' && at.items.type === 'string')) return false;
     if (typeof value === 'string' && looksLikeId(value)) found.push({ value, shape: at, path });
     for (const key of at.type === 'map' ? Object.keys(asObject(value)).filter(looksLikeId) : [])
       found.push({ value: key, shape: at, path: [...path, key] });
-    return value;
+    return true;
   });
   return found;
 }

@@ -34,7 +34,7 @@ export function hasLocation({ id, kind }: { id: string; kind: ResourceType }, bo
 
 export function withDefaults(resource: Merged, { location, tags }: Defaults): Merged {
   const { kind, body } = resource;
-  if (!isCreatable(resource)) return resource;
+  if (!isCreatable(resource) || !(location ?? tags)) return resource;
   const below = new Map(body.below);
   if (location && hasLocation(resource, body.json) && !below.has('location')) below.set('location', location);
   if (
@@ -46,6 +46,7 @@ export function withDefaults(resource: Merged, { location, tags }: Defaults): Me
     const kept = [...tags.below].filter(([key]) => !overridden.has(key.toLowerCase()));
     below.set('tags', objectValue((declared ?? tags).place, new Map([...kept, ...(declared?.below ?? [])])));
   }
+  if (below.size === body.below?.size && below.get('tags') === body.below.get('tags')) return resource;
   return { ...resource, body: objectValue(body.place, below, body.lossy) };
 }
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import type { Report } from '../diagnostics/report.ts';
-import type { Expansion } from '../expand/index.ts';
+import type { Patch } from '../expand/patch.ts';
 import { trackResources } from '../incremental/links.ts';
 import type { Settings } from '../settings.ts';
 import { checkLocation, checkRequired, withDefaults } from './complete.ts';
@@ -14,7 +14,7 @@ import { registerAll } from './register.ts';
 import { completeRoles, withDerivedName } from './roles.ts';
 import { checkSecrets, checkSecretsAreNotRead } from './secrets.ts';
 import { targetsOf } from './targets.ts';
-import { translateAll, type Surroundings } from './translate.ts';
+import type { Surroundings, Translated } from './translate.ts';
 
 export interface Assembly {
   readonly resources: Resource[];
@@ -23,16 +23,16 @@ export interface Assembly {
   readonly previousValues: JsonObject;
 }
 
-/** From manifests in any dialect to resources in dependency order. */
+/** From what the dialects make of the manifests to resources in dependency order. */
 export function assemble(
-  { manifests, patches }: Expansion,
+  { drafts, late }: Translated,
+  patches: readonly Patch[],
   settings: Settings,
-  surroundings: Surroundings,
+  { catalog, tracker }: Pick<Surroundings, 'catalog' | 'tracker'>,
   doubt: Doubt,
   report: Report,
 ): Assembly {
-  const [{ catalog, tracker }, { defaults }] = [surroundings, settings];
-  const { drafts, late } = translateAll(manifests, settings, surroundings, doubt, report);
+  const { defaults } = settings;
   const all = { catalog, drafts, defaults, tracker };
   const patching = patcher(targetsOf(patches, all, doubt, report), report);
   const { directory, readId, split, entered } = registerAll(all, doubt, report, patching.apply);

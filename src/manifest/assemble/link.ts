@@ -25,12 +25,12 @@ const mayGoWithParent = ({ part, lifecycle, approvalToCreate }: Merged) =>
 
 /** Adds the children that Azure wants to see in a write of their parent. */
 function withChildren(catalog: Catalog, parent: Merged, children: readonly Merged[]): Bodies {
-  let { body, initial, mentions } = {
-    ...parent,
-    body: asObject(parent.body.json),
-    initial: asObject(parent.initial?.json),
-  };
-  if (parent.lifecycle.observe) return { body, initial, mentions };
+  let [body, initial, mentions] = [
+    asObject(parent.body.json),
+    asObject(parent.initial?.json),
+    parent.mentions,
+  ];
+  if (parent.lifecycle.observe || children.length === 0) return { body, initial, mentions };
 
   for (const kind of catalog.childrenOf(parent.kind)) {
     const inline = kind.child?.inline;
@@ -117,15 +117,22 @@ export function link(
   const byContainer = groupByIds(sorted, ({ id, kind }) =>
     kind.child?.inline ? [containerOf(id) ?? ''] : [],
   );
-  const reasons = new Map<string, ReadonlyMap<string, Place>>();
+  const childrenOf = ({ id }: Merged) => byContainer.get(idKey(id)) ?? [];
+  /** Only a cycle asks, so it is worked out again and not kept. */
+  function placeOfLink(from: string, to: string): Place | undefined {
+    const source = byId.get(idKey(from));
+    return (
+      source &&
+      dependenciesOf(source, withChildren(catalog, source, childrenOf(source)).mentions, byId).get(to)
+    );
+  }
 
   const resources = sorted.map((source): Resource => {
     const { id, nameFrom, kind, part, anchors, connectionSecret, borrowedUnless, approvalToCreate } = source;
-    const children = byContainer.get(idKey(id)) ?? [];
+    const children = childrenOf(source);
     checkIgnoredChildren(source, children, report);
     const { body, initial, mentions } = withChildren(catalog, source, children);
     const dependencies = dependenciesOf(source, mentions, byId);
-    reasons.set(id, dependencies);
     return {
       id,
       ...(nameFrom && { nameFrom }),
@@ -149,7 +156,7 @@ export function link(
     // A parent cannot be given up, so the blame goes to a link that someone wrote.
     const links = cycle.map(({ id }, at) => ({ from: id, to: cycle[(at + 1) % cycle.length]?.id ?? id }));
     const written = links.findLast(({ from, to }) => sameId(from, to) || !isAtOrBelow(from, to));
-    const place = written && reasons.get(written.from)?.get(written.to);
+    const place = written && placeOfLink(written.from, written.to);
     if (place) report.error('cycle', place, describeCycle(cycle));
   }
   return ordered;

@@ -25,6 +25,10 @@ import type { Earlier, Footprint, LoadIndex, Totals } from './footprint.ts';
 import { Selection } from './selection.ts';
 import { shortDigestOf, Tracker } from './tracker.ts';
 
+/** Set by the bundler. Two builds of one version may read a file differently, so neither trusts the other's index. */
+declare const LOADER_SOURCE_DIGEST: string | undefined;
+const BUILD = typeof LOADER_SOURCE_DIGEST === 'string' ? LOADER_SOURCE_DIGEST : '';
+
 /** With these, trying to save work costs no more than a few whole loads, and most edits need one pass. */
 const MOST_PASSES = 5;
 
@@ -47,7 +51,7 @@ function settingsDigestOf(surveyed: Survey): string | undefined {
   const files = folder.tree.entries.filter(({ path }) => paths.has(path));
   if (settings.kustomize || files.some(({ digest }) => digest === undefined)) return undefined;
   const versions = files.map((entry) => [entry.path, digestOf(surveyed, entry)]);
-  return shortDigestOf(JSON.stringify([folder.path, settings.defaults.subscription?.text, versions]));
+  return shortDigestOf(JSON.stringify([BUILD, folder.path, settings.defaults.subscription?.text, versions]));
 }
 
 /** Reads the files that are not kept, and notes how they are linked. */

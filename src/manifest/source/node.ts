@@ -67,7 +67,8 @@ export function mapping(place: Place, entries: Iterable<readonly [string, Node]>
 
 /** The node below `node` at these keys. `null` reads as absent. */
 export function child(node: Node | undefined, ...keys: readonly string[]): Node | undefined {
-  const found = keys.reduce((at, key) => (at?.type === 'mapping' ? at.entries.get(key) : undefined), node);
+  let found = node;
+  for (const key of keys) found = found?.type === 'mapping' ? found.entries.get(key) : undefined;
   return found?.type === 'null' ? undefined : found;
 }
 
@@ -106,8 +107,9 @@ export const without = (parent: Mapping, keys: readonly string[]): Mapping =>
 /** A copy with the node at a dotted path replaced, or removed when it is `undefined`. */
 export function withNode(parent: Mapping, path: string, node: Node | undefined): Mapping {
   const [key = '', ...rest] = path.split('.');
+  const inner = parent.entries.get(key);
+  if (!node && !inner) return parent;
   const entries = new Map(parent.entries);
-  const inner = entries.get(key);
   if (rest.length === 0) {
     if (node) entries.set(key, node);
     else entries.delete(key);

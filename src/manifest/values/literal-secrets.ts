@@ -1,7 +1,7 @@
 import { asObject } from '../../core/json/value.ts';
 import type { Shape } from '../../core/schema/rules.ts';
 import { isSecretText } from '../../core/schema/secrecy.ts';
-import { rewriteBody } from '../../core/schema/walk.ts';
+import { visitBody } from '../../core/schema/walk.ts';
 import type { Report } from '../diagnostics/report.ts';
 import { fieldAt, type Place } from '../source/place.ts';
 import { trail, type Value } from './value.ts';
@@ -13,11 +13,11 @@ export function reportLiteralSecret(place: Place, report: Report): void {
 
 /** In cautious fields, where no rule says which are secret. A password of digits alone has been read as a number. */
 export function reportLiteralSecrets(shape: Shape, body: Value, report: Report): void {
-  rewriteBody(shape, asObject(body.json), (value, at, path) => {
+  visitBody(shape, asObject(body.json), (value, at, path) => {
     const isText = at.type === 'string' ? !at.enum : at.type === 'any';
     const text = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
     if (at.cautious && isText && at.secret !== false && isSecretText(path, text))
       reportLiteralSecret((trail(body, path).at(-1) ?? body).place, report);
-    return value;
+    return true;
   });
 }

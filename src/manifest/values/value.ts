@@ -1,4 +1,4 @@
-import { isList, isObject, type Json } from '../../core/json/value.ts';
+import { define, isList, isObject, type Json } from '../../core/json/value.ts';
 import type { Path, Segment } from '../../core/json/path.ts';
 import type { Text } from '../source/node.ts';
 import type { Place } from '../source/place.ts';
@@ -14,12 +14,9 @@ export interface Value {
 }
 
 export function objectValue(place: Place, below: ReadonlyMap<string, Value>, lossy?: boolean): Value {
-  return {
-    json: Object.fromEntries(Array.from(below, ([key, { json }]) => [key, json])),
-    place,
-    below,
-    lossy,
-  };
+  const json: Record<string, Json> = {};
+  for (const [key, value] of below) define(json, key, value.json);
+  return { json, place, below, lossy };
 }
 
 export function listValue(place: Place, below: ReadonlyMap<string, Value>, lossy?: boolean): Value {
