@@ -49,6 +49,9 @@ const common = {
     // Its build for Node loads its parts in a way that no bundler can follow.
     'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js',
   },
+  // Node keeps the source in memory. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 160,
   metafile: true,
   write: false,
   logLevel: 'warning',

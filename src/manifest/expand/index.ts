@@ -53,7 +53,6 @@ export function expand(
   const expansion: Expansion = { manifests: [], patches: [] };
 
   let [made, source] = [0, ''];
-  tracker?.watch(() => made / LIMITS.made);
 
   function declare(root: Mapping, scope: Scope): void {
     const module = readModule(ours, root, scope, tools);
@@ -146,5 +145,6 @@ export function expand(
     tracker?.for(source);
     emit(manifest, {}, []);
   }
+  tracker?.count({ used: made / LIMITS.made });
   return expansion;
 }

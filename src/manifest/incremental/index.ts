@@ -59,14 +59,15 @@ async function readTracked(surveyed: Survey, entries: readonly TreeEntry[], repo
   const { folder, budget } = surveyed;
   const tracker = new Tracker();
   let bytes = 0;
-  tracker.watch(() => Math.max(budget.used, bytes / LIMITS.totalBytes, entries.length / LIMITS.files));
   async function* sources() {
     for await (const source of readRequired(folder, entries, report)) {
       bytes += source.size;
       yield source;
     }
   }
-  return { tracker, reading: await read(surveyed, sources(), report, tracker) };
+  const reading = await read(surveyed, sources(), report, tracker);
+  tracker.count(budget, { used: bytes / LIMITS.totalBytes }, { used: entries.length / LIMITS.files });
+  return { tracker, reading };
 }
 
 /** The resources of the files that were read, among those of the files that are kept. */

@@ -42,7 +42,7 @@ export class Tracker {
   /** Something was done that no links describe. */
   isIncomplete = false;
   readonly #notes = new Map<string | undefined, Notes>();
-  readonly #shares: (() => number)[] = [];
+  readonly #costs: { readonly used: number }[] = [];
   #current = new Notes();
 
   /** What follows is done for this file. */
@@ -81,14 +81,14 @@ export class Tracker {
     this.#current.isAlwaysRead = true;
   }
 
-  /** `share` tells how much of some limit has been used, from 0 to 1. */
-  watch(share: () => number): void {
-    this.#shares.push(share);
+  /** `used` tells how much of some limit, from 0 to 1. */
+  count(...costs: { readonly used: number }[]): void {
+    this.#costs.push(...costs);
   }
 
   /** Of the limit that is nearest. */
   get shareOfLimits(): number {
-    return Math.max(0, ...this.#shares.map((share) => share()));
+    return Math.max(0, ...this.#costs.map(({ used }) => used));
   }
 
   linksOf(file: string): Links & { readonly isAlwaysRead: boolean } {
@@ -105,6 +105,6 @@ export class Tracker {
 
 export function watchedBudget(tracker: Tracker | undefined): Budget {
   const budget = new Budget();
-  tracker?.watch(() => budget.used);
+  tracker?.count(budget);
   return budget;
 }
