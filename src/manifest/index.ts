@@ -14,6 +14,7 @@ import { relevanceOf } from './discover/relevance.ts';
 import { placeOf, scopeOf, type FetchCommit, type Folder, type Scope } from './discover/scope.ts';
 import type { Earlier, LoadIndex } from './incremental/footprint.ts';
 import { reloader, type Reloaded } from './incremental/index.ts';
+import { LIMITS } from './limits.ts';
 import { load, nothingLoaded, type Loaded, type LoadInputs } from './load.ts';
 import { PIN_SHAPE, SETTINGS_SHAPE } from './settings.ts';
 import { Budget, OverBudget, unlessOverBudget } from './source/budget.ts';
@@ -41,6 +42,8 @@ export interface LoadOptions {
   readonly nameOf?: (path: string) => string;
   /** Without it, a pin is an error. */
   readonly fetchCommit?: FetchCommit;
+  /** Lowers the limit on values. */
+  readonly isForPullRequest?: boolean;
   readonly moved?: Folder['moved'];
   readonly parseSettings?: Folder['parseSettings'];
 }
@@ -75,7 +78,8 @@ function folderOf(tree: FileTree, options: LoadOptions): Folder {
 function loadInputsOf(tree: FileTree, options: LoadOptions): LoadInputs {
   const { subscription = ZERO_SUBSCRIPTION, previousFiles = [], previousValues = {} } = options;
   const folder = folderOf(tree, options);
-  return { catalog, ours: ourDialects(), folder, subscription, previousFiles, previousValues };
+  const mostValues = options.isForPullRequest ? LIMITS.valuesInPullRequest : LIMITS.values;
+  return { catalog, ours: ourDialects(), folder, subscription, previousFiles, previousValues, mostValues };
 }
 
 /** Reads a folder of manifests. Whatever is wrong with them comes back as diagnostics, all at once. */

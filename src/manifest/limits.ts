@@ -1,8 +1,8 @@
 const MIB = 1024 * 1024;
 
 /**
- * Each is for a whole load unless it says otherwise. Together they let one load run, and the results of two
- * more be kept, in the 1 GiB heap of a deployed instance.
+ * Each is for a whole load unless it says otherwise. Together they let one load run beside the active snapshot,
+ * in the 1 GiB heap of a deployed instance.
  */
 export const LIMITS = {
   files: 50_000,
@@ -13,8 +13,12 @@ export const LIMITS = {
   tokens: 4_000_000,
   /** The parser holds all tokens of a document at once. */
   documentTokens: 1_500_000,
-  /** With aliases, dialects and defaults expanded. They cost memory. */
-  values: 1_700_000,
+  /** With aliases, dialects and defaults expanded. They cost memory. A mapping that is parsed counts twice. */
+  values: 1_800_000,
+  /** With children and parts. */
+  resources: 120_000,
+  /** Its plan holds several loads, and what Azure has for each. */
+  valuesInPullRequest: 750_000,
   /** Those that aliases and Kustomize make, and as many from expressions, loops and modules. A few lines can ask for them. */
   madeValues: 750_000,
   /** In keys and values, likewise, and with variables replaced. */

@@ -43,6 +43,8 @@ export interface LoadInputs {
   readonly subscription: string;
   readonly previousFiles: readonly string[];
   readonly previousValues: JsonObject;
+  /** Of the resources. */
+  readonly mostValues: number;
 }
 
 export interface Loaded {
@@ -126,7 +128,7 @@ export async function survey(inputs: LoadInputs, report: Report) {
 
 /** A function of its own, so that all of a document but its body is let go before the next stage takes its memory. */
 async function translateFiles(
-  { catalog, ours, settings, built, guard, previousFiles, previousValues, budget, doubt }: Survey,
+  { catalog, ours, settings, built, guard, previousFiles, previousValues, mostValues, budget, doubt }: Survey,
   sources: Sources,
   report: Report,
   tracker?: Tracker,
@@ -143,7 +145,7 @@ async function translateFiles(
     companionFinder((kind) => foreignOfKind(collection, kind, budget, report), settings.variables),
   );
   const expansion = expand(ours, manifests, settings.variables, doubt, report, tracker);
-  const surroundings = { catalog, previousValues, companion, tracker };
+  const surroundings = { catalog, previousValues, companion, mostValues, tracker };
   return {
     translated: translateAll(expansion.manifests, settings, surroundings, doubt, report),
     patches: expansion.patches,
@@ -156,9 +158,9 @@ async function translateFiles(
 }
 
 export async function read(surveyed: Survey, sources: Sources, report: Report, tracker?: Tracker) {
-  const { catalog, settings, doubt } = surveyed;
+  const { catalog, settings, mostValues, doubt } = surveyed;
   const { translated, patches, ...files } = await translateFiles(surveyed, sources, report, tracker);
-  const assembly = assemble(translated, patches, settings, { catalog, tracker }, doubt, report);
+  const assembly = assemble(translated, patches, settings, { catalog, mostValues, tracker }, doubt, report);
   return { ...files, assembly, tracer: tracerOf(assembly.sources, doubt.exists) };
 }
 

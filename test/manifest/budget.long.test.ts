@@ -17,6 +17,7 @@ describe('in a small heap', () => {
   it.each([
     'data with one of our kinds in it',
     'manifests with aliases',
+    'more values than may be written',
     'a huge scalar',
     'a scalar of empty lines',
     'aliases of a long scalar',
@@ -47,6 +48,10 @@ describe('in a small heap', () => {
       resources: 10_000,
       errors: [],
     });
+  });
+
+  it('100,000 resources load', { timeout: 300_000 }, async () => {
+    expect(await loadInHeap(768, '100,000 resources')).toEqual({ resources: 100_101, errors: [] });
   });
 
   it('a sync and both sides of a pull request load 11,000 resources at once', async () => {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { loadDesiredState } from '../../src/manifest/index.ts';
 import { LIMITS } from '../../src/manifest/limits.ts';
 import { loadInHeap, merge, range } from './budget-support.ts';
@@ -71,6 +71,15 @@ it('a tree without sizes is read a part at a time, and no further than the limit
   const entries = range(100, (at) => ({ path: `${at}.json`, type: 'file' }));
   await only(loadDesiredState({ entries, read }, { path: '.' }), 'error limit');
   expect(bytes).toBe(LIMITS.totalBytes + LIMITS.fileBytes);
+});
+
+it('a pull request is refused, with the way out, for fewer values than a commit is', async () => {
+  const { valuesInPullRequest } = LIMITS;
+  onTestFinished(() => void (LIMITS.valuesInPullRequest = valuesInPullRequest));
+  LIMITS.valuesInPullRequest = 8;
+  expect(await resourcesOf(loadFiles({ 'a.yaml': TABLE }))).toHaveLength(1);
+  const { message } = await only(loadFiles({ 'a.yaml': TABLE }, { isForPullRequest: true }), 'error limit');
+  expect(message).toContain('trueup plan --base');
 });
 
 describe('diagnostics', () => {

@@ -61,6 +61,7 @@ const CASES = {
 
   'data with one of our kinds in it': () => files(1, () => data('{"kind":"Subnet"}')),
   'manifests with aliases': () => files(1500, (at) => table(at, ALIASES)),
+  'more values than may be written': () => files(100, (at) => table(at, `a: [${Array(50_000).fill('{}')}]`)),
   'a huge scalar': () => files(1, (at) => table(at, `a: "${'x'.repeat(16 * MILLION)}"`)),
   'a scalar of empty lines': () => files(1, (at) => table(at, `a: |\n x${'\n'.repeat(5 * MILLION)} y`)),
   'aliases of a long scalar': () =>
@@ -96,6 +97,10 @@ const CASES = {
 
   '10,000 resources with 1,000 patches': () =>
     tables({ patches: range(1000, (at) => ({ patch: table(at * 10, 'spec: { tags: { a: c } }') })) }),
+  '100,000 resources': () => {
+    const [group] = Object.values(manifestsOf(1));
+    return files(9100, (at) => group.replaceAll('group-0', `group-${at}`));
+  },
   '11,000 resources in one file': () => ({
     'all.yaml': () => Object.values(manifestsOf(1000)).join('---\n'),
   }),

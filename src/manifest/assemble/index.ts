@@ -28,12 +28,12 @@ export function assemble(
   { drafts, late }: Translated,
   patches: readonly Patch[],
   settings: Settings,
-  { catalog, tracker }: Pick<Surroundings, 'catalog' | 'tracker'>,
+  { catalog, mostValues, tracker }: Pick<Surroundings, 'catalog' | 'mostValues' | 'tracker'>,
   doubt: Doubt,
   report: Report,
 ): Assembly {
   const { defaults } = settings;
-  const all = { catalog, drafts, defaults, tracker };
+  const all = { catalog, drafts, defaults, mostValues, tracker };
   const patching = patcher(targetsOf(patches, all, doubt, report), report);
   const { directory, readId, split, entered } = registerAll(all, doubt, report, patching.apply);
   const early = patching.finish(entered);

@@ -2,7 +2,7 @@ import type { LoadedCatalog } from '../../catalog/index.ts';
 import type { Report } from '../diagnostics/report.ts';
 import type { Draft } from '../dialects/dialect.ts';
 import { keyOfId } from '../incremental/links.ts';
-import type { Tracker } from '../incremental/tracker.ts';
+import { watchedBudget, type Tracker } from '../incremental/tracker.ts';
 import type { Defaults } from '../settings.ts';
 import { withoutBorrowed } from './borrowed.ts';
 import { splitChildren } from './children.ts';
@@ -16,17 +16,18 @@ export interface Drafts {
   readonly catalog: LoadedCatalog;
   readonly drafts: readonly Draft[];
   readonly defaults: Defaults;
+  readonly mostValues: number;
   readonly tracker?: Tracker;
 }
 
 /** Gives every draft its id, makes its inline children drafts of their own, and lists them all in a directory. */
 export function registerAll(
-  { catalog, drafts, defaults, tracker }: Drafts,
+  { catalog, drafts, defaults, mostValues, tracker }: Drafts,
   doubt: Doubt,
   report: Report,
   patch = (draft: Draft) => draft,
 ) {
-  const counted = sizeGuard(defaults, tracker);
+  const counted = sizeGuard(defaults, watchedBudget(tracker, mostValues));
   function split(draft: Draft): Draft[] {
     const all = splitChildren(catalog, patch(draft), doubt, report).map((each, at) =>
       counted(at === 0 ? each : patch(each)),

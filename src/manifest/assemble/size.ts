@@ -1,6 +1,6 @@
 import type { Draft } from '../dialects/dialect.ts';
-import { watchedBudget, type Tracker } from '../incremental/tracker.ts';
 import type { Defaults } from '../settings.ts';
+import type { Budget } from '../source/budget.ts';
 import type { Node } from '../source/node.ts';
 
 /** In values: the memory that a resource takes with nothing in it, and that a default tag takes in each. */
@@ -20,8 +20,7 @@ function addNode(size: { values: number; characters: number }, node: Node, key =
  * Counts what drafts come to. That can be far more than was written: a dialect makes many resources of one
  * manifest, a child repeats its parent's id and lifecycle, and each resource repeats the defaults.
  */
-export function sizeGuard({ location, tags }: Defaults, tracker?: Tracker): (draft: Draft) => Draft {
-  const budget = watchedBudget(tracker);
+export function sizeGuard({ location, tags }: Defaults, budget: Budget): (draft: Draft) => Draft {
   const defaultText = JSON.stringify([location?.json, tags?.json]).length;
   const defaultValues = (tags?.below?.size ?? 0) * TAG_WEIGHT;
 
@@ -34,6 +33,7 @@ export function sizeGuard({ location, tags }: Defaults, tracker?: Tracker): (dra
     size.values += size.values * ignore.length * IGNORE_WEIGHT + ignore.length + dependsOn.length;
     for (const { text } of [...ignore, ...dependsOn]) size.characters += text.length;
     const takesDefaults = 'tags' in kind.shape.fields;
+    budget.spend('resources', 1, place);
     budget.spend('values', RESOURCE_WEIGHT + size.values + (takesDefaults ? defaultValues : 0), place);
     budget.spend('characters', size.characters + (takesDefaults ? defaultText : 0), place);
     return draft;

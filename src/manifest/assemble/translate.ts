@@ -10,7 +10,7 @@ import type {
   Translation,
 } from '../dialects/dialect.ts';
 import { COMPANIONS } from '../incremental/links.ts';
-import type { Tracker } from '../incremental/tracker.ts';
+import { watchedBudget, type Tracker } from '../incremental/tracker.ts';
 import type { Settings } from '../settings.ts';
 import { child, entriesOf, nodesIn, textIn, type Text } from '../source/node.ts';
 import type { Doubt } from './doubt.ts';
@@ -19,6 +19,7 @@ import { sizeGuard } from './size.ts';
 
 /** What a dialect may consult besides the manifests. */
 export type Surroundings = Pick<Context, 'catalog' | 'previousValues' | 'companion'> & {
+  readonly mostValues: number;
   readonly tracker?: Tracker;
 };
 
@@ -106,13 +107,13 @@ function track(manifest: Manifest, translations: readonly Translation[], tracker
 export function translateAll(
   manifests: readonly Manifest[],
   { defaults }: Settings,
-  { tracker, companion, ...surroundings }: Surroundings,
+  { tracker, mostValues, companion, ...surroundings }: Surroundings,
   doubt: Doubt,
   report: Report,
 ): Translated {
   if (manifests.some(isUnidentified)) doubt.addAll();
 
-  const counted = sizeGuard(defaults, tracker);
+  const counted = sizeGuard(defaults, watchedBudget(tracker, mostValues));
   const results = new Map<Manifest, readonly Translation[] | 'begun'>();
   const claims = new Map<string, Text>();
   const byDialect = groupBy(manifests, ({ dialect }) => dialect.name);

@@ -70,11 +70,11 @@ function membersOf(root: Node): readonly Node[] {
 }
 
 const SMALL_FILE = 64 * 1024;
-const SPARE_SHARE = 0.05;
+const SPARE_LIMITS = { tokens: 200_000, values: 37_500, characters: 1_200_000 };
 
 /** Others' files are parsed only to describe them, and so only small ones, while a small budget lasts. */
 function spareParser(): (source: Decoded) => ParsedFile | undefined {
-  let budget: Budget | undefined = new Budget(SPARE_SHARE);
+  let budget: Budget | undefined = new Budget(SPARE_LIMITS);
   return (source) => {
     try {
       return budget && source.file.text.length <= SMALL_FILE ? parseFile(source, budget) : undefined;

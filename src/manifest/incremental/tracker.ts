@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { LIMITS } from '../limits.ts';
 import { Budget } from '../source/budget.ts';
 
 /** Something that one file can ask of others, such as an id or a name. Two that collide only cost a needless read. */
@@ -103,8 +104,8 @@ export class Tracker {
   }
 }
 
-export function watchedBudget(tracker: Tracker | undefined): Budget {
-  const budget = new Budget();
+export function watchedBudget(tracker: Tracker | undefined, values: number = LIMITS.values): Budget {
+  const budget = new Budget({ values });
   tracker?.count(budget);
   return budget;
 }

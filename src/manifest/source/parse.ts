@@ -200,6 +200,7 @@ function convert(
   };
 
   const visitMap = (map: YAMLMap.Parsed, place: Place, depth: number): Node => {
+    budget.spend('values', 1, place);
     const entries = new Map<string, Node>();
     const merged: Node[] = [];
     for (const { key, value } of map.items) {

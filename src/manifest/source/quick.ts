@@ -84,7 +84,7 @@ function documentAt(file: SourceFile, start: number, end: number | undefined, bu
 
   function nodeOf(event: Item, place: Place, key = ''): Node {
     const source = event.type === EVENT_ID.SCALAR ? getScalarValue(text, event) : '';
-    budget.spend('values', 1, place);
+    budget.spend('values', event.type === EVENT_ID.MAPPING ? 2 : 1, place);
     budget.spend('characters', source.length + key.length, place);
     if (event.type === EVENT_ID.MAPPING)
       return { type: 'mapping', entries: entriesAt(place, event.style === COLLECTION_STYLE.FLOW), place };
