@@ -215,6 +215,19 @@ describe('merging', () => {
     expect([states(), manifestsIn(2)]).toEqual([['merged', 'open'], expect.stringContaining('team: green')]);
   });
 
+  it.each([
+    ['a push is refused', ({ host }) => (host.mayPush = false)],
+    ['a person has committed', ({ host, commitTo }) => commitTo(host.pull(1).branch, { 'notes.md': 'Mine' })],
+  ])('does not write an earlier value that the branch still holds because %s', async (_, holdBack) => {
+    const scene = await offered();
+    await scene.found(() => (holdBack(scene), scene.tag({ team: 'green' })));
+    scene.host.mayPush = true;
+    expect([(await scene.merge(1)).writes, scene.tags().team]).toEqual([[], 'green']);
+    await scene.found();
+    await scene.close(2);
+    expect(scene.tags().team).toBe('blue');
+  });
+
   it('declares a rule and a probe that were added by hand', async () => {
     const balancer = manifest('LoadBalancer', 'web', { sku: { name: 'Standard' } });
     const { found, azure, merge, host, world } = await proposingWorld([wall(), balancer]);
@@ -305,6 +318,22 @@ describe('closing', () => {
     expect(await found(() => tag({ team: 'blue' }))).toMatchObject({ writes: ['PATCH wall'], gitWrites: [] });
     await found(() => tag({ team: 'green' }));
     expect([states(), tags().team]).toEqual([['closed', 'open'], 'green']);
+  });
+
+  it('does not keep a commit of the same value from being applied', async () => {
+    const { close, world, tags } = await offered();
+    await close(1);
+    await world.converge([group(), wall({ team: 'blue' })], PROPOSE);
+    expect(tags().team).toBe('blue');
+  });
+
+  it('is no answer to the next secret, although both are shown alike', async () => {
+    const { close, found, tag, tags, states } = await proposingWorld([wall({ link: 'none' })]);
+    await found(() => tag({ link: 'Server=a;Password=one' }));
+    await close(1);
+    expect((await found()).unsynced).toEqual({});
+    await found(() => tag({ link: 'Server=b;Password=two' }));
+    expect([states(), tags().link]).toEqual([['closed', 'open'], 'Server=b;Password=two']);
   });
 
   it('lapses when Git changes the value', async () => {
@@ -411,6 +440,40 @@ it('what was deleted in Azure has one pull request with its children, and closin
   expect(host.pull(1).body).toMatch(/was deleted in Azure.*manifests.yaml:\d+.*remove its manifest/s);
   const back = await close(1);
   expect([back.unsynced, back.writes, states()]).toEqual([{}, ['PUT net', 'PUT app'], ['closed']]);
+});
+
+it('what Git puts into a resource that stands deleted is blocked, and follows once that is back', async () => {
+  const { found, after, azure, world, close } = await proposingWorld([vnet('net')]);
+  await found(() => azure.remove(idOf('VirtualNetwork', 'net')));
+  const more = [group(), vnet('net'), subnet('net/app', '10.1.0.0/24')];
+  expect(await after(() => world.commit(more, PROPOSE), world.resync)).toMatchObject({
+    writes: [],
+    of: { 'Subnet/net/app': { phase: 'blocked', reason: expect.stringContaining('deleted in Azure') } },
+  });
+  expect((await close(1)).unsynced).toEqual({});
+});
+
+describe('a commit to a list that was also changed in Azure', () => {
+  const NET_ID = idOf('VirtualNetwork', 'net');
+  const addresses = (hosts) => hosts.map((host) => `10.0.0.${host}`);
+  const net = (hosts) => vnet('net', { dhcpOptions: { dnsServers: addresses(hosts) } });
+
+  it.each([
+    ['waits if it would drop what was added', [1, 2, 3], [1, 2, 4], 'held'],
+    ['waits if it would bring back what was removed', [1], [1, 2, 4], 'held'],
+    ['is applied if it takes the change over', [1, 2, 3], [1, 2, 3, 4], 'synced'],
+  ])('%s', async (_, inAzure, inGit, phase) => {
+    const { found, azure, world } = await proposingWorld([net([1, 2])]);
+    const servers = () => azure.get(NET_ID).properties.dhcpOptions.dnsServers;
+    await found(() =>
+      azure.tamper(NET_ID, ({ properties }) => (properties.dhcpOptions.dnsServers = addresses(inAzure))),
+    );
+    await world.push([group(), net(inGit)], PROPOSE);
+    const status = (await found()).of['VirtualNetwork/net'];
+    expect([status.phase, servers()]).toEqual([phase, addresses(phase === 'held' ? inAzure : inGit)]);
+    if (phase === 'held') await world.approve(status.fingerprint);
+    expect(servers()).toEqual(addresses(inGit));
+  });
 });
 
 describe.each([

@@ -1,5 +1,5 @@
 import type { Path } from '../json/path.ts';
-import type { Json } from '../json/value.ts';
+import { canonical, type Json } from '../json/value.ts';
 import { isSecretRef } from '../resource.ts';
 import type { Shape } from '../schema/rules.ts';
 import { isSecretText, mayBeSecret } from '../schema/secrecy.ts';
@@ -48,3 +48,7 @@ export const withoutSecrets = (
   rewriteValue(UNKNOWN, live, (value, _shape, below) =>
     typeof value === 'string' && isSecret([...path, ...below], value) ? '(secret)' : value,
   );
+
+/** Whether any part of a value that a plan shows stands for a secret. */
+export const isConcealed = (shown: Json | undefined): boolean =>
+  /"\(secret[ )]/.test(canonical(shown ?? null));

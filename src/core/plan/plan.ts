@@ -11,7 +11,7 @@ import {
 } from './change.ts';
 import { diff, KNOWN_AFTER_APPLY, type Diff, type Terms } from '../diff/index.ts';
 import { neighboursOf } from '../diff/site.ts';
-import { GROUP_TYPE, kindOfScope, parentOf, scopeOf } from '../id.ts';
+import { GROUP_TYPE, ancestorsOf, kindOfScope, nameOf, parentOf, scopeOf } from '../id.ts';
 import { isObject, sameJson, withValue, type JsonObject } from '../json/value.ts';
 import type { Health, ResourceType } from '../resource-type.ts';
 import { formatPath, isWithin, parsePath, type Path } from '../json/path.ts';
@@ -22,6 +22,7 @@ import { inSteps } from './steps.ts';
 import { createRequest, creationBody, removeRequest, updateRequest } from './request.ts';
 import type { Declaration, Resource } from '../resource.ts';
 import { isLookupAt, isSecretAt, lookupsIn, rewriteBody, shapeAt, shapeBelow } from '../schema/walk.ts';
+import { listsUndone } from './undone.ts';
 
 export interface PlanContext extends QuirkMemory {
   readonly type: ResourceType;
@@ -109,6 +110,14 @@ function planCreate(desired: Resource, applied: Resource | undefined, context: P
   const why = isUnedited && (whyStanding(desired, VANISHED, context) ?? loopGuard?.(VANISHED));
   if (why) return outcome(desired, 'none', { unapplied: [{ ...VANISHED, why }] });
 
+  const leftDeleted = ancestorsOf(desired.id).findLast((id) =>
+    context.changeOf?.(id)?.unapplied.some(({ path, to }) => path === VANISHED.path && to === VANISHED.to),
+  );
+  if (leftDeleted !== undefined)
+    return outcome(desired, 'blocked', {
+      reason: `${nameOf(leftDeleted)}, which contains it, was deleted in Azure and is left so. Have that created again, or remove both from Git.`,
+    });
+
   const body = creationBody(type, desired);
   const obstacle =
     type.setting && parent
@@ -154,15 +163,8 @@ function planUpdate(
   // When the whole manifest goes and only parts remain, the rest is let go of, not unset.
   const claimed = desired.partial && !applied?.partial ? undefined : applied;
   const sides = { desired: desired.body, applied: claimed && ownedPartOf(type, claimed, desired), live };
-  const result = withRepair(
-    diff(type.shape, sides, {
-      ...termsOf(desired, claimed, context),
-      accepts: acceptance(desired, claimed, context),
-    }),
-    desired,
-    live,
-    context,
-  );
+  const terms = { ...termsOf(desired, claimed, context), accepts: acceptance(desired, claimed, context) };
+  const result = withRepair(diff(type.shape, sides, terms), desired, live, context);
   const fields = result.differences.map(({ difference }) => difference);
   const details = {
     fields,
@@ -219,12 +221,16 @@ function planUpdate(
 
   const owner = desired.partial ? undefined : context.owner;
   const least = restartRisk(type, live);
+  const undone = desired.lifecycle.drift === 'propose' ? listsUndone(type.shape, sides, terms, fields) : [];
   const isKnown = lookupsIn(type.shape, result.merged).length === 0;
   return outcome(desired, 'update', {
     ...details,
     fields: fields.map((field) => ({ ...field, risk: highestRisk([least, field.risk]) })),
     risk: highestRisk([least, ...fields.map(({ risk }) => risk)]),
     ...(needsRepair && { reason: 'Its last operation failed in Azure, so it is sent again.' }),
+    ...(undone.length > 0 && {
+      approvalNeeded: `it would also undo what was changed in Azure in ${undone.join(', ')}`,
+    }),
     ...(result.masked?.length && {
       approvalNeeded: `Azure hides ${result.masked.join(', ')}, and this write has no value for it, so may clear it`,
     }),

@@ -1,8 +1,8 @@
 import { catalog } from '../../catalog/index.ts';
-import { withoutSecrets } from '../../core/diff/conceal.ts';
+import { isConcealed, withoutSecrets } from '../../core/diff/conceal.ts';
 import { idKey, nameOf } from '../../core/id.ts';
 import { parsePath } from '../../core/json/path.ts';
-import { canonical, own, type Json, type JsonObject } from '../../core/json/value.ts';
+import { own, type Json, type JsonObject } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import { mayBeSecret } from '../../core/schema/secrecy.ts';
 import type { Edit, Edited } from '../../manifest/edit/index.ts';
@@ -28,7 +28,7 @@ const concealed = (path: string, value: Json | undefined) =>
   withoutSecrets(parsePath(path) ?? [], value, mayBeSecret);
 
 const holdsSecret = (path: string, ...values: (Json | undefined)[]) =>
-  values.some((value) => /"\(secret[ )]/.test(canonical(concealed(path, value) ?? null)));
+  values.some((value) => isConcealed(concealed(path, value)));
 
 function whyNotEdited(offer: Offer): string | undefined {
   if (isDeletion(offer)) return 'To accept that it is gone, remove its manifest and all that refers to it.';

@@ -2,8 +2,10 @@ import { sameJson } from '../../core/json/value.ts';
 import type { Resource } from '../../core/resource.ts';
 import { digestOf, keyOf } from '../../planning/digest.ts';
 import { formatProposal, formatWithdrawal } from '../../report/markdown/proposal.ts';
+import { applyEvent } from '../apply/save-result.ts';
 import { isPublic } from '../outbox/audience.ts';
 import type { ProposalText } from '../ports/proposals.ts';
+import { unshownIn } from '../record/offers.ts';
 import { recordEvent } from '../status/history.ts';
 import { modify } from '../store/tables.ts';
 import { readAnswer } from './answer.ts';
@@ -43,11 +45,13 @@ async function offer(job: Job, resource: Resource): Promise<void> {
   if (!isAsked(subject) && draft.files.size === 0) return withdraw(job, { isRemembered: true });
 
   const branch = await branchFor(job, resource);
-  if (!isTheirs(branch) && branch.seal !== sealOf(draft.files)) {
-    const notBefore = await pauseUntil(job);
-    if (notBefore !== undefined) return job.save({ notBefore, failure: undefined });
-    await push(job, resource, branch, draft.files);
-  }
+  const isBehind = !isTheirs(branch) && branch.seal !== sealOf(draft.files);
+  const notBefore = isBehind ? await pauseUntil(job) : undefined;
+  if (notBefore !== undefined) return job.save({ notBefore, failure: undefined });
+
+  const digests = unshownIn(subject.offers, subject.record);
+  if (digests.length > 0) await applyEvent(ports, subject.id, { type: 'showing', digests });
+  if (isBehind) await push(job, resource, branch, draft.files);
   await show(job, resource, { ...draft, isPublic: isForAnyone, isTheirs: isTheirs(branch) }, branch);
   await job.save({ isPublic: isForAnyone });
   await finish(job);

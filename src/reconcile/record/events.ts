@@ -48,6 +48,8 @@ export type Event =
   /** Another resource's write held this one too. */
   | { readonly type: 'writtenAlong'; readonly write: Write; readonly isDone: boolean }
   | { readonly type: 'deletedWithParent' }
+  /** A pull request is about to show the values with these digests. */
+  | { readonly type: 'showing'; readonly digests: readonly string[] }
   /** The pull request that showed these offers has been closed, or opened again. */
   | { readonly type: 'declined' | 'reopened'; readonly digests: readonly string[] }
   | { readonly type: 'changedInAzure'; readonly by: string; readonly at?: number };

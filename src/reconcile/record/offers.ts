@@ -1,4 +1,5 @@
-import { sameJson } from '../../core/json/value.ts';
+import { isConcealed } from '../../core/diff/conceal.ts';
+import type { Json } from '../../core/json/value.ts';
 import type { Difference, Unapplied } from '../../core/plan/change.ts';
 import { digestOf } from '../../planning/digest.ts';
 import type { Planned } from '../../planning/plan.ts';
@@ -11,7 +12,7 @@ import type { Offer, ResourceRecord } from './state.ts';
 
 /** More would only make the row large. The rest are offered once these are settled. */
 const MOST_OFFERS = 50;
-const MOST_DECLINED = 200;
+const MOST_REMEMBERED = 200;
 /** Azure shows a new value at once, and sends the event when the operation has ended. */
 const EVENT_COMES_WITHIN = 15 * MINUTE;
 
@@ -29,10 +30,23 @@ export function declinedIn({ declined, state }: ResourceRecord) {
     (isUnderWay === true && fields.some(({ path }) => path === difference.path));
 }
 
-/** Azure may move on just before a merge. The merged value is then no order to write it. */
-export const offeredIn = ({ offers }: ResourceRecord) =>
-  offers &&
-  (({ path, to }: Difference) => offers.some((offer) => offer.path === path && sameJson(offer.from, to)));
+const digestOfValue = (path: string, value: Json | undefined) => digestOf([path, value]).slice(0, 12);
+
+/** Azure may move on before a merge, and the branch not follow. The merged value is then no order to write it. */
+export const offeredIn = ({ shownValues }: ResourceRecord) =>
+  shownValues && (({ path, to }: Difference) => shownValues.includes(digestOfValue(path, to)));
+
+/** Digests of the values that no pull request has been given yet. */
+export const unshownIn = (
+  offers: readonly Offer[],
+  { shownValues }: Partial<ResourceRecord> = {},
+): string[] =>
+  offers.map(({ path, from }) => digestOfValue(path, from)).filter((each) => !shownValues?.includes(each));
+
+export const afterShowing = (record: ResourceRecord, digests: readonly string[]): ResourceRecord => ({
+  ...record,
+  shownValues: [...new Set([...(record.shownValues ?? []), ...digests])].slice(-MOST_REMEMBERED),
+});
 
 /** The offers that nobody has said no to. */
 export const openOffersOf = ({ offers = [], declined }: Partial<ResourceRecord> = {}): Offer[] =>
@@ -50,7 +64,23 @@ function offeredBy({ declined, additions = [] }: ResourceRecord, { change, resou
   return drifted.some(({ refusal }) => refusal !== undefined) ? drifted : [];
 }
 
-export function offersAfter(before: ResourceRecord, planned: Planned, now: number): Offer[] | undefined {
+/** What a record says of offers after a plan. */
+export function offersIn(before: ResourceRecord, planned: Planned, now: number) {
+  if (planned.change.action === 'unknown') return {};
+  const offers = offersAfter(before, planned, now);
+  // One concealed value looks like the next, so its "no" ends with it.
+  const lapsed = before.offers?.filter(
+    ({ from, digest }) => isConcealed(from) && !offers?.some((offer) => offer.digest === digest),
+  );
+  const declined = before.declined?.filter((each) => !lapsed?.some(({ digest }) => digest === each));
+  return {
+    offers,
+    shownValues: offers && before.shownValues,
+    declined: declined?.length ? declined : undefined,
+  };
+}
+
+function offersAfter(before: ResourceRecord, planned: Planned, now: number): Offer[] | undefined {
   const { offers: known = [], declined = [], changedBy, changedAt = 0 } = before;
   // An event from before an earlier offer was seen is about that one.
   const author = known.every(({ since }) => since < changedAt) && { by: changedBy, at: before.changedAt };
@@ -84,6 +114,6 @@ export function afterAnswer(
   { type, digests }: Extract<Event, { type: 'declined' | 'reopened' }>,
 ): ResourceRecord {
   const others = record.declined?.filter((digest) => !digests.includes(digest)) ?? [];
-  const declined = (type === 'declined' ? [...others, ...digests] : others).slice(-MOST_DECLINED);
-  return { ...record, declined: declined.length > 0 ? declined : undefined };
+  const declined = (type === 'declined' ? [...others, ...digests] : others).slice(-MOST_REMEMBERED);
+  return { ...record, declined: declined.length > 0 ? declined : undefined, shownValues: undefined };
 }

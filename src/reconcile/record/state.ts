@@ -47,6 +47,8 @@ export interface ResourceRecord {
   readonly drift?: { readonly digests: readonly string[]; readonly since: number };
   /** Those of them that Git could take over, declined or not. */
   readonly offers?: readonly Offer[];
+  /** Digests of the values that its pull request has shown, for as long as anything is on offer. */
+  readonly shownValues?: readonly string[];
   /** Digests of the offers that a person has said no to, the newest last. */
   readonly declined?: readonly string[];
   /** Its write locks that were taken until this time, or an earlier one, are free. */

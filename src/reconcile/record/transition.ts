@@ -12,7 +12,7 @@ import { driftAfter } from './drift.ts';
 import { effectsOf, NO_EFFECTS, together, type Effects } from './effects.ts';
 import type { Event, PlannedEvent } from './events.ts';
 import { forgetCured, learnFrom, recentDeletions, withCorrections } from './loop-guard.ts';
-import { afterAnswer, attributed, offersAfter } from './offers.ts';
+import { afterAnswer, afterShowing, attributed, offersIn } from './offers.ts';
 import { additionsIn, afterAttempt, afterMatch, afterPlan, afterSecretWent, afterWrite } from './owned.ts';
 import { deletesOnTheWay, deniedSince, isSlow, workOf } from './phase.ts';
 import { describeHidden, explainedBy, quirksIn } from './quirks.ts';
@@ -69,6 +69,7 @@ function after(record: ResourceRecord, event: Event, now: number): ResourceRecor
     return { ...record, owned: undefined, state: state.is === 'settled' ? UNPLANNED : state };
   if (event.type === 'answeredLate') return answeredLate(record, event.write, now);
   if (event.type === 'declined' || event.type === 'reopened') return afterAnswer(record, event);
+  if (event.type === 'showing') return afterShowing(record, event.digests);
   if (state.is === 'writing') return whileWriting(record, state, event, now);
 
   switch (event.type) {
@@ -237,10 +238,7 @@ function planned(before: ResourceRecord, event: PlannedEvent, now: number): Reso
     unansweredDeletes: deletesOnTheWay(before, now),
     ...additions,
     drift: change.action === 'unknown' ? before.drift : driftAfter(before, change, additions, now),
-    offers:
-      change.action === 'unknown'
-        ? before.offers
-        : offersAfter({ ...before, ...additions }, event.planned, now),
+    ...offersIn({ ...before, ...additions }, event.planned, now),
     isStopped: live.status === 'unknown' ? before.isStopped : event.isStopped || undefined,
   };
   const enter = (state: State, owned = record.owned): ResourceRecord => ({ ...record, state, owned });
