@@ -51,7 +51,7 @@ function settingsDigestOf(surveyed: Survey): string | undefined {
   const files = folder.tree.entries.filter(({ path }) => paths.has(path));
   if (settings.kustomize || files.some(({ digest }) => digest === undefined)) return undefined;
   const versions = files.map((entry) => [entry.path, digestOf(surveyed, entry)]);
-  return shortDigestOf(JSON.stringify([BUILD, folder.path, settings.defaults.subscription?.text, versions]));
+  return shortDigestOf(JSON.stringify([BUILD, folder.path, settings.defaults.subscription.text, versions]));
 }
 
 /** Reads the files that are not kept, and notes how they are linked. */

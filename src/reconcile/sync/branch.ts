@@ -12,6 +12,7 @@ import type { BranchState } from '../store/rows.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 import { changeBranch, readBranch } from '../store/tables.ts';
 import { changedSince } from './differences.ts';
+import { leftoversOf } from './leftovers.ts';
 import { placesIn } from './places.ts';
 import { isDeletable, withPush } from './pushes.ts';
 import { traceRemovals } from './trace-removals.ts';
@@ -57,9 +58,7 @@ async function readTip(ports: Ports<'source'>, branch: BranchState): Promise<Par
   const isIntact = branch.snapshot === undefined || active !== undefined;
   if (tip === branch.commit && branch.loaderDigest === loaderDigest && isIntact) return {};
 
-  const hasLeftovers =
-    !active || active.pushes.length > 0 || Object.values(active.places).some((each) => each.lastIn);
-  const records = hasLeftovers ? (await state.resources.list()).map(({ value }) => value) : [];
+  const records = await leftoversOf(state, active);
   const read = await readCommit(ports, ref, active, records).catch(messageOf);
   if (typeof read === 'string') {
     // The tip is known, so it gets a status that says why it is not applied.

@@ -90,7 +90,27 @@ const labelled = (name) => yaml(address(name, { dnsSettings: { domainNameLabel: 
 const elsewhere = (group) => table('t', {}, { metadata: { resourceGroup: group } });
 const credited = (name) => yaml(upbound.publicIp(name, {}, { providerConfigRef: { name } }));
 
+const operated = (service, kind, name, spec) =>
+  yaml({ apiVersion: `${service}.azure.com/v1api20240301`, kind, metadata: { name }, spec });
+const KEY = { name: 'ids', key: 'principal' };
+const exporter = (name) =>
+  operated('managedidentity', 'UserAssignedIdentity', name, {
+    owner: { name: 'shop' },
+    operatorSpec: { configMaps: { principalId: KEY } },
+  });
+const WIRED = {
+  'g.yaml': operated('resources', 'ResourceGroup', 'shop', { location: 'westeurope' }),
+  'i.yaml': exporter('one'),
+  'r.yaml': operated('authorization', 'RoleAssignment', 'read', {
+    owner: { group: 'resources.azure.com', kind: 'ResourceGroup', name: 'shop' },
+    principalIdFromConfig: KEY,
+    roleDefinitionReference: { wellKnownName: 'Reader' },
+  }),
+};
+
 it.each([
+  ['unsupported-field', WIRED, { 'j.yaml': exporter('two') }],
+  ['subnet-overlap', { 'a.yaml': yaml(subnet('net/a')) }, { 'b.yaml': yaml(subnet('net/b')) }],
   ['unresolved-reference', LINKED, { 't.yaml': undefined }],
   [
     'ambiguous-reference',
