@@ -13,7 +13,7 @@ export interface Service {
 }
 
 /** Escaped, a line stays within a Slack section's 3,000 characters, and all lines within Teams' 28 KB. */
-const [MOST_LINES, LONGEST_LINE_BYTES] = [14, 500];
+const [MOST_LINES, LONGEST_LINE_BYTES] = [16, 500];
 /** Well within the mutex that a delivery holds. */
 const TIMEOUT_MS = 10_000;
 const BAD_REQUEST = [400, 413, 422];

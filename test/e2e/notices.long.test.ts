@@ -33,7 +33,7 @@ test('a failure and its end reach Slack and Teams, also one that was gone for a 
       '[trueup] Apply failed for 1 resource',
       'Could not create NetworkSecurityGroup/wall. An Azure policy forbids it.',
       'RequestDisallowedByPolicy: Ask <!channel>.',
-      `At commit ${commit.slice(0, 7)} “Add a wall”, pushed by maintainer.`,
+      `Last changed in commit ${commit.slice(0, 7)} “Add a wall”, pushed by maintainer.`,
     ],
     active: [],
   });

@@ -34,7 +34,7 @@ describe('a failed apply', () => {
         "[trueup] Apply failed for 500 resources
       Could not create NetworkSecurityGroup/n0, NetworkSecurityGroup/n1, NetworkSecurityGroup/n2 and 497 more. An Azure policy forbids it.
       RequestDisallowedByPolicy: No tag.
-      At commit def3d9b “Change the manifests”, authored by author (who merged or pushed it is not known).",
+      Last changed in commit def3d9b “Change the manifests”, authored by author (who merged or pushed it is not known).",
       ]
     `);
     cure();
@@ -121,13 +121,57 @@ describe('a failed apply', () => {
     expect(channel.titles()).toEqual([FAILS_NO_MORE]);
   });
 
-  it('is told within minutes while other work goes on, and more of the same joins it', async () => {
+  it('is told again when Azure gives another reason under the same vague code', async () => {
+    const { world, channel } = await toldWorld();
+    for (const reason of ['The size of a is wrong.', 'The zone of a is wrong.']) {
+      const cure = refuse(world, ALL, 'BadRequest', reason);
+      await world.push([group(), nsg('a', { tags: { reason } })]);
+      cure();
+      expect(channel.take()).toEqual([expect.stringContaining(reason)]);
+    }
+  });
+
+  it('is told when a commit breaks what had recovered, which then keeps the first notice from clearing', async () => {
+    const { world, channel } = await toldWorld();
+    const cures = ['a', 'b'].map((name) => refuse(world, ALL + name));
+    await world.push([group(), nsg('a'), nsg('b')]);
+    cures[0]();
+    await world.resync({ force: true });
+    channel.take();
+    const reply = { status: 400, code: 'RequestDisallowedByPolicy', message: 'No tag.' };
+    const cure = world.azure.inject({ method: 'PATCH', times: -1, reply });
+    await world.push([group(), red('a'), nsg('b')]);
+    expect(channel.take()).toEqual([expect.stringContaining(`Could not update ${NSG}/a`)]);
+    cures[1]();
+    await world.resync({ force: true });
+    expect(channel.take()).toEqual([]);
+    cure();
+    await world.resync({ force: true });
+    expect(channel.titles()).toEqual([FAILS_NO_MORE]);
+  });
+
+  it("names the commit that changed the manifest, although another's is active", async () => {
+    const { world, channel } = await toldWorld();
+    world.azure.settings.operationMs = slowServers;
+    refuse(world, `${ALL}wall`);
+    const manifests = [group(), nsg('wall'), slow];
+    for (const [author, more] of [
+      ['ada', []],
+      ['bo', [nsg('b')]],
+    ]) {
+      world.host.commit('refs/heads/main', filesOf([...manifests, ...more]), { author });
+      await world.resync({}, { horizon: 5000 });
+    }
+    await world.run();
+    expect(channel.take()).toEqual([expect.stringMatching(/Last changed in commit .*, authored by ada /)]);
+  });
+
+  it('is told within a minute while other work goes on, and more of the same joins it', async () => {
     const { world, channel } = await toldWorld();
     world.azure.settings.operationMs = slowServers;
     refuse(world, `${ALL}wall`);
     refuse(world, 'databases/late');
-    world.commit([group(), nsg('wall'), slow, database('slow/late')]);
-    await pass(world, 6 * MINUTE);
+    await world.push([group(), nsg('wall'), slow, database('slow/late')], {}, { horizon: MINUTE });
     expect(channel.titles()).toEqual([FAILED]);
     expect((await pass(world, HOUR)).unsynced).toEqual({
       [`${NSG}/wall`]: 'failed',
@@ -162,6 +206,23 @@ describe('a commit with errors', () => {
     `);
   });
 
+  it('clears without waiting for the work of the next good one', async () => {
+    const { world, channel } = await toldWorld();
+    world.azure.settings.operationMs = slowServers;
+    await world.push({ 'manifests.yaml': '[' });
+    await world.push([group(), slow], {}, { horizon: MINUTE });
+    expect(channel.titles().at(-1)).toBe('Cleared: the manifests have no errors now');
+  });
+
+  it("is not where another notice's link leads, since its page shows no resource", async () => {
+    const { world, channel } = await toldWorld([red('a', REPORTED)]);
+    const active = world.host.tip('refs/heads/main');
+    await world.push({ 'manifests.yaml': '[' });
+    await retag(world, idOf(NSG, 'a'));
+    await world.run();
+    expect(channel.messages.at(-1).links).toMatchObject([{ url: world.host.forge.commitUrl(active) }]);
+  });
+
   it('has not cleared when the next commit cannot be fetched', async () => {
     const { world, channel } = await toldWorld();
     await world.push({ 'manifests.yaml': '[' });
@@ -187,7 +248,7 @@ describe('a held change', () => {
       Delete PostgreSQLFlexibleServerDatabase/sql/orders. It has left Git. It needs approval because what it holds would be lost for good.
       Deleted with it: its data.
       To approve, set TRUEUP_APPROVAL_KEY to the approval key, which is not the function key, and run trueup approve <fingerprint>
-      At commit 255edea “Change the manifests”, authored by author (who merged or pushed it is not known)."
+      Last changed in commit 255edea “Change the manifests”, authored by author (who merged or pushed it is not known)."
     `);
 
     await world.approve(fingerprint);
@@ -320,6 +381,15 @@ describe('drift', () => {
       Reported at 2027-01-01 00:00 UTC for NetworkSecurityGroup/a and NetworkSecurityGroup/b.",
       ]
     `);
+  });
+
+  it('that stands is told within a minute while other work goes on', async () => {
+    const { world, channel } = await toldWorld([red('a', REPORTED)]);
+    world.azure.settings.operationMs = slowServers;
+    await world.push([group(), red('a', REPORTED), slow], {}, { horizon: 5000 });
+    await retag(world, idOf(NSG, 'a'));
+    await world.run({ horizon: MINUTE });
+    expect(channel.titles()).toEqual(['Drift found in 1 resource']);
   });
 
   it('that a pause keeps is found, and its correction is the one message that clears it', async () => {

@@ -14,6 +14,8 @@ import { peopleReader } from '../status/people.ts';
 import type { Summary } from '../status/summary.ts';
 import type { Incident } from './rows.ts';
 
+const MOST_COMMITS = 3;
+
 /** The message of a new incident, and what later ones call it. */
 export async function compose(
   ports: Ports<'forge'>,
@@ -22,10 +24,17 @@ export async function compose(
 ): Promise<Words & { readonly subject: string }> {
   const { branch, snapshot } = summary;
   const readCommit = commitReader(ports);
-  async function withCommit({ lines, ...rest }: Words, id = ''): Promise<Words> {
-    const [commit, people] = [await readCommit(id), await peopleReader(ports).ofCommit(id)];
-    const origin = [describeCommit({ ...commit, author: undefined }), describePeople(people)];
-    return { ...rest, lines: [...lines, `At commit ${origin.filter(Boolean).join(', ')}.`] };
+  const people = peopleReader(ports);
+  async function withCommits(
+    { lines, ...rest }: Words,
+    lead: string,
+    ids: readonly string[],
+  ): Promise<Words> {
+    const origins = ids.slice(0, MOST_COMMITS).map(async (id) => {
+      const [commit, by] = [await readCommit(id), describePeople(await people.ofWrite([id], ports.now()))];
+      return `${lead} commit ${[describeCommit({ ...commit, author: undefined }), by].filter(Boolean).join(', ')}.`;
+    });
+    return { ...rest, lines: [...lines, ...(await Promise.all(origins))] };
   }
 
   if (topic === 'source' && branch.unreachable)
@@ -33,7 +42,7 @@ export async function compose(
   if (topic === 'errors') {
     const errors = branch.diagnostics.filter(isError);
     const subject = `${plural(errors.length, 'error')} in ${words.filesOf(errors)}`;
-    return { ...(await withCommit(words.ofErrors(errors), branch.commit)), subject };
+    return { ...(await withCommits(words.ofErrors(errors), 'At', [branch.commit ?? ''])), subject };
   }
 
   const all = await factsOf(ports, summary, { pauses: await readPauses(ports), readCommit });
@@ -42,9 +51,8 @@ export async function compose(
   if (topic === 'drift') return { ...words.ofDrift(resources), subject };
   const told = topic === 'held' ? words.ofHolds(resources, ports.deployment) : words.ofFailures(resources);
   // A change made in Azure is no commit's doing, and neither is an outage there.
-  const isAzures = resources.every(({ drift, phase }) => drift !== undefined || phase === 'unknown');
-  return {
-    ...(isAzures ? told : await withCommit(told, snapshot?.commit)),
-    subject,
-  };
+  const fromGit = resources.filter(({ drift, phase }) => drift === undefined && phase !== 'unknown');
+  // The active commit may be a later one, by someone else.
+  const commits = new Set(fromGit.flatMap(({ id }) => own(snapshot?.places ?? {}, idKey(id))?.since ?? []));
+  return { ...(await withCommits(told, 'Last changed in', [...commits])), subject };
 }

@@ -1,9 +1,9 @@
 import { isError } from '../../core/diagnostic.ts';
-import { idKey, nameOf } from '../../core/id.ts';
+import { idKey } from '../../core/id.ts';
 import { indexById } from '../../core/plan/order.ts';
 import { digestOf } from '../../planning/digest.ts';
 import type { Topic } from '../../report/notices/model.ts';
-import { explainRefusal } from '../../report/status/refusal.ts';
+import { gistOf } from '../../report/status/refusal.ts';
 import { workOf } from '../record/phase.ts';
 import type { Entry, Summary } from '../status/summary.ts';
 import { MINUTE } from '../time.ts';
@@ -63,7 +63,7 @@ export function conditionsOf(summary: Summary, now: number): Record<Topic, Condi
     phase !== 'held' && row?.value.approval !== undefined && summary.snapshot?.isCurrent(row.value) === true;
   return {
     source: ofWhole(unreachable && now - unreachable.since >= UNREADABLE_FOR ? [''] : [], !unreachable),
-    errors: ofWhole(errors, isValid && isAtRest(summary)),
+    errors: ofWhole(errors, isValid && isCompared(summary)),
     failed: ofResources('failed', isDone),
     held: ofResources('held', (entry) => isDone(entry) || isApproved(entry)),
     drift: ofResources('drift', (entry) => isDone(entry) && !hasDrifted(entry)),
@@ -80,9 +80,7 @@ function troubleOf(entry: Entry): { readonly topic: Topic; readonly causes: stri
   if (phase === 'held') return { topic: 'held', causes: [fingerprint] };
   const isObserved = state?.is === 'blocked' && state.observed !== undefined;
   if (outlook === 'stuck' && !isObserved && phase !== 'paused' && phase !== 'drifted') {
-    // Without what differs from one try to the next, such as a request's id, or from one resource to the next.
-    const { cause } = explainRefusal(phase === 'ignored' ? '' : reason);
-    return { topic: 'failed', causes: [cause.replace(/[\w-]*\d[\w-]*/g, '').replaceAll(nameOf(id), '')] };
+    return { topic: 'failed', causes: [phase === 'ignored' ? '' : gistOf(reason, id)] };
   }
   if (!state || outlook === 'working' || !hasDrifted(entry)) return undefined;
   // By path, or a value that keeps moving would be told at every move.

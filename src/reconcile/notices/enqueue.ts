@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { sameJson } from '../../core/json/value.ts';
-import { TOPICS, type Topic, type Words } from '../../report/notices/model.ts';
+import { TOPICS, type Notice, type Topic, type Words } from '../../report/notices/model.ts';
 import { describeFlapping, ofCleared, ofCorrections } from '../../report/notices/words.ts';
 import type { Ports } from '../context.ts';
 import type { Summary } from '../status/summary.ts';
@@ -46,10 +46,15 @@ export async function enqueueNotices(ports: Ports<'forge'>, summary: Summary): P
     summary.entries,
     topics.flatMap(({ cleared }) => cleared),
   );
+  function noticeOf(topic: Topic, words: Words | undefined): Notice[] {
+    // The page of a tip that has errors shows no resource.
+    const commit = topic === 'errors' || topic === 'source' ? moment.commit : summary.snapshot?.commit;
+    return words ? [{ ...words, commit, time: moment.now }] : [];
+  }
   const said = [
-    ...topics.flatMap(({ goodNews }) => goodNews ?? []),
-    ...topics.flatMap(({ badNews }) => badNews ?? []),
-  ].map((words) => ({ ...words, commit: moment.commit, time: moment.now }));
+    ...topics.flatMap(({ topic, goodNews }) => noticeOf(topic, goodNews)),
+    ...topics.flatMap(({ topic, badNews }) => noticeOf(topic, badNews)),
+  ];
   const [correction] = corrections.due;
   if (correction)
     said.push({ ...ofCorrections(corrections.due), commit: correction.commit, time: moment.now });
@@ -92,7 +97,7 @@ async function review(
 ) {
   const known = incidentsOf(log, topic, moment.now);
   const earlier = known.filter((each) => !rules.isOpen(each));
-  const followed = known.filter(rules.isOpen).map((each) => rules.follow(each, condition, moment.now));
+  const followed = known.filter(rules.isOpen).map((each) => rules.follow(each, condition, moment));
   const [cleared, standing] = [followed.filter((each) => !rules.isOpen(each)), followed.filter(rules.isOpen)];
   const untold = rules.newsIn(condition, standing);
   const open = standing.map((each) => rules.withLatecomers(each, untold, moment));

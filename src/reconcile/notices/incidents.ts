@@ -31,12 +31,13 @@ export const isForgotten = ({ topic, clearedAt = Infinity }: Incident, now: numb
   now - clearedAt >= memoryOf(topic);
 
 /** An open incident as it stands now. It clears once all its members are well. */
-export function follow(incident: Incident, { wrong, isWell }: Condition, now: number): Incident {
+export function follow(incident: Incident, { wrong, isWell }: Condition, { now, commit }: Moment): Incident {
   const hasRecovered = ({ wellSince = Infinity }: Member) => now - wellSince >= memoryOf(incident.topic);
-  const members = Object.entries(incident.members).flatMap(([key, member]): [string, Member][] => {
-    if (!wrong.has(key)) return [[key, isWell(key) ? { wellSince: now, ...member } : member]];
-    // Its new trouble is not this incident's.
-    return hasRecovered(member) ? [] : [[key, { causes: member.causes }]];
+  const members = Object.entries(incident.members).map(([key, member]): [string, Member] => {
+    if (!wrong.has(key)) return [key, isWell(key) ? { wellSince: now, ...member } : member];
+    // A new trouble is news. It stays a member, or the message that clears the others would name it too.
+    const isNew = hasRecovered(member) || (member.wellSince !== undefined && commit !== incident.commit);
+    return [key, { causes: isNew ? [] : member.causes }];
   });
   const isOver = members.every(([key, member]) =>
     incident.isFlapping ? isWell(key) && hasRecovered(member) : isWell(key),
@@ -69,11 +70,13 @@ export function gather(before: Gathering | undefined, { size: count }: News, { n
   return { count, first: before?.first ?? now, last: before && count <= before.count ? before.last : now };
 }
 
-/** When there is no more to come, or it has waited long enough. A hold waits only for its sync to save them all. */
+/** When there is no more to come, or it has waited long enough. Work on other resources may take an hour, so that is not awaited. */
 export function tellAt(topic: Topic, { first, last }: Gathering, { isCompared, isAtRest }: Moment): number {
-  const isWhole = { source: true, errors: true, held: isCompared, failed: isAtRest, drift: isAtRest }[topic];
-  const whenQuiet = topic === 'drift' ? last + SWEEP_ENDS_AFTER : last;
-  return Math.min(isWhole ? whenQuiet : Infinity, first + LONGEST_GATHERING);
+  if (topic === 'source' || topic === 'errors') return last;
+  const mayGrow = topic === 'drift' || (topic === 'failed' && !isAtRest);
+  const whenQuiet = mayGrow ? last + SWEEP_ENDS_AFTER : last;
+  // The sync that is saving its findings may have more of them.
+  return Math.min(isCompared ? whenQuiet : Infinity, first + LONGEST_GATHERING);
 }
 
 /** `cleared` are the incidents of its topic that have lately cleared. */

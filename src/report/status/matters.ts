@@ -1,7 +1,7 @@
-import { labelOf, nameOf } from '../../core/id.ts';
+import { labelOf } from '../../core/id.ts';
 import { groupsOf } from '../groups.ts';
 import { TONES, type ResourceStatus, type Step, type Tone } from './model.ts';
-import { explainRefusal } from './refusal.ts';
+import { explainRefusal, gistOf } from './refusal.ts';
 import { topicCalled, topicNameOf, type Audience, type Members, type TopicName } from './topics.ts';
 import { describeTime, listOf, nameFor, subjectOf } from './words.ts';
 
@@ -62,9 +62,7 @@ function keyOf(resource: ResourceStatus, topic: TopicName): string {
   const { id, reason, fingerprint, pause, stopped, proposal } = resource;
   // One approval is one decision, whatever its members' reasons.
   if (fingerprint) return fingerprint;
-  // A code that we do not know may stand for many causes, which only Azure's words tell apart.
-  const { said = '', next } = reason && REFUSED.includes(topic) ? explainRefusal(reason) : {};
-  const gist = next ? '' : said.replaceAll(nameOf(id), '').replace(/[\w-]*\d[\w-]*/g, '');
+  const gist = reason && REFUSED.includes(topic) ? gistOf(reason, id) : '';
   return [
     topic,
     causeOf(resource),

@@ -1,3 +1,4 @@
+import { nameOf } from '../../core/id.ts';
 import type { Step } from './model.ts';
 
 const ARM_ID = /\/subscriptions\/[^\s'"`,;]*\/([^\s'"`,;/]+)/gi;
@@ -5,6 +6,7 @@ const REFUSED_CLIENT =
   /The client '[^']*' with object id '[^']*' does not have authorization to perform action/;
 /** `Code: text`, at the start or after words of ours. */
 const CODE = /(?:^|[:.] )((?:[A-Z]+[a-z\d]+){2,}[A-Z]*|Forbidden|Conflict|Canceled|Unauthorized): /;
+const WORD = /[\w-]+/g;
 const REGISTER = /\baz provider register( --[a-z]+ [\w.-]*\w)+/;
 
 /** Ids would bury the rest, so only a resource's last name stays, and nothing of our own identity. */
@@ -121,6 +123,15 @@ export function explainRefusal(reason: string): Refusal {
     said,
     next: text === undefined ? undefined : { text, command },
   };
+}
+
+/** What stays the same from one try, and from one resource, to the next. */
+export function gistOf(reason: string, id: string): string {
+  const { cause, said = cause, next } = explainRefusal(reason);
+  // A code that we do not know may stand for many causes, which only Azure's words tell apart.
+  if (next) return cause;
+  const ofName = new Set(nameOf(id).match(WORD));
+  return said.replace(WORD, (word) => (ofName.has(word) || /\d/.test(word) ? '' : word));
 }
 
 /** The cause, and then Azure's words. */
