@@ -2,7 +2,8 @@ import { createChannel } from '../chat/post.ts';
 import { slack } from '../chat/slack.ts';
 import { teams } from '../chat/teams.ts';
 import type { Channel } from '../reconcile/ports/channel.ts';
-import type { Settings } from './settings.ts';
+import { readReference } from './references.ts';
+import { isReference, isSafeUrl, type Settings } from './settings.ts';
 
 export const CHANNELS = {
   slack: { service: slack, setting: 'TRUEUP_SLACK_WEBHOOK' },
@@ -10,7 +11,19 @@ export const CHANNELS = {
 } as const;
 
 export const channelsOf = (settings: Settings): Channel[] =>
-  Object.values(CHANNELS).flatMap(({ service, setting }) => {
+  Object.values(CHANNELS).flatMap<Channel>(({ service, setting }) => {
     const url = settings[setting];
-    return url === undefined ? [] : createChannel(service, url);
+    if (url === undefined) return [];
+    const channel = createChannel(service, url);
+    if (!isReference(url)) return channel;
+    return {
+      ...channel,
+      async post(message) {
+        const answer = await readReference(url, process.env);
+        if ('value' in answer && isSafeUrl(answer.value))
+          return createChannel(service, answer.value).post(message);
+        const problem = 'problem' in answer ? answer.problem : 'to something that is no https URL.';
+        return { outcome: 'deferred', reason: `${setting} is a Key Vault reference ${problem}` };
+      },
+    };
   });

@@ -5,6 +5,7 @@ import {
   CREDENTIALS,
   isReference,
   isSafeUrl,
+  isWebhook,
   readAzureSettings,
   SettingsError,
   type Environment,
@@ -34,18 +35,20 @@ export function addressOf(reference: string, vaultDomain: string): SecretAddress
 export async function resolveReferences(environment: Environment): Promise<Environment> {
   const resolved = { ...environment };
   const problems = await Promise.all(
-    CREDENTIALS.filter((setting) => isReference(environment[setting])).map(async (setting) => {
-      const answer = await read(environment[setting] ?? '', environment);
-      if ('problem' in answer) return [`${setting} is a Key Vault reference ${answer.problem}`];
-      resolved[setting] = answer.value;
-      return [];
-    }),
+    CREDENTIALS.filter((setting) => isReference(environment[setting]) && !isWebhook(setting)).map(
+      async (setting) => {
+        const answer = await readReference(environment[setting] ?? '', environment);
+        if ('problem' in answer) return [`${setting} is a Key Vault reference ${answer.problem}`];
+        resolved[setting] = answer.value;
+        return [];
+      },
+    ),
   );
   if (problems.flat().length > 0) throw new SettingsError(problems.flat());
   return resolved;
 }
 
-async function read(
+export async function readReference(
   reference: string,
   environment: Environment,
 ): Promise<{ value: string } | { problem: string }> {

@@ -31,7 +31,7 @@ export const CLOUDS = {
 const GROUP = /^\/subscriptions\/[\da-f-]{36}\/resourceGroups\/[^/]+$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-export const isLoopback = (url: string): boolean => LOOPBACK.test(new URL(url).hostname);
+export const isLoopback = (url: string): boolean => LOOPBACK.test(URL.parse(url)?.hostname ?? '');
 
 export function isSafeUrl(text: string): boolean {
   if (!URL.canParse(text)) return false;
@@ -49,6 +49,9 @@ export function isSchedule(text: string): boolean {
 
 /** Azure hands over a reference that it could not resolve as it is, and its text is no secret. */
 export const isReference = (text = ''): boolean => /^\s*@Microsoft\.KeyVault\(/i.test(text);
+
+/** Its channel reads such a reference itself, so that a missing URL stops notices and nothing else. */
+export const isWebhook = (setting: string): boolean => setting.endsWith('_WEBHOOK');
 
 const URL_RULE = 'an https URL (http only on loopback) with no credential in it';
 const url = z
@@ -229,7 +232,7 @@ export function readSettings(environment: Environment): Settings {
     );
     const hasStorage = hasUris || (given.AzureWebJobsStorage ?? given.AzureWebJobsStorage__accountName);
     return [
-      ...SETTING_NAMES.filter((name) => isReference(given[name])).map(
+      ...SETTING_NAMES.filter((name) => isReference(given[name]) && !isWebhook(name)).map(
         (name) => `${name} is a Key Vault reference that nothing has resolved. Give the value itself.`,
       ),
       ...(Boolean(given.TRUEUP_GITHUB_APP_ID) === Boolean(given.TRUEUP_GITHUB_APP_KEY)

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { channelsOf } from '../../src/app/channels.ts';
 import { addressOf, resolveReferences } from '../../src/app/references.ts';
 import {
+  isWebhook,
   readAzureSettings,
   readClientSettings,
   readSettings,
@@ -70,7 +72,6 @@ test.each([
   ['AzureWebJobsStorage', 's3cret'],
   ['TRUEUP_SLACK_WEBHOOK', 'http://hooks.slack.com/services/T1/B1/s3cret'],
   ['TRUEUP_TEAMS_WEBHOOK', 'sig=s3cret'],
-  ['TRUEUP_TEAMS_WEBHOOK', '@Microsoft.KeyVault(SecretUri=https://v.vault.azure.net/secrets/s3cret)'],
 ])('%s=%s is refused by name, without repeating the value', (name, value) => {
   const problems = problemsOf({ ...least, [name]: value });
 
@@ -102,10 +103,13 @@ test('scopes stand in for the subscription, and an account name for the connecti
   );
 });
 
-test.each(SETTING_NAMES)('the text of a Key Vault reference is never taken for %s', (name) => {
-  const problems = problemsOf({ ...least, [name]: ' @microsoft.keyvault(VaultName=v;SecretName=s)' });
-  expect(problems).toContainEqual(expect.stringContaining(`${name} is a Key Vault reference`));
-});
+test.each(SETTING_NAMES.filter((name) => !isWebhook(name)))(
+  'the text of a Key Vault reference is never taken for %s',
+  (name) => {
+    const problems = problemsOf({ ...least, [name]: ' @microsoft.keyvault(VaultName=v;SecretName=s)' });
+    expect(problems).toContainEqual(expect.stringContaining(`${name} is a Key Vault reference`));
+  },
+);
 
 test.each([
   ['SecretUri=https://v.example/secrets/s/1a', { endpoint: 'https://v.example', name: 's', version: '1a' }],
@@ -127,6 +131,17 @@ test('a reference that names no secret is refused by name', async () => {
   await expect(resolveReferences({ TRUEUP_APPROVAL_KEY: '@Microsoft.KeyVault()' })).rejects.toThrow(
     /^TRUEUP_APPROVAL_KEY is a Key Vault reference that names no secret/,
   );
+});
+
+test("a channel's reference that cannot be read stops its notices, and not the app", async () => {
+  const settings = readSettings(
+    await resolveReferences({ ...least, TRUEUP_SLACK_WEBHOOK: '@Microsoft.KeyVault()' }),
+  );
+  const [channel] = channelsOf(settings);
+  expect(await channel.post({ tone: 'bad', title: 'Failed', lines: [], links: [] })).toEqual({
+    outcome: 'deferred',
+    reason: expect.stringMatching(/^TRUEUP_SLACK_WEBHOOK is a Key Vault reference that names no secret/),
+  });
 });
 
 test('every setting is documented', () => {

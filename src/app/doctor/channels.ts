@@ -4,7 +4,7 @@ import type { Channel } from '../../reconcile/ports/channel.ts';
 import { plural } from '../../report/describe.ts';
 import { PROVISION } from '../advice.ts';
 import { CHANNELS } from '../channels.ts';
-import { isLoopback, type Settings } from '../settings.ts';
+import { isLoopback, isReference, type Settings } from '../settings.ts';
 import { failed, fine, timeOf, warning, type Check } from './check.ts';
 
 const ADDRESSES = {
@@ -38,6 +38,12 @@ export async function checkChannels(
         service.title,
         `Notices have not arrived since ${timeOf(failure.first)}, and ${waiting} ${waiting === 1 ? 'waits' : 'wait'}. ${failure.reason}`,
         `They are tried again after ${timeOf(failure.retryAt)}. If the channel or its webhook is gone, ${replace}`,
+      );
+    if (isReference(url))
+      return warning(
+        service.title,
+        `${setting} is a Key Vault reference that Azure has not resolved.`,
+        `trueup reads it for each notice. If the secret is gone, ${replace}`,
       );
     if (!fits.test(url) && !isLoopback(url))
       return warning(
