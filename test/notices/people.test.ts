@@ -3,6 +3,7 @@ import { readHistory } from '../../src/reconcile/status/history.ts';
 import { describeEvent } from '../../src/report/status/events.ts';
 import { DELETABLE, worldWith } from '../reconcile/support.ts';
 import { database, filesOf, group, idOf, nsg, parameter, rule, server } from '../support/manifests.ts';
+import { refuse, retag } from '../support/notices.ts';
 
 const MAIN = 'refs/heads/main';
 const tagged = (name, team) => nsg(name, { tags: { team } });
@@ -70,6 +71,34 @@ describe('the history names', () => {
     await world.resync({});
     const { events } = await readHistory(world.context, {});
     expect(events[0]).toMatchObject({ event: 'create', pull: 1, by: 'mia', role: 'merged', among: [] });
+  });
+
+  it('the last pull request, when one sync finds several', async () => {
+    const world = await worldWith([]);
+    for (const manifests of [[nsg('a')], [nsg('a'), nsg('b')]]) {
+      const before = world.host.tip(MAIN);
+      await mergeAs(world, 'mia', manifests);
+      await world.context.queue.send({ type: 'pushed', commit: world.host.tip(MAIN), before, by: 'mia' });
+    }
+    await world.resync({});
+    const { events } = await readHistory(world.context, { resource: idOf('NetworkSecurityGroup', 'b') });
+    expect(events).toMatchObject([{ pull: 2, by: 'mia', role: 'merged' }]);
+  });
+
+  it('who brought a change that is held or fails, and nobody for a correction that fails', async () => {
+    const world = await worldWith([server('sql'), database('sql/orders', {}, DELETABLE), tagged('b', 'red')]);
+    refuse(world, 'networkSecurityGroups/a');
+    world.azure.inject({ method: 'PATCH', times: -1, reply: { status: 400, code: 'Denied' } });
+    await retag(world, idOf('NetworkSecurityGroup', 'b'));
+    await pushAs(world, 'ada', [server('sql'), nsg('a'), tagged('b', 'red')]);
+    await world.resync({});
+    const { events } = await readHistory(world.context, {});
+    const told = events.filter(({ event }) => event === 'hold' || event === 'failure');
+    expect(Object.fromEntries(told.map(({ id, by }) => [id.split('/').at(-1), by]))).toEqual({
+      orders: 'ada',
+      a: 'ada',
+      b: null,
+    });
   });
 
   it('only the pusher, when a merge queue lands the pull requests of several at once', async () => {

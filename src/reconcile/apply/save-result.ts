@@ -6,6 +6,7 @@ import { awaitedCure } from '../record/retry.ts';
 import type { ResourceRecord } from '../record/state.ts';
 import { newRecord, transition, transitions } from '../record/transition.ts';
 import { recordEvent } from '../status/history.ts';
+import { originIn } from '../status/people.ts';
 import { sendOnce } from '../store/mutex.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 import { modify, readBranch } from '../store/tables.ts';
@@ -41,7 +42,7 @@ export async function saveResult(
   const remember = (isDated: boolean) =>
     history
       .filter(({ time }) => (time !== undefined) === isDated)
-      .map((event) => recordEvent(ports, { commit: snapshot.commit, ...event }));
+      .map((event) => recordEvent(ports, { ...originIn(snapshot, event), ...event }));
 
   // These come before the record: a crash must not lose them, nor may anyone see the work as finished without them.
   await Promise.all([

@@ -122,9 +122,11 @@ function historyOfChange(before: ResourceRecord, event: Event, next: ResourceRec
   const about = { id, kind: type.kind, fields: workOf(state)?.fields };
   const heldAs = before.state.is === 'awaitingApproval' ? before.state.fingerprint : undefined;
   const [last, earlier] = [failures?.last, before.failures?.last];
+  // Nobody's commit asked for a correction.
+  const unasked = next.drift && { changedIn: [] };
   const events: Happening[] = [];
   if (state.is === 'awaitingApproval' && state.fingerprint !== heldAs)
-    events.push({ ...about, event: 'hold', detail: state.reason });
+    events.push({ ...about, ...unasked, event: 'hold', detail: state.reason });
   if (
     event.type === 'planned' &&
     event.approvedBy !== undefined &&
@@ -149,6 +151,6 @@ function historyOfChange(before: ResourceRecord, event: Event, next: ResourceRec
     events.push({ ...about, event: 'drift', by: next.changedBy, fields });
   }
   if (last?.isLasting && !(earlier?.isLasting && earlier.message === last.message))
-    events.push({ ...about, event: 'failure', detail: last.message });
+    events.push({ ...about, ...unasked, event: 'failure', detail: last.message });
   return events;
 }

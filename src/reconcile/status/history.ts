@@ -69,11 +69,11 @@ export async function readHistory(
   const people = peopleReader(ports);
   async function originOf({ event, by, commit, changedIn, time }: HistoryEvent) {
     if (isAboutDrift(event) || commit === undefined) return { ...NOBODY, by: by ?? null, pull: undefined };
-    if (changedIn) return people.ofWrite(changedIn, time);
-    const pull = await people.pullOf(commit);
+    const pull = await people.pullOf(changedIn?.[0] ?? commit);
+    if (changedIn) return { ...(await people.ofWrite(changedIn, time)), pull };
     // An older release's row has only the tip to go by.
     const isTips = event === 'rejection' || (WRITES.includes(event) && pull !== undefined);
-    return isTips ? people.ofCommit(commit, time) : { ...NOBODY, by: by ?? null, pull };
+    return { ...(isTips ? await people.ofCommit(commit, time) : { ...NOBODY, by: by ?? null }), pull };
   }
   const events = await Promise.all(
     page.map(async ({ value }) => {

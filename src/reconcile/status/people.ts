@@ -5,6 +5,7 @@ import { isSecretRef, type Resource } from '../../core/resource.ts';
 import type { People } from '../../report/status/events.ts';
 import type { Ports } from '../context.ts';
 import type { Pushed } from '../ports/queue.ts';
+import type { Happening } from '../record/effects.ts';
 import type { Intent, ResourceRecord, Write } from '../record/state.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 import { modify } from '../store/tables.ts';
@@ -13,9 +14,7 @@ import { modify } from '../store/tables.ts';
 
 const MOST_STEPS = 20;
 
-type Origin = People & { readonly pull?: number };
-
-export const NOBODY: Origin = { by: null, role: null, among: [] };
+export const NOBODY: People = { by: null, role: null, among: [] };
 
 /** The Git host's word, from a webhook whose signature was good. */
 export async function notePush({ state, now }: Ports, { commit, before, by }: Pushed): Promise<void> {
@@ -58,10 +57,15 @@ export function changedIn(
   ]);
 }
 
+/** An event of this snapshot. A hold or a failure is the doing of whoever changed the manifest, like the write itself. */
+export function originIn({ commit, places }: Snapshot, { event, id = '' }: Happening) {
+  const since = event === 'hold' || event === 'failure' ? own(places, idKey(id))?.since : undefined;
+  return { commit, changedIn: since === undefined ? undefined : [since] };
+}
+
 interface Step {
   readonly by?: string;
   readonly role: People['role'];
-  readonly pull?: number;
 }
 
 const UNKNOWN: Step = { role: null };
@@ -84,7 +88,7 @@ export function peopleReader({ state }: Ports) {
   /** The merge or push that brought a commit, and the one that it came after: null for none, and absent if unknown. */
   async function stepTo(commit: string, from: string | undefined, isReturn: boolean) {
     const [seen, provenance] = [await seenOf(commit), await provenanceOf(commit)];
-    const { pull, mergedBy, author = seen?.author, pushes = [] } = provenance ?? {};
+    const { mergedBy, author = seen?.author, pushes = [] } = provenance ?? {};
     const push = pushes.find(({ before }) => before === from) ?? (isReturn ? undefined : pushes[0]);
     const before = push ? (push.before ?? null) : seen?.arrivals && (seen.parent ?? null);
     const pushed: Step = { by: push?.by, role: 'pushed' };
@@ -94,7 +98,7 @@ export function peopleReader({ state }: Ports) {
     if (push && push.by !== mergedBy && push.before !== seen?.parent) return { step: pushed, before };
     const authored: Step = { by: author, role: 'authored' };
     const step: Step = mergedBy === undefined ? (push ? pushed : authored) : { by: mergedBy, role: 'merged' };
-    return { step: { ...step, pull }, before };
+    return { step, before };
   }
 
   /** All that came between the active commit and a new tip. One sync may find several merges or pushes. */
@@ -110,7 +114,7 @@ export function peopleReader({ state }: Ports) {
     return [UNKNOWN];
   }
 
-  function peopleIn(steps: readonly Step[] = []): Origin {
+  function peopleIn(steps: readonly Step[] = []): People {
     const [first, names] = [steps[0], [...new Set(steps.flatMap(({ by }) => by ?? []))]];
     if (!first || steps.some(({ by }) => by === undefined)) return NOBODY;
     if (names.length > 1) return { ...NOBODY, among: names.sort() };
@@ -118,12 +122,7 @@ export function peopleReader({ state }: Ports) {
     const role = (['authored', 'pushed', 'merged'] as const).find((each) =>
       steps.some((step) => step.role === each),
     );
-    return {
-      by: first.by ?? null,
-      role: role ?? null,
-      among: [],
-      pull: steps.length === 1 ? first.pull : undefined,
-    };
+    return { by: first.by ?? null, role: role ?? null, among: [] };
   }
 
   return {

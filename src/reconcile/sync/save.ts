@@ -12,6 +12,7 @@ import { dueAt, workOf } from '../record/phase.ts';
 import { awaitedCure } from '../record/retry.ts';
 import { newRecord, transitions } from '../record/transition.ts';
 import { recordEvent } from '../status/history.ts';
+import { originIn } from '../status/people.ts';
 import type { Approval } from '../store/rows.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 import { changeBranch, readBranch } from '../store/tables.ts';
@@ -119,7 +120,7 @@ async function save(
     if (row && !record && !(await state.resources.remove(row))) lost.add(key);
   });
   const history = changed.flatMap(({ key, effects }) => (lost.has(key) ? [] : effects.history));
-  await limit.map(history, (event) => recordEvent(ports, { commit: snapshot.commit, ...event }));
+  await limit.map(history, (event) => recordEvent(ports, { ...originIn(snapshot, event), ...event }));
   const openWork = outcomes.filter(({ record }) => record && workOf(record.state)).length;
   const idsOf = (isLost: boolean) =>
     changed.filter(({ key }) => lost.has(key) === isLost).map(({ id }) => id);
