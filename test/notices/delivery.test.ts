@@ -126,28 +126,43 @@ describe('a channel', () => {
     expect(Math.round((times[1] - times[0]) / 1000)).toBe(120);
   });
 
-  it('that was away for long gets the newest 20, after one message that says what else still stands', async () => {
+  async function awayFor(turns) {
     const { world, channel } = await toldWorld();
     channel.answer = () => GONE;
     refuse(world, 'networkSecurityGroups/wall');
     const manifests = [group(), nsg('wall')];
     await world.push(manifests);
-    for (let turn = 0; turn < 15; turn++) {
-      await world.push(BROKEN);
-      await world.push(manifests);
+    for (let turn = 0; turn < turns; turn++) {
+      await world.push(BROKEN, {}, { horizon: 2000 });
+      await world.push(manifests, {}, { horizon: 2000 });
     }
-    expect((await world.context.state.notices.get('log')).value.notices).toHaveLength(20);
     Object.assign(channel, { addressTag: 'b', answer: undefined });
-    await world.tick();
-    const [first, ...rest] = channel.take();
-    expect(first).toMatchInlineSnapshot(`
+    await world.tick({ horizon: 60 * MINUTE });
+    return { world, channel };
+  }
+
+  it('that was away for long gets every notice, and those are then dropped', async () => {
+    const { world, channel } = await awayFor(15);
+    expect(channel.take()).toHaveLength(31);
+    await world.push(BROKEN);
+    expect((await world.context.state.notices.get('log')).value.notices).toHaveLength(1);
+  });
+
+  it(
+    'that has missed over 500 first gets one message that says what else still stands',
+    { timeout: 120_000 },
+    async () => {
+      const { channel } = await awayFor(255);
+      const [first, ...rest] = channel.take();
+      expect(first).toMatchInlineSnapshot(`
       "[trueup] 11 older notices could not be sent in time
       From that time or earlier, this still stands:
       Failed. Reported at 2027-01-01 00:00 UTC for NetworkSecurityGroup/wall.
       For what happened, run trueup history"
     `);
-    expect(rest).toHaveLength(20);
-  });
+      expect(rest).toHaveLength(500);
+    },
+  );
 
   it.each([
     ['refuses', { outcome: 'refused', reason: 'Slack answered 400 invalid_blocks.' }, MINUTE],

@@ -392,6 +392,16 @@ describe('drift', () => {
     expect(channel.titles()).toEqual(['Drift found in 1 resource']);
   });
 
+  it('that cannot be corrected is a failure that says so, with who changed it', async () => {
+    const { world, channel } = await toldWorld([red('a')]);
+    world.azure.inject({ method: 'PATCH', times: -1, reply: { status: 400, code: 'Denied' } });
+    await retag(world, idOf(NSG, 'a'));
+    await world.run();
+    expect(channel.take()).toEqual([
+      expect.stringMatching(/stands uncorrected\.\nChanged in Azure by ada@example\.com\.$/),
+    ]);
+  });
+
   it('that a pause keeps is found, and its correction is the one message that clears it', async () => {
     const { world, channel } = await toldWorld([red('a')]);
     await pause(world.context, { reason: 'Looking' });

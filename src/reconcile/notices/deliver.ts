@@ -33,6 +33,13 @@ export async function readChannel(
   return { next, waiting: log.next - next, failure, deliveredAt, dueAt };
 }
 
+/** The notices that some channel has yet to get. */
+export async function undelivered(ports: Ports, log: NoticeLog): Promise<Notice[]> {
+  const channels = await Promise.all(ports.channels.map((channel) => readChannel(ports, channel, log)));
+  const most = Math.max(...channels.map(({ waiting }) => waiting));
+  return most > 0 ? log.notices.slice(-most) : [];
+}
+
 async function wake(ports: Ports, channel: Channel, log: NoticeLog): Promise<void> {
   const { waiting, dueAt } = await readChannel(ports, channel, log);
   const seconds = queuedDelay(dueAt - ports.now());

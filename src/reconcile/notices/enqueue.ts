@@ -9,12 +9,12 @@ import { CLOCK_TOLERANCE, MINUTE, SECOND } from '../time.ts';
 import { compose } from './compose.ts';
 import { conditionsOf, isAtRest, isCompared, type Condition } from './conditions.ts';
 import { readCorrections } from './corrections.ts';
-import { LOG, wakeChannels } from './deliver.ts';
+import { LOG, undelivered, wakeChannels } from './deliver.ts';
 import * as rules from './incidents.ts';
 import type { Incident, NoticeLog } from './rows.ts';
 
-/** A channel that is further behind gets one message in place of the older ones. */
-const MOST_KEPT = 20;
+/** A channel that is further behind, and so most likely abandoned, gets one message in place of the older ones. */
+const MOST_KEPT = 500;
 const CONCURRENT_WRITES = 16;
 
 /** Holds how things stand against what has been told, and puts the difference in the outbox. It posts nothing. */
@@ -64,7 +64,8 @@ export async function enqueueNotices(ports: Ports<'forge'>, summary: Summary): P
     gathering: Object.fromEntries(
       topics.flatMap(({ topic, gathering }) => (gathering ? [[topic, gathering]] : [])),
     ),
-    notices: [...before.notices, ...said].slice(-MOST_KEPT),
+    notices:
+      said.length > 0 ? [...(await undelivered(ports, before)), ...said].slice(-MOST_KEPT) : before.notices,
     next: before.next + said.length,
     starts: Object.fromEntries(channels.map(({ name }) => [name, before.starts[name] ?? before.next])),
   };

@@ -40,10 +40,23 @@ function headingOf({ title, members, cause }: Matter): string {
 
 const describeStep = ({ text, command }: Step) => (command === undefined ? text : `${text} ${command}`);
 
+function whoChanged(names: readonly (string | undefined)[]): string[] {
+  const people = distinct(names.flatMap((by) => by ?? []));
+  return people.length > 0 ? [`Changed in Azure by ${listOf(people)}.`] : [];
+}
+
 export const ofFailures = (resources: readonly ResourceStatus[]): Words => ({
   tone: 'bad',
   title: `${resources.every(({ phase }) => phase === 'unknown') ? 'Azure cannot be read' : 'Apply failed'} for ${plural(resources.length, 'resource')}`,
-  lines: firstOf(mattersOf(resources, {}), (matter) => [headingOf(matter), noteOn(matter.members[0])]),
+  lines: [
+    ...firstOf(mattersOf(resources, {}), (matter) => [headingOf(matter), noteOn(matter.members[0])]),
+    ...(resources.some(({ drift, phase }) => drift && phase === 'failed')
+      ? [
+          'A change that was made in Azure stands uncorrected.',
+          ...whoChanged(resources.map(({ drift }) => drift?.by)),
+        ]
+      : []),
+  ],
 });
 
 export function ofHolds(resources: readonly ResourceStatus[], audience: Audience): Words {
@@ -79,11 +92,10 @@ export const whatChanged = ({ path, from }: Field): string =>
   path || (from === undefined ? 'deleted by hand' : 'added by hand');
 
 function describeChanges(changes: readonly Correction[]): string[] {
-  const people = distinct(changes.flatMap(({ by }) => by ?? []));
   const what = listOf(distinct(changes.flatMap((each) => each.what)));
   return [
     `${namesOf(groupsOf(changes, ({ id }) => idKey(id)).map(([first]) => first))}${what && `: ${what}`}.`,
-    ...(people.length > 0 ? [`Changed in Azure by ${listOf(people)}.`] : []),
+    ...whoChanged(changes.map(({ by }) => by)),
   ];
 }
 
