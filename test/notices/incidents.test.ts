@@ -285,6 +285,19 @@ describe('a held change', () => {
     expect(channel.take()).toEqual([expect.stringContaining(`${NSG}/n2 and 9 more.`)]);
   });
 
+  it('that replaces a server names the databases that go with it', async () => {
+    const sql = server('sql', {}, { lifecycle: { replace: true, deletion: 'delete' } });
+    const { world, channel } = await toldWorld([sql, database('sql/orders')]);
+    await world.push([
+      group(),
+      { ...sql, spec: { ...sql.spec, location: 'northeurope' } },
+      database('sql/orders'),
+    ]);
+    expect(channel.take()).toEqual([
+      expect.stringContaining('its data and backups; PostgreSQLFlexibleServerDatabase/sql/orders.'),
+    ]);
+  });
+
   it('to the policy is told too', async () => {
     const { world, channel } = await toldWorld([], { policy: { maxDeletes: 1 } });
     await world.push([group()], { policy: { maxDeletes: 50 } });

@@ -37,6 +37,11 @@ export async function factsOf(
   const proposalOf = await readProposals(ports, summary);
   const byId = indexById(entries);
   const entryAt = (id: string) => byId.get(idKey(id)) ?? [];
+  // A summary of what is open leaves out the synced children that a replacement destroys.
+  function knownAt(id: string) {
+    const declared = snapshot?.find(id);
+    return declared ? { id: declared.id, kind: declared.kind } : entryAt(id);
+  }
   const paused = indexById(pauses.map(({ id = '' }) => ({ id })));
 
   let byLabel: ReadonlyMap<string, readonly Entry[]> | undefined;
@@ -70,7 +75,7 @@ export async function factsOf(
       return { ...known, fields: shown(loosenings(branch.policy, snapshot.policy)) };
     const record = row?.value;
     if (!record || !(record.state.is === 'writing' || snapshot?.isCurrent(record))) return known;
-    const ofWork = factsOfWork(record, entryAt);
+    const ofWork = factsOfWork(record, knownAt);
     return {
       ...known,
       ...ofWork,
@@ -106,7 +111,7 @@ function fieldsIn({ state }: ResourceRecord): readonly Field[] {
 
 function factsOfWork(
   record: ResourceRecord,
-  entryAt: (id: string) => Entry | Entry[],
+  knownAt: (id: string) => Pick<Entry, 'id' | 'kind'> | never[],
 ): Partial<ResourceStatus> {
   const { state, type, failures, owned } = record;
   const work = state.is === 'blocked' ? state.observed : workOf(state);
@@ -118,7 +123,7 @@ function factsOfWork(
     actionReason: work?.reason,
     fields: shown(fieldsIn(record)),
     loses: destroys ? catalog.find(type.kind)?.delete.loses : undefined,
-    takes: work?.takes?.flatMap(entryAt).map(({ id, kind }) => ({ id, kind })),
+    takes: work?.takes?.flatMap(knownAt).map(({ id, kind }) => ({ id, kind })),
     retry: retryAt === undefined ? undefined : { at: isoTime(retryAt), minutes: Math.ceil(delay / MINUTE) },
     isUndeclared: owned?.origin === 'undeclared' || undefined,
     isObserved: (state.is === 'blocked' && work !== undefined) || undefined,
