@@ -20,7 +20,9 @@ export async function followWrite(job: Job, write: Write): Promise<unknown> {
   if (now() - write.since > LONGEST_OPERATION) return verify(job, { ...write, stage: 'sent' });
   // A quick create shows its own success, which saves the poll. ARM's limit on reads is what bounds a build.
   // A cautious type may show success while its operation fails, and what it lacks would be learnt as hidden.
-  if (write.intent === 'create' && now() - write.since < MINUTE && !job.catalog.typeOf(type).shape.cautious) {
+  // So may the child in a joint write, whose operation is its parent's.
+  const showsSuccess = write.intent === 'create' && !write.along && !job.catalog.typeOf(type).shape.cautious;
+  if (showsSuccess && now() - write.since < MINUTE) {
     const live = await readBack(job, write.address);
     if (live.status === 'unknown' && live.retryAfterSeconds !== undefined)
       return saveResult(job, { type: 'polled', write, retryAfterSeconds: live.retryAfterSeconds });

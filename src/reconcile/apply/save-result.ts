@@ -38,7 +38,10 @@ export async function saveResult(
 ): Promise<boolean> {
   const { state, now } = ports;
   const { record: next, effects } = transitions(row.value, events, now());
-  const { recheck, carried, history } = effects;
+  const { carried, history } = effects;
+  // An operation that failed may have left what contains the resource broken, however well that has ended itself.
+  const hasRecovered = row.value.failures !== undefined && !next?.failures;
+  const { recheck = hasRecovered ? { madeRoom: false } : undefined } = effects;
   const remember = (isDated: boolean) =>
     history
       .filter(({ time }) => (time !== undefined) === isDated)
@@ -50,7 +53,7 @@ export async function saveResult(
     ...carried.map(({ target, event }) => applyEvent(ports, target.id, event, newRecord(target))),
     recheck &&
       modify(state.recheck, row.key, (old) => ({
-        ids: snapshot.takersOf(row.value.id).map(({ id }) => id),
+        ids: [...snapshot.takersOf(row.value.id), ...(hasRecovered ? [row.value] : [])].map(({ id }) => id),
         madeRoom: recheck.madeRoom || old?.madeRoom === true,
         at: now(),
       })),
