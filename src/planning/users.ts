@@ -31,10 +31,12 @@ export const checkUsers: Stage = (changes, planning) => {
     );
     const isLeaving = (user: string) =>
       [user, ...parentsOf(user)].some((each) => leaving.has(idKey(each))) || around.goesWithLeaver(id, user);
-    const stranger = usedBy
+    const users = usedBy
       .flatMap((path) => valueAt(bodyOf(used.live), path) ?? [])
-      .map((each) => textAt(each, 'id'))
-      .find((user) => !isLeaving(user));
+      .map((each) => textAt(each, 'id'));
+    // It may be in Git all the same, where its manifest does not say what it uses.
+    for (const user of users) for (const each of [user, ...parentsOf(user)]) planning.seek('id', each);
+    const stranger = users.find((user) => !isLeaving(user));
     return stranger && `${stranger}, which is not in Git`;
   }
 
