@@ -53,7 +53,8 @@ export function planEach(declared: readonly Resource[], removed: readonly Resour
   const earlier = new Map<string, Planned>();
   for (const resource of declared) {
     const planned = planDeclared(resource, planning, earlier);
-    const hasVanished = planned.live.status === 'absent' && planned.origin !== undefined;
+    const wasThere = planned.origin !== undefined || planned.resource.lifecycle.observe;
+    const hasVanished = wasThere && planned.live.status === 'absent';
     if (hasVanished || planned.destroys) seekAffected(resource.id, planning);
     earlier.set(
       idKey(resource.id),

@@ -48,6 +48,15 @@ describe('a push', () => {
     expect(of['NetworkSecurityGroup/wall'].reason).toContain('Subnet/net/app still needs it');
   });
 
+  it('knows a user that is in Git and was attached in Azure alone', async () => {
+    const rest = [vnet('net'), subnet('net/app', '10.1.1.0/24')];
+    const { world, push } = await worldWith([nsg('wall'), ...rest]);
+    const [id, app] = [idOf('NetworkSecurityGroup', 'wall'), idOf('Subnet', 'net/app')];
+    world.azure.put(app, { properties: { addressPrefix: '10.1.1.0/24', networkSecurityGroup: { id } } });
+    const { of } = await push(rest);
+    expect(of['NetworkSecurityGroup/wall'].reason).toContain('in use by Subnet/net/app.');
+  });
+
   it('makes again what its change needs, if that has vanished unnoticed', async () => {
     const { world, push } = await worldWith([nsg('wall'), vnet('net')]);
     world.azure.remove(idOf('NetworkSecurityGroup', 'wall'));
@@ -67,6 +76,17 @@ describe('a push', () => {
     const { push } = await worldWith(walls(count));
     expect((await push(walls(count - 6))).state).toBe(state);
   });
+
+  it.each(['RequestDisallowedByPolicy', 'InternalServerError'])(
+    'is not green when a write of the parent ends in %s, although its children look done',
+    async (code) => {
+      const { world, push } = await worldWith([vnet('net'), subnet('net/old', '10.1.1.0/24')]);
+      world.azure.inject({ method: 'PUT', times: -1, failOperation: { code } });
+      const { state } = await push([vnet('net'), subnet('net/new', '10.1.1.0/24')]);
+      expect(world.azure.get(idOf('VirtualNetwork', 'net')).properties.provisioningState).toBe('Failed');
+      expect(state).not.toBe('success');
+    },
+  );
 
   it('does not read an orphan again, and is green beside it', async () => {
     const { push, hasRead, world } = await worldWith([publicIp('front')]);
@@ -142,6 +162,41 @@ describe('an event from Azure', () => {
     world.azure.tamper(id, ({ properties }) => (properties.ipAddress = '20.0.0.99'));
     await tell(id);
     expect(world.azure.get(idOf('RouteTable', 'out')).tags.address).toBe('20.0.0.99');
+  });
+
+  it('about a group reads nothing in it, unless a pause has begun or ended', async () => {
+    const { world, tell, hasRead } = await worldWith([]);
+    const id = idOf('ResourceGroup', 'rg');
+    world.azure.tamper(id, ({ tags }) => (tags.cost = 'shop'));
+    await tell(id);
+    expect(hasRead(ASIDE)).toBe(false);
+    world.azure.tamper(id, ({ tags }) => (tags['trueup-pause'] = 'an incident'));
+    expect((await tell(id)).unsynced['NetworkSecurityGroup/aside']).toBe('paused');
+    world.azure.tamper(id, ({ tags }) => delete tags['trueup-pause']);
+    expect((await tell(id)).unsynced).toEqual({});
+  });
+
+  it('that leads to a write of tags alone is not followed by a sync of what takes values from there', async () => {
+    const address = { ref: 'PublicIPAddress/front', field: 'properties.ipAddress' };
+    const { world, tell } = await worldWith([
+      publicIp('front', { tags: { team: 'shop' } }),
+      manifest('RouteTable', 'out', { tags: { address } }),
+    ]);
+    const id = idOf('PublicIPAddress', 'front');
+    world.azure.tamper(id, ({ tags }) => (tags.team = 'other'));
+    expect((await tell(id)).state).toBe('success');
+    expect(world.azure.requests.filter(({ path }) => path.endsWith('/out'))).toHaveLength(1);
+  });
+
+  it('of a deleted group that is only observed reaches all that was in it', async () => {
+    const world = createWorld();
+    const id = idOf('ResourceGroup', 'rg');
+    world.azure.put(id, { location: 'uksouth' });
+    await world.converge([group(undefined, { lifecycle: { observe: true } }), aside]);
+    world.azure.remove(id);
+    await world.context.queue.send({ type: 'changed', id, by: 'someone' });
+    await world.run();
+    expect(Object.keys((await world.status()).unsynced)).toContain('NetworkSecurityGroup/aside');
   });
 
   it('of a deleted group reaches all that was in it', async () => {

@@ -97,7 +97,10 @@ export async function accept(job: Job, write: Write, live: LiveResult): Promise<
   const isFinal = write.stage === 'done' && type.level === 'profiled';
   const reported: Failure = { class: isFinal ? 'final' : 'transient', message: READS_FAILED };
   const failure = body && type.observe.health(body) === 'failed' ? reported : undefined;
-  const affectsOthers = isGone || freesPlace || snapshot.takersOf(id).length > 0;
+  // Whatever takes a tag that changes has been planned with it.
+  const isOfTags =
+    write.intent === 'update' && write.fields.every(({ path }) => parsePath(path)?.[0] === 'tags');
+  const affectsOthers = isGone || freesPlace || (!isOfTags && snapshot.takersOf(id).length > 0);
   const isUnseen = isUnseenRemoval(job, write, body);
   const closed: Event = {
     type: 'readBack',

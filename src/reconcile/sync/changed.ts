@@ -50,10 +50,12 @@ export async function noteChange(ports: Ports, id: string, by: string, at?: numb
 
   // A write to a parent can change its children with it.
   const children = inside.filter((each) => parentsOf(each.id).some((parent) => sameId(parent, id)));
-  for (const resource of [...(ours ? [ours] : []), ...renamed, ...children])
-    await applyEvent(ports, resource.id, { type: 'changedInAzure', by, at });
+  const changed = [...(ours ? [ours] : []), ...renamed, ...children];
+  for (const resource of changed) await applyEvent(ports, resource.id, { type: 'changedInAzure', by, at });
+  // The plan of one that is in Git tells whether the rest of what it holds is affected.
+  const others = [extended ?? [], snapshot.find(id) ? [] : inside].flat();
   await requestSync(
     ports,
-    [ours ?? [], extended ?? [], inside, renamed].flat().map((each) => each.id),
+    [...changed, ...others].map((each) => each.id),
   );
 }

@@ -72,7 +72,12 @@ export async function compareChanged(
     const rows = [...known.values()].filter((row) => row !== undefined);
     const plan = await planRows({ ...ports, arm: readOnce }, basis, rows, selection);
     if (!plan) return undefined;
-    const wider = widen(selection, snapshot, plan, marked);
+    const wider = widen(
+      selection,
+      snapshot,
+      plan,
+      rows.map(({ value }) => value),
+    );
     if (wider.size === selection.size) {
       const planned = new Set([...selection, ...plan.changes.map(({ change }) => idKey(change.id))]);
       return {

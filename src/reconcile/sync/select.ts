@@ -1,18 +1,23 @@
 import { catalog } from '../../catalog/index.ts';
 import { ancestorsOf, idKey } from '../../core/id.ts';
 import { isUndecided, isWrite } from '../../core/plan/change.ts';
-import type { Plan } from '../../planning/plan.ts';
-import { isSought, type Sought } from '../../planning/sought.ts';
+import { indexById } from '../../core/plan/order.ts';
+import { idKeyOf } from '../../planning/plan.ts';
+import { isSought } from '../../planning/sought.ts';
 import type { ResourceRecord } from '../record/state.ts';
+import type { replan } from '../replan.ts';
 import type { BranchState, Recheck } from '../store/rows.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 
-// Which resources a sync plans when it does not plan all. `marked` are the records that are not plainly synced.
+// Which resources a sync plans when it does not plan all.
 
 /** Case-folded ids. */
 export type Selection = ReadonlySet<string>;
 
 const idsOf = (all: readonly { readonly id: string }[]) => all.map(({ id }) => id);
+
+const isPaused = ({ state }: ResourceRecord) =>
+  state.is === 'settled' ? state.isPaused : state.is === 'deferred' && state.by === 'pause';
 
 /** What a commit or an event has touched, and all open work. Nothing, if it is not known what a commit has touched. */
 export function select(
@@ -28,25 +33,32 @@ export function select(
   return withFamilies(snapshot, [...touched, ...idsOf(touched.flatMap(snapshot.takersOf)), ...idsOf(open)]);
 }
 
-/** Adds what the plan of a selection has turned out to bear on, or to rest on. */
+/** Adds what the plan of a selection has turned out to bear on, or to rest on. `records` holds all marked ones too. */
 export function widen(
   selection: Selection,
   snapshot: Snapshot,
-  { changes, sought }: Plan & { readonly sought: Sought },
-  marked: readonly ResourceRecord[],
+  { changes, sought, events }: Awaited<ReturnType<typeof replan>>,
+  records: readonly ResourceRecord[],
 ): Selection {
   const open = idsOf(
     changes.map(({ change }) => change).filter((each) => isWrite(each) || isUndecided(each)),
   );
   // What may be deleted depends on all else that has left Git.
   const removed = changes.some(({ isRemoved }) => isRemoved)
-    ? idsOf(marked).filter((id) => !snapshot.find(id))
+    ? idsOf(records).filter((id) => !snapshot.find(id))
     : [];
+  // A pause reaches all that a resource holds.
+  const paused = indexById(records.filter(isPaused));
+  const within = events
+    .filter(({ planned, pause }) => paused.has(idKeyOf(planned)) !== (pause !== undefined))
+    .map(({ planned }) => idKeyOf(planned));
   return withFamilies(snapshot, [
     ...selection,
     ...open.flatMap(snapshot.prerequisitesOf),
     ...idsOf(open.flatMap(snapshot.takersOf)),
-    ...idsOf(snapshot.resources.filter(isSought(sought))),
+    ...idsOf(
+      snapshot.resources.filter(isSought({ ...sought, within: new Set([...sought.within, ...within]) })),
+    ),
     ...removed,
   ]);
 }
