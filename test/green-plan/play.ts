@@ -29,7 +29,7 @@ export const MOVES = {
 const mainEditOf = (seed) => Object.keys(EDITS)[seed % Object.keys(EDITS).length];
 
 /** The moves of a seed. Each has dice of its own, so that one can be left out and the others stay as they are. */
-function movesOf(seed) {
+export function movesOf(seed) {
   const dice = createDice(seed);
   const isTroubled = dice.chance(0.5);
   const some = (odds, type) => (isTroubled && dice.chance(odds) ? [{ type }] : []);
@@ -48,7 +48,7 @@ function movesOf(seed) {
   return moves.map((move, position) => ({ ...move, seed: seed * 100 + position + 1 }));
 }
 
-async function estateOf(seed) {
+export async function estateOf(seed) {
   const dice = createDice(seed * 100);
   for (;;) {
     const estate = createEstate(dice);
@@ -57,7 +57,7 @@ async function estateOf(seed) {
 }
 
 /** Draws until something applies to the estate, and returns its name. */
-async function make(move, estate, tools) {
+export async function make(move, estate, tools) {
   const dice = createDice(move.seed);
   const draw = () => dice.pick(Object.keys(MOVES[move.type]));
   let name = move.name ?? draw();

@@ -33,7 +33,7 @@ export async function pullWorld(desired, settings) {
       say: (author, body) => (host.comment(number, author, body), heard(number)),
       async merge() {
         host.merge(number);
-        const result = await world.resync();
+        const result = await world.resync({ cause: 'webhook' });
         await heard(number);
         return result;
       },
