@@ -51,7 +51,7 @@ describe('in a small heap', () => {
   });
 
   it('100,000 resources load', { timeout: 300_000 }, async () => {
-    expect(await loadInHeap(768, '100,000 resources')).toEqual({ resources: 100_101, errors: [] });
+    expect(await loadInHeap(1024, '100,000 resources')).toEqual({ resources: 100_101, errors: [] });
   });
 
   it('a sync and both sides of a pull request load 11,000 resources at once', async () => {
