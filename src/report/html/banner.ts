@@ -29,7 +29,7 @@ export function bannerCard(
       ${detail && html`<p>${stepOf(detail)}</p>`} ${others.map(also)}
       <p class="facts dim">
         ${tip && html`<span>${commitOf(tip)}</span> <span>On <code>${deployment.branch}</code></span>`}
-        ${syncedAt && html`<span>Last sync ${timeOf(syncedAt)}</span>`}
+        ${syncedAt && html`<span>Last full sync ${timeOf(syncedAt)}</span>`}
         ${deployment.mode === 'observe' && html`<span>Observe mode: nothing is written to Azure</span>`}
       </p>
     </div>
