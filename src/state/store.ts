@@ -1,3 +1,4 @@
+import { isRestError, type PipelinePolicy } from '@azure/core-rest-pipeline';
 import { TableClient } from '@azure/data-tables';
 import type { Format, Store } from '../reconcile/ports/store.ts';
 import { RETRIES, type StorageAccount } from './account.ts';
@@ -7,10 +8,24 @@ import { createTable } from './table.ts';
 
 const TABLE = 'trueup';
 
+/** Storage may close a connection while a long load keeps us from noticing. The table client retries that only as a reset. */
+const brokenPipes: PipelinePolicy = {
+  name: 'brokenPipes',
+  sendRequest: (request, next) =>
+    next(request).catch((error: unknown) => {
+      throw isRestError(error) && error.code === 'EPIPE'
+        ? Object.assign(error, { code: 'ECONNRESET' })
+        : error;
+    }),
+};
+
 /** One table and one container, which deployments share by name. */
 export function createStore(account: StorageAccount, deployment: string): Store {
   const blobs = createBlobs(account, deployment);
-  const options = { retryOptions: RETRIES };
+  const options = {
+    retryOptions: RETRIES,
+    additionalPolicies: [{ policy: brokenPipes, position: 'perRetry' as const }],
+  };
   const client =
     'connectionString' in account
       ? TableClient.fromConnectionString(account.connectionString, TABLE, {

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { Socket } from 'node:net';
 import { TableClient } from '@azure/data-tables';
 import { ContainerClient } from '@azure/storage-blob';
 import { QueueClient } from '@azure/storage-queue';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createQueue } from '../../src/state/queue.ts';
 import { createStore } from '../../src/state/store.ts';
 import { createMemoryStore } from '../support/memory-store.ts';
@@ -46,6 +47,18 @@ describe('in the storage account', () => {
     expect(await blobs()).toEqual([]);
     await table.remove(await table.put({ ...small, value: large(4) }));
     expect(await blobs()).toEqual([]);
+  });
+
+  test('a write goes through on a connection that storage has closed while the process was busy', async () => {
+    const table = things();
+    const row = await create(table, 1);
+    const broken = Object.assign(new Error('write EPIPE'), { code: 'EPIPE' });
+    const write = vi
+      .spyOn(Socket.prototype, '_writeGeneric')
+      .mockImplementationOnce((...values) => values.at(-1)(broken));
+    onTestFinished(() => write.mockRestore());
+    expect(await table.put({ ...row, value: 2 })).toMatchObject({ value: 2 });
+    expect(write.mock.calls.length).toBeGreaterThan(1);
   });
 
   test('a row whose blob was deleted is an error, never an absent row', async () => {
