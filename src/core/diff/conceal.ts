@@ -2,7 +2,7 @@ import type { Path } from '../json/path.ts';
 import { canonical, type Json } from '../json/value.ts';
 import { isSecretRef } from '../resource.ts';
 import type { Shape } from '../schema/rules.ts';
-import { isSecretText, mayBeSecret } from '../schema/secrecy.ts';
+import { isPastedSecret, mayBeSecret } from '../schema/secrecy.ts';
 import { rewriteValue, UNKNOWN } from '../schema/walk.ts';
 
 interface Shown extends Readonly<Record<'desired' | 'applied' | 'live', Json | undefined>> {
@@ -42,7 +42,7 @@ export function concealed({ shape, live, ...declared }: Shown): Json | undefined
 export const withoutSecrets = (
   path: Path,
   live: Json | undefined,
-  isSecret = isSecretText,
+  isSecret = isPastedSecret,
 ): Json | undefined =>
   live &&
   rewriteValue(UNKNOWN, live, (value, _shape, below) =>

@@ -26,9 +26,14 @@ export function mergePaired(
   const isCovered = pairs.every(Boolean);
   const differences = pairs.flatMap((pair) => pair?.differences ?? []);
   const isEdited = applied !== undefined && !isSame(desired, applied);
+  const untouched = new Set(asList(applied ?? desired).map((entry) => canonical(withoutVersions(entry))));
+  const isNew = (entry: Json) => !untouched.has(canonical(withoutVersions(entry)));
+  // What Git has only taken over from Azure needs no write.
+  const rest = asList(desired).filter((entry, at) => !isNew(entry) || pairs[at]?.differences.length !== 0);
   // Nothing in Azure's answer tells a new order, a new secret or a field that an entry has lost.
   const isUnseen =
     isEdited &&
+    !isSame(rest, applied) &&
     (live === undefined ||
       (!sameJson(desired, live) && pairUp(list, asList(applied), merge).pairs.every(Boolean)));
 
@@ -36,10 +41,7 @@ export function mergePaired(
   if (isCovered && extra.length + differences.length === 0 && !isUnseen) return [...paired, ...azures];
 
   // An entry that Git has not touched keeps what others have set in it.
-  const untouched = new Set(asList(applied ?? desired).map((entry) => canonical(withoutVersions(entry))));
-  const kept = asList(desired).map((entry, at) =>
-    untouched.has(canonical(withoutVersions(entry))) ? (paired[at] ?? entry) : entry,
-  );
+  const kept = asList(desired).map((entry, at) => (isNew(entry) ? entry : (paired[at] ?? entry)));
   const entries = [...kept, ...azures];
   const to = desired === undefined && entries.length === 0 ? list.shape.unsetTo : entries;
   const drift = applied !== undefined && !isEdited;

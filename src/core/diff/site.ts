@@ -4,6 +4,7 @@ import { formatPath, type Path } from '../json/path.ts';
 import type { Neighbours, Shape, ShapeOf } from '../schema/rules.ts';
 import { shapeAt } from '../schema/walk.ts';
 import { concealed, withoutSecrets } from './conceal.ts';
+import { sameMeaning } from './equality.ts';
 
 export interface Sides {
   readonly desired: Json | undefined;
@@ -73,7 +74,7 @@ export const cannotUnset = ({ shape }: Pick<Site, 'shape'>): boolean =>
   Boolean(shape.immutable) ||
   (shape.unsetTo === undefined && (shape.whenOmitted === 'kept' || shape.required === true));
 
-/** The same for a write, in which a scalar that has left Git is unset. */
+/** The same for a write, in which a scalar that has left Git is unset, and one whose drift stands is Azure's. */
 export function neighboursAt({
   shape,
   path,
@@ -81,7 +82,22 @@ export function neighboursAt({
   ...sides
 }: Omit<Site, 'neighbours' | 'findings'>): Neighbours {
   const neighbours = neighboursOf(sides, terms.parent);
+  function stands(field: string) {
+    const [to, from] = [neighbours.desired(field), neighbours.live(field)];
+    if (to === undefined || from === undefined || typeof to === 'object') return false;
+    if (sameMeaning(shapeAt(shape, field.split('.')), to, from)) return false;
+    const drift = to === neighbours.applied(field);
+    const why = terms.leave({
+      path: formatPath([...path, ...field.split('.')]),
+      from,
+      to,
+      drift,
+      risk: 'safe',
+    });
+    return why === 'proposed' || why === 'reported';
+  }
   function effective(field: string) {
+    if (stands(field)) return neighbours.live(field);
     const [value, below] = [neighbours.effective(field), field.split('.')];
     const hasLeft = neighbours.desired(field) === undefined && neighbours.applied(field) !== undefined;
     if (!hasLeft || typeof value === 'object' || terms.isIgnored([...path, ...below])) return value;

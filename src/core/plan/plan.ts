@@ -11,8 +11,8 @@ import {
 } from './change.ts';
 import { diff, KNOWN_AFTER_APPLY, type Diff, type Terms } from '../diff/index.ts';
 import { neighboursOf } from '../diff/site.ts';
-import { GROUP_TYPE, ancestorsOf, kindOfScope, nameOf, parentOf, scopeOf } from '../id.ts';
-import { isObject, sameJson, withValue, type JsonObject } from '../json/value.ts';
+import { GROUP_TYPE, ancestorsOf, idKey, kindOfScope, nameOf, parentOf, scopeOf } from '../id.ts';
+import { canonical, isObject, sameJson, withValue, type JsonObject } from '../json/value.ts';
 import type { Health, ResourceType } from '../resource-type.ts';
 import { formatPath, isWithin, parsePath, type Path } from '../json/path.ts';
 import { bodyOf, type LiveResult } from '../live-result.ts';
@@ -98,6 +98,17 @@ function whyStanding(
   return isOffered && !context.isDeclined?.(difference) ? 'proposed' : undefined;
 }
 
+/** Azure would refuse a write that needs one of these, if it stands deleted. */
+function whyLacking(ids: readonly string[], { changeOf }: PlanContext): string | undefined {
+  const gone = ids.find((id) =>
+    changeOf?.(id)?.unapplied.some(({ path, to }) => path === VANISHED.path && to === VANISHED.to),
+  );
+  return (
+    gone &&
+    `It needs ${nameOf(gone)}, which was deleted in Azure and is left so. Have that created again, or change Git.`
+  );
+}
+
 function planCreate(desired: Resource, applied: Resource | undefined, context: PlanContext): Change {
   const { type, owner, loopGuard, parent } = context;
   if (desired.partial || desired.lifecycle.observe) {
@@ -110,19 +121,12 @@ function planCreate(desired: Resource, applied: Resource | undefined, context: P
   const why = isUnedited && (whyStanding(desired, VANISHED, context) ?? loopGuard?.(VANISHED));
   if (why) return outcome(desired, 'none', { unapplied: [{ ...VANISHED, why }] });
 
-  const leftDeleted = ancestorsOf(desired.id).findLast((id) =>
-    context.changeOf?.(id)?.unapplied.some(({ path, to }) => path === VANISHED.path && to === VANISHED.to),
-  );
-  if (leftDeleted !== undefined)
-    return outcome(desired, 'blocked', {
-      reason: `${nameOf(leftDeleted)}, which contains it, was deleted in Azure and is left so. Have that created again, or remove both from Git.`,
-    });
-
   const body = creationBody(type, desired);
   const obstacle =
-    type.setting && parent
+    whyLacking([...ancestorsOf(desired.id), ...desired.dependsOn], context) ??
+    (type.setting && parent
       ? 'Its parent has no setting of this name. Correct the name.'
-      : type.write.lacksToCreate?.(body);
+      : type.write.lacksToCreate?.(body));
   if (obstacle !== undefined) return outcome(desired, 'blocked', { reason: obstacle });
   const joinsSomething =
     type.child !== undefined || kindOfScope(scopeOf(desired.id) ?? '') !== 'resourceGroup';
@@ -153,6 +157,10 @@ function declaredFields({ shape }: ResourceType, body: JsonObject): Difference[]
   return fields;
 }
 
+/** Whether a change that cannot be made in place has it deleted and created again. */
+export const isReplaceable = (type: ResourceType, { lifecycle, partial }: Resource): boolean =>
+  (type.write.isReplacedUnasked ?? lifecycle.replace) === true && !partial && !type.setting;
+
 function planUpdate(
   desired: Resource,
   applied: Resource | undefined,
@@ -180,7 +188,7 @@ function planUpdate(
   const refused = fields.filter((field) => field.refusal ?? mayBeRefused(field));
   if (refused.length > 0) {
     const paths = refused.map(({ path }) => path).join(', ');
-    if ((isReplacedUnasked ?? desired.lifecycle.replace) && !desired.partial && !type.setting) {
+    if (isReplaceable(type, desired)) {
       const body = creationBody(type, desired);
       const lacking = type.write.lacksToCreate?.(body);
       if (lacking !== undefined)
@@ -204,6 +212,13 @@ function planUpdate(
       reason,
     });
   }
+
+  const named = fields.map(({ to }) => idKey(canonical(to ?? null))).join();
+  const lack = whyLacking(
+    desired.dependsOn.filter((id) => named.includes(`"${idKey(id)}"`)),
+    context,
+  );
+  if (lack !== undefined) return outcome(desired, 'blocked', { ...details, reason: lack });
 
   const needsRepair =
     type.observe.health(live) === 'failed' && !desired.lifecycle.observe && !desired.partial;

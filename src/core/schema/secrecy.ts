@@ -21,6 +21,17 @@ const HOLDS_SECRET = [
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY/,
 ];
 
+/** Credentials that their issuers make easy to recognise. */
+const TOKENS = [
+  // GitHub, GitLab, npm and Slack.
+  /\b(gh[pousr]_|github_pat_|glpat-|npm_|xox[abprs]-)[\w-]{20}/,
+  /hooks\.slack\.com\/services\/\w+\/\w+\/\w{20}/,
+  // A JSON Web Token.
+  /\beyJ[\w-]{10,999}\.eyJ/,
+  // An Entra client secret, a storage account's key and a function's.
+  /[\w~.-]{3}[78]Q~[\w~.-]{31}|[\w+/]{76}\+ASt[\w+/]{6}==|[?&]code=[\w%/+-]{40}/,
+];
+
 /** What a field with the name of a secret may hold that is none. */
 const NO_SECRET = [
   /^(true|false|yes|no|on|off|[01]|(en|dis)abled)$/i,
@@ -56,9 +67,13 @@ const isHarmless = (text: string) =>
 export const isSecretText = (path: Path, text: string): boolean =>
   holdsSecret(text) || (isSecretName(nameAt(path)) && !isHarmless(text));
 
+/** Certain enough not to show it, even in a field that a profile calls harmless. */
+export const isPastedSecret = (path: Path, text: string): boolean =>
+  isSecretText(path, text) || TOKENS.some((pattern) => pattern.test(text));
+
 /** Likely enough not to show it from Azure. */
 export const mayBeSecret = (path: Path, text: string): boolean =>
-  isSecretText(path, text) ||
+  isPastedSecret(path, text) ||
   ((/(key|pass|token|credentials?)$/i.test(nameAt(path)) || path.includes('protectedSettings')) &&
     !isHarmless(text));
 

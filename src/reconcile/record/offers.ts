@@ -72,10 +72,12 @@ export function offersIn(before: ResourceRecord, planned: Planned, now: number) 
   const lapsed = before.offers?.filter(
     ({ from, digest }) => isConcealed(from) && !offers?.some((offer) => offer.digest === digest),
   );
+  // While a write waits, a merged value is not yet known as applied.
+  const isInDoubt = offers !== undefined || planned.change.action !== 'none';
   const declined = before.declined?.filter((each) => !lapsed?.some(({ digest }) => digest === each));
   return {
     offers,
-    shownValues: offers && before.shownValues,
+    shownValues: isInDoubt ? before.shownValues : undefined,
     declined: declined?.length ? declined : undefined,
   };
 }

@@ -47,7 +47,7 @@ export interface ResourceRecord {
   readonly drift?: { readonly digests: readonly string[]; readonly since: number };
   /** Those of them that Git could take over, declined or not. */
   readonly offers?: readonly Offer[];
-  /** Digests of the values that its pull request has shown, for as long as anything is on offer. */
+  /** Digests of the values that its pull request has shown, until Git and Azure agree. */
   readonly shownValues?: readonly string[];
   /** Digests of the offers that a person has said no to, the newest last. */
   readonly declined?: readonly string[];
