@@ -1,8 +1,4 @@
-/** Only a file with a manifest in it is edited. */
-const encodingOf = (bytes: Uint8Array) =>
-  ['utf-8', 'utf-16le', 'utf-16be'].find((each) =>
-    new TextDecoder(each).decode(bytes).includes('apiVersion'),
-  );
+import { encodingOf } from '../source/decode.ts';
 
 /** Replaces a range of a file's text as the loader sees it: with `\n` for every line end, and no byte order mark. */
 export interface Splice {

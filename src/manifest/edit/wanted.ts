@@ -41,7 +41,8 @@ const below = ({ live, shape, path }: Spot, segment: Segment): Spot => ({
 
 /**
  * The declared body, changed as little as it takes to say what Azure says of these fields. With the whole live body,
- * it also takes what a plan would write only because of that, such as the count of nodes once the autoscaler is off.
+ * it also takes what a plan would write only because of that, such as the count of nodes once the autoscaler is off,
+ * and what Azure can only have along with them, such as the autoscaler's bounds.
  */
 export function wantedBody(
   live: Live,
@@ -60,14 +61,22 @@ export function wantedBody(
 
   const differencesOf = (desired: JsonObject) =>
     differencesFrom(live.resourceType.shape, { desired, applied: declared, live: live.body });
-  const others = new Set(differencesOf(declared).map(({ path }) => path));
+  const corrections = differencesOf(declared);
+  const others = new Set(corrections.map(({ path }) => path));
   for (const { path } of fields) others.delete(path);
   const writesOf = (body: JsonObject) => differencesOf(body).filter(({ path }) => !others.has(path));
 
   const following = writesOf(edited).filter((each) => each.to !== undefined && !isQuirk(each));
+  const remaining = new Set(differencesOf(edited).map(({ path }) => path));
+  const needed = corrections.filter(
+    ({ path }) =>
+      others.has(path) &&
+      !remaining.has(path) &&
+      valueIn(live.resourceType.shape, declared, parsePath(path) ?? []) === undefined,
+  );
   const wanted = withAll(
     edited,
-    following.map(({ path, from }) => ({ path, value: from })),
+    [...following, ...needed].map(({ path, from }) => ({ path, value: from })),
   );
   const paths = writesOf(wanted).map(({ path }) => path);
   if (paths.length === 0) return wanted;
