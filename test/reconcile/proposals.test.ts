@@ -1,7 +1,19 @@
 import { describe, expect, it } from 'vitest';
 import { readHistory } from '../../src/reconcile/status/history.ts';
 import { openState } from '../../src/reconcile/store/tables.ts';
-import { group, idOf, manifest, nsg, rule, server, subnet, vnet } from '../support/manifests.ts';
+import {
+  cluster,
+  group,
+  idOf,
+  manifest,
+  nsg,
+  pool,
+  ref,
+  rule,
+  server,
+  subnet,
+  vnet,
+} from '../support/manifests.ts';
 import { createMemoryStore } from '../support/memory-store.ts';
 import { PROPOSE, proposingWorld, wall, WALL } from '../support/proposals.ts';
 import { MINUTE } from '../support/world.ts';
@@ -74,6 +86,20 @@ describe('a change made in Azure', () => {
     expect(manifestsIn(1)).toMatch(/team: blue\s+tier: a/);
     expect(await merge(1)).toMatchObject({ unsynced: NONE, writes: [] });
   });
+
+  it.each(['propose', 'report'])(
+    'sets off no write that only its correction would need, under drift: %s',
+    async (drift) => {
+      const { found, azure } = await proposingWorld(
+        [server('sql', { authConfig: { passwordAuth: 'Enabled' } })],
+        { policy: { drift } },
+      );
+      const { writes, unsynced } = await found(() =>
+        azure.tamper(SQL_ID, ({ properties }) => (properties.authConfig.passwordAuth = 'Disabled')),
+      );
+      expect([writes, unsynced]).toEqual([[], { [SQL]: 'drifted' }]);
+    },
+  );
 
   it('causes no write to the Git host when another file changes', async () => {
     const { found, commitTo } = await offered();
@@ -228,6 +254,33 @@ describe('merging', () => {
     expect(scene.tags().team).toBe('blue');
   });
 
+  it('while another change is held does not make that undo what Azure moves on to', async () => {
+    const { found, azure, world, merge } = await proposingWorld([server('sql', { tags: { team: 'red' } })]);
+    const larger = server('sql', {
+      tags: { team: 'red' },
+      sku: { name: 'Standard_D4ds_v5', tier: 'GeneralPurpose' },
+    });
+    const retag = (team) => found(() => azure.tamper(SQL_ID, ({ tags }) => (tags.team = team)));
+    await world.push([group(), larger], { policy: { drift: 'propose', approve: ['restart'] } });
+    await retag('blue');
+    await merge(1);
+    await world.approve((await retag('green')).of[SQL].fingerprint);
+    await pass(world, 30 * MINUTE);
+    expect(azure.get(SQL_ID)).toMatchObject({ sku: { name: 'Standard_D4ds_v5' }, tags: { team: 'green' } });
+  });
+
+  it('declares the bounds of an autoscaler that was turned on by hand', async () => {
+    const scene = await proposingWorld([cluster('aks'), pool('aks/work', { enableAutoScaling: false })]);
+    const scaling = { enableAutoScaling: true, minCount: 1, maxCount: 5, count: 3 };
+    await scene.found(() =>
+      scene.azure.tamper(idOf('AgentPool', 'aks/work'), ({ properties }) =>
+        Object.assign(properties, scaling),
+      ),
+    );
+    expect(scene.manifestsIn(1)).toMatch(/enableAutoScaling: true\s+m\w+Count: \d\s+m\w+Count: \d\n$/);
+    expect(await scene.merge(1)).toMatchObject({ unsynced: NONE, writes: [] });
+  });
+
   it('declares a rule and a probe that were added by hand', async () => {
     const balancer = manifest('LoadBalancer', 'web', { sku: { name: 'Standard' } });
     const { found, azure, merge, host, world } = await proposingWorld([wall(), balancer]);
@@ -262,6 +315,22 @@ describe('merging', () => {
     );
     const { unsynced, writes } = await merge(1);
     expect([unsynced, writes]).toEqual([{}, []]);
+  });
+
+  it('takes over an entry that was added to a list without keys, where Azure fills in fields', async () => {
+    const type = 'Contoso.Tea/pots';
+    const pot = manifest(`${type}@2026-01-01`, 'big', { properties: { rules: [{ origin: 'a' }] } });
+    const { found, azure, merge } = await proposingWorld([pot], PROPOSE, {
+      azure: { types: { [type]: {} } },
+    });
+    const rules = ['a', 'b'].map((origin) => ({ origin, age: 5 }));
+    await found(() =>
+      azure.tamper(
+        `${idOf('ResourceGroup', 'rg')}/providers/${type}/big`,
+        (body) => (body.properties.rules = rules),
+      ),
+    );
+    expect(await merge(1)).toMatchObject({ unsynced: NONE, writes: [] });
   });
 
   it('a part offers the rest again, once, with where it is written', async () => {
@@ -429,6 +498,16 @@ it('what is added to an exclusive resource is deleted, as Git asks', async () =>
   expect(await found(() => addRule(azure))).toMatchObject({ writes: ['DELETE ssh'], gitWrites: [] });
 });
 
+it.each([
+  [{}, 'is then blocked'],
+  [{ replace: true }, 'deletes the resource and creates it again'],
+])('what cannot be undone says what closing does under lifecycle: %j', async (lifecycle, words) => {
+  const { found, azure, host } = await proposingWorld([wall({}, { lifecycle })]);
+  await found(() => azure.tamper(WALL_ID, (body) => ((body.location = 'ukwest'), (body.tags.team = 'blue'))));
+  expect(host.pull(1).body).toContain(words);
+  expect(host.pull(1).body).not.toContain("puts Git's values back");
+});
+
 it('what was deleted in Azure has one pull request with its children, and closing brings all of them back', async () => {
   const { found, azure, host, close, states } = await proposingWorld([
     vnet('net'),
@@ -451,6 +530,23 @@ it('what Git puts into a resource that stands deleted is blocked, and follows on
     of: { 'Subnet/net/app': { phase: 'blocked', reason: expect.stringContaining('deleted in Azure') } },
   });
   expect((await close(1)).unsynced).toEqual({});
+});
+
+it('a correction that needs what stands deleted waits for that to be declined too', async () => {
+  const guarded = subnet('net/app', '10.1.0.0/24', { networkSecurityGroup: ref(WALL) });
+  const { found, azure, close } = await proposingWorld([wall(), vnet('net'), guarded]);
+  const { of } = await found(() => {
+    azure.tamper(idOf('Subnet', 'net/app'), ({ properties }) => delete properties.networkSecurityGroup);
+    azure.remove(WALL_ID);
+  });
+  expect(await close(of['Subnet/net/app'].proposal.number)).toMatchObject({
+    writes: [],
+    unsynced: { 'Subnet/net/app': 'blocked' },
+  });
+  expect(await close(of[WALL].proposal.number)).toMatchObject({
+    writes: ['PUT wall', 'PUT app'],
+    unsynced: NONE,
+  });
 });
 
 describe('a commit to a list that was also changed in Azure', () => {
@@ -583,6 +679,10 @@ describe('where there can be no pull request, the change stands and the status s
       'the latest commit has errors',
       ({ commitTo }) => commitTo(MAIN, { 'bad.yaml': 'apiVersion: trueup/v1\nkind: [' }),
     ],
+    [
+      'policy.maxProposals is 0',
+      ({ world }) => world.commit([group(), wall()], { policy: { drift: 'propose', maxProposals: 0 } }),
+    ],
     ['may not push', ({ host }) => (host.mayPush = false)],
   ])('%s', async (why, cause) => {
     const scene = await proposingWorld();
@@ -678,6 +778,18 @@ describe('what is published', () => {
     const { found, host } = await offered();
     await found(() => (host.isPublic = true));
     expect(JSON.stringify([host.pull(1).body, host.filesAt(host.pull(1).branch)])).not.toContain('blue');
+  });
+
+  it.each([
+    `ghp_${'hunter'.repeat(6)}`,
+    `Bearer eyJ${'hunter'.repeat(3)}.eyJhunter.hunter`,
+    `abc8Q~${'hunter'.repeat(6)}`,
+    `https://app.example/api/run?code=${'hunter'.repeat(9)}`,
+  ])('never holds a token, whatever its field is called: %s', async (token) => {
+    const { found, tag, host } = await proposingWorld();
+    await found(() => tag({ team: token }));
+    expect(host.pull(1).body).toContain('may hold a secret');
+    expect(everythingIn(host) + host.ourComments(1).join()).not.toContain('hunter');
   });
 
   it('never holds a secret', async () => {

@@ -2,7 +2,7 @@ import { asObject } from '../../core/json/value.ts';
 import type { ResourceType } from '../../core/resource-type.ts';
 import type { DesiredState } from '../../manifest/index.ts';
 import { inert, type Paint } from '../../report/terminal.ts';
-import type { Recipe } from '../../sandbox/git-host/types.ts';
+import type { HowTo, Recipe } from '../../sandbox/git-host/types.ts';
 import { packagePath } from '../local-host.ts';
 import type { Stage } from './stage.ts';
 
@@ -49,7 +49,7 @@ export function guide(
       curl(howTo.comment(1, '/trueup approve FINGERPRINT')),
       `${curl(howTo.merge(1))} && ${git} switch main && ${git} pull`,
     ],
-    ...driftSection(azure.url, desired),
+    ...driftSection(azure.url, desired, howTo),
     ['Resync, and see how things stand and what was done:', `${trueup} resync --wait`, `${trueup} history`],
     ['See every request that Azure got:', `curl -s ${azure.url}/_emulator/requests`],
   ];
@@ -68,9 +68,11 @@ export function guide(
     .slice(1, -1);
 }
 
+const FATE_OF_DRIFT = { correct: 'corrected', report: 'reported', propose: 'offered in a pull request' };
+
 const isDisposable = (type: ResourceType) => !type.delete.holdsData && !type.setting;
 
-function driftSection(url: string, { catalog, resources }: DesiredState): (readonly [string, string])[] {
+function driftSection(url: string, { catalog, resources }: DesiredState, howTo: HowTo) {
   const tagged = resources.find(({ body }) => Object.keys(asObject(body.tags)).length > 0);
   const target = tagged ?? resources.findLast((resource) => isDisposable(catalog.typeOf(resource)));
   if (!target) return [];
@@ -78,8 +80,16 @@ function driftSection(url: string, { catalog, resources }: DesiredState): (reado
   const request = tagged ? `-X PATCH -d '{"tags":{}}'` : '-X DELETE';
   return [
     [
-      "Cause drift behind trueup's back, and watch it be corrected:",
+      `Cause drift behind trueup's back, and watch it be ${FATE_OF_DRIFT[target.lifecycle.drift]}:`,
       `curl -fsS -o /dev/null ${request} ${address}`,
-    ],
+    ] as const,
+    ...(target.lifecycle.drift === 'propose'
+      ? [
+          [
+            "Keep the change by merging. Put that pull request's number in place of 1:",
+            curl(howTo.merge(1)),
+          ] as const,
+        ]
+      : []),
   ];
 }

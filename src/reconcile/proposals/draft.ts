@@ -3,6 +3,7 @@ import { isConcealed, withoutSecrets } from '../../core/diff/conceal.ts';
 import { idKey, nameOf } from '../../core/id.ts';
 import { parsePath } from '../../core/json/path.ts';
 import { own, type Json, type JsonObject } from '../../core/json/value.ts';
+import { isReplaceable } from '../../core/plan/plan.ts';
 import type { Resource } from '../../core/resource.ts';
 import { mayBeSecret } from '../../core/schema/secrecy.ts';
 import type { Edit, Edited } from '../../manifest/edit/index.ts';
@@ -48,22 +49,20 @@ export async function draftFor(job: Job, resource: Resource, isPublic: boolean):
       url: forge.lineUrl(at.commit ?? snapshot.commit, at.file, at.line),
     },
   });
-  const sortOf = (offer: Offer): Item['sort'] =>
-    isDeletion(offer)
-      ? 'deletion'
-      : offer.isAddition
-        ? 'addition'
-        : offer.isIrreversible
-          ? 'irreversible'
-          : 'change';
+  function sortOf(offer: Offer): Item['sort'] {
+    if (isDeletion(offer)) return 'deletion';
+    if (offer.isAddition) return 'addition';
+    if (!offer.isIrreversible) return 'change';
+    return isReplaceable(catalog.typeOf(resource), resource) ? 'replacement' : 'irreversible';
+  }
 
   // The edit itself would publish what Azure holds.
   if (isPublic) {
     const git = { now: snapshot.find, before: () => undefined };
     const items = subject.offers.map((offer) => ({
       path: publicField(resource.id, offer, git).path,
-      // Whether it can be undone would tell which way it went.
-      sort: sortOf({ ...offer, isIrreversible: false }),
+      // That it cannot be undone would tell which way it went, but nobody must close it unwarned of a deletion.
+      sort: sortOf(offer) === 'irreversible' ? 'change' : sortOf(offer),
       since: isoTime(offer.since),
       byHand: withPlace({
         reason: whyNotEdited({ ...offer, from: undefined, to: undefined }) ?? 'Edit it by hand.',

@@ -13,16 +13,18 @@ import {
   type Subject,
 } from './subjects.ts';
 
+const whyNoRoom = (limit: number) =>
+  limit === 0
+    ? 'policy.maxProposals is 0, so none is opened.'
+    : `It waits for its turn, as policy.maxProposals allows ${limit} at a time.`;
+
 /** Tells of each resource which pull request offers its change to Git, or why none does. */
 export async function readProposals(ports: Ports<'forge'>, summary: Summary) {
   const { branch, snapshot, entries } = summary;
   const rows = entries.some(({ row }) => row?.value.offers) ? await ports.state.proposals.list() : [];
   const subjects = indexById(subjectsOf(summary, rows));
   const obstacle = obstacleTo(ports, branch);
-  const whyNotYet =
-    snapshot && roomAmong(rows, snapshot) <= 0
-      ? `It waits for its turn, as policy.maxProposals allows ${limitOf(snapshot)} at a time.`
-      : undefined;
+  const whyNotYet = snapshot && roomAmong(rows, snapshot) <= 0 ? whyNoRoom(limitOf(snapshot)) : undefined;
 
   function statusOf(subject: Subject): ProposalStatus | undefined {
     const { record, row, offers, wentWith } = subject;

@@ -36,7 +36,10 @@ interface Named {
 
 const AFTER_CLOSING = {
   change: "trueup then puts Git's values back, unless an approval, a window or a pause holds that up.",
-  irreversible: 'What Azure cannot undo leaves the resource blocked until Git agrees.',
+  irreversible:
+    'Azure cannot undo this, so the resource is then blocked, and nothing in it is put back until Git agrees.',
+  replacement:
+    'Azure cannot undo this in place, so trueup then deletes the resource and creates it again, under the usual holds.',
   addition: 'What was added stays in Azure until somebody removes it.',
   deletion: 'trueup then creates it again, with all that Git declares in it.',
 };
@@ -95,8 +98,10 @@ export function formatProposal(resource: Named, content: Content, size: number) 
   const group = enclosingGroupOf(resource.id);
   const name = literal(labelOf(resource)) + (group && ` in ${literal(group)}`);
   const verb = items.some(({ sort }) => sort === 'deletion') ? 'deleted' : 'changed';
+  const sorts = new Set<string>(items.map(({ sort }) => sort));
+  if (sorts.has('irreversible') || sorts.has('replacement')) sorts.delete('change');
   const consequences = Object.entries(AFTER_CLOSING).flatMap(([sort, words]) =>
-    items.some((item) => item.sort === sort) ? words : [],
+    sorts.has(sort) ? words : [],
   );
   const headings = isPublic ? ['Field', 'Changed'] : ['Field', 'Git', 'Azure', 'Changed'];
   const bodyWith = (rows: readonly string[], tasks: readonly string[], omitted: number) =>

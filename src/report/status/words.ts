@@ -13,7 +13,7 @@ export function describeProposal({ state, number, reason }: ProposalStatus): str
   const sentence = {
     open: `${name} offers it to Git.`,
     declined: `${name} was closed, so it is not offered again.`,
-    merged: `${name} was merged, but Git still differs.`,
+    merged: `${name} was merged, but Git still differs. Edit Git to keep the change, or undo it in Azure.`,
     none: 'No pull request offers it to Git.',
   }[state];
   return reason === undefined ? sentence : `${sentence} ${reason}`;
