@@ -59,7 +59,7 @@ export async function step(ports: ApplyPorts, key: string): Promise<unknown> {
     occupies,
   );
   return inTurn(ports, row, async () => {
-    const lock = await takeWriteLocks(ports, key, locks);
+    const lock = await takeWriteLocks(ports, row, locks);
     return lock && advance({ ...job, lock });
   });
 }

@@ -4,6 +4,7 @@ import type { Resource } from '../../core/resource.ts';
 import { lockedIdsIn } from '../../core/schema/walk.ts';
 import { keyOf } from '../../planning/digest.ts';
 import type { Ports } from '../context.ts';
+import type { Stored } from '../ports/store.ts';
 import type { HeldLocks, ResourceRecord } from '../record/state.ts';
 import type { WriteLock } from '../store/rows.ts';
 import { modify } from '../store/tables.ts';
@@ -33,12 +34,14 @@ export function writeLocksOf(
 /** Takes all the locks or none. A step that gets none is woken when its turn comes. */
 export async function takeWriteLocks(
   ports: Ports<'random'>,
-  key: string,
+  { key, value: { unlockedUntil = 0 } }: Stored<ResourceRecord>,
   keys: readonly string[],
 ): Promise<HeldLocks | undefined> {
-  const lock = { token: ports.random().toString(36).slice(2), keys, until: ports.now() + LOCK_LASTS };
+  // The last worker's clock may be ahead, and this lock must not pass for one that it has freed.
+  const until = Math.max(ports.now() + LOCK_LASTS, unlockedUntil + 1);
+  const lock = { token: ports.random().toString(36).slice(2), keys, until };
   for (const [taken, each] of keys.entries()) {
-    const place = await takeOrQueue(ports, each, { key, token: lock.token, until: lock.until });
+    const place = await takeOrQueue(ports, each, { key, token: lock.token, until });
     if (place === undefined) continue;
     await releaseWriteLocks(ports, { ...lock, keys: keys.slice(0, taken) });
     // In case the holder dies, and so wakes nobody.
