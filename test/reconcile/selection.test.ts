@@ -38,6 +38,23 @@ describe('a push', () => {
     expect(writes).toEqual(['PATCH networkSecurityGroups/wall']);
   });
 
+  it.each([true, false])(
+    'takes no orphan for undeclared when its parent changes (exclusive: %s)',
+    async (exclusive) => {
+      const wall = (tags) => nsg('wall', { tags }, { lifecycle: { exclusive } });
+      const { push } = await worldWith([
+        wall(),
+        rule('wall/a', 100, {}, { lifecycle: { deletion: 'orphan' } }),
+      ]);
+      await push([wall()]);
+      const { writes, unsynced } = await push([wall({ a: 'b' })]);
+      expect([writes, unsynced]).toEqual([
+        ['PATCH networkSecurityGroups/wall'],
+        { 'SecurityRule/wall/a': 'orphaned' },
+      ]);
+    },
+  );
+
   it('does not delete what an untouched manifest names by its id', async () => {
     const app = subnet('net/app', '10.1.1.0/24', {
       networkSecurityGroup: { id: idOf('NetworkSecurityGroup', 'wall') },

@@ -1,5 +1,5 @@
 import { catalog } from '../../catalog/index.ts';
-import { ancestorsOf, idKey } from '../../core/id.ts';
+import { ancestorsOf, idKey, parentsOf } from '../../core/id.ts';
 import { isUndecided, isWrite } from '../../core/plan/change.ts';
 import { indexById } from '../../core/plan/order.ts';
 import { idKeyOf } from '../../planning/plan.ts';
@@ -43,10 +43,11 @@ export function widen(
   const open = idsOf(
     changes.map(({ change }) => change).filter((each) => isWrite(each) || isUndecided(each)),
   );
-  // What may be deleted depends on all else that has left Git.
-  const removed = changes.some(({ isRemoved }) => isRemoved)
-    ? idsOf(records).filter((id) => !snapshot.find(id))
-    : [];
+  // What may be deleted depends on all else that has left Git. And an orphan must not pass for someone else's child.
+  const isAnyRemoved = changes.some(({ isRemoved }) => isRemoved);
+  const removed = idsOf(records).filter(
+    (id) => !snapshot.find(id) && (isAnyRemoved || parentsOf(id).some((each) => selection.has(idKey(each)))),
+  );
   // A pause reaches all that a resource holds.
   const paused = indexById(records.filter(isPaused));
   const within = events
