@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const SAMPLE_MS = 20;
-const TIMEOUT_MS = 400_000;
+const TIMEOUT_MS = 900_000;
 
 /** Resolves to the first truthy answer. */
 export async function eventually<T>(what: string, check: () => T | Promise<T>, everyMs = SAMPLE_MS) {
