@@ -42,7 +42,7 @@ export async function startStage(bench: Bench, groups: number, options: ServerOp
   const { azure, env } = await startEmulator(bench, options);
   const github = await startGitHub({ directory, token });
   bench.defer(() => github.close());
-  const storage = await startAzurite();
+  const storage = await startAzurite({ isIndexed: true });
   bench.defer(() => storage.close());
   const firstCommit = await github.commit({ 'README.md': '# Infrastructure\n', ...manifestsOf(groups) });
 

@@ -19,6 +19,11 @@ const accountKey = 'Eby8vdM02xNOcqFlqUwJPLlmEtlCDXJ1OUzFT50uSRZ6IFsuFq2UVErCz4I6
 // The system closes our end of the child's standard input however we die, even by SIGKILL.
 const runUntilParentDies = `process.stdin.on('close', () => process.exit()).resume(); require(process.argv[1]);`;
 
+// Azurite uses the index of the first key that it looks an entity up by, so it goes through the whole partition each time.
+const lookUpByRowKey = `const { prototype } = require('module').createRequire(process.argv[1])('lokijs').Collection;
+const { findOne } = prototype;
+prototype.findOne = function (query) { return findOne.call(this, query?.RowKey ? { RowKey: query.RowKey, ...query } : query); };`;
+
 const flags = [
   '--inMemoryPersistence',
   '--disableTelemetry',
@@ -28,16 +33,20 @@ const flags = [
   ...services.flatMap((name) => [`--${name}Host`, '127.0.0.1', `--${name}Port`, '0']),
 ];
 
-/** Starts an empty Blob, Queue and Table Storage in a child process. */
-export async function startAzurite(): Promise<Azurite> {
+/** Starts an empty Blob, Queue and Table Storage in a child process. `isIndexed` makes it fit for large tables. */
+export async function startAzurite({ isIndexed = false } = {}): Promise<Azurite> {
   const program = createRequire(import.meta.url).resolve('azurite/dist/src/azurite.js');
-  const child = spawn(process.execPath, ['--eval', runUntilParentDies, '--', program, ...flags], {
-    cwd: tmpdir(),
-    env: { ...process.env, AZURITE_ACCOUNTS: undefined, AZURITE_DB: undefined, NODE_OPTIONS: undefined },
-    // Out of reach of the terminal's Ctrl-C: running functions need their storage until they end.
-    detached: true,
-    windowsHide: true,
-  });
+  const child = spawn(
+    process.execPath,
+    ['--eval', `${isIndexed ? lookUpByRowKey : ''}${runUntilParentDies}`, '--', program, ...flags],
+    {
+      cwd: tmpdir(),
+      env: { ...process.env, AZURITE_ACCOUNTS: undefined, AZURITE_DB: undefined, NODE_OPTIONS: undefined },
+      // Out of reach of the terminal's Ctrl-C: running functions need their storage until they end.
+      detached: true,
+      windowsHide: true,
+    },
+  );
 
   let complaints = '';
   child.stderr.on('data', (chunk) => (complaints = `${complaints}${String(chunk)}`.slice(-2000)));

@@ -116,8 +116,8 @@ describe('a push', () => {
     expect(hasRead(idOf('PublicIPAddress', 'front'))).toBe(false);
   });
 
-  it('that is overtaken before it has been compared loses nothing', async () => {
-    const { world, push } = await worldWith([]);
+  it('that is overtaken before it has been compared loses nothing, and reads nothing else', async () => {
+    const { world, push, hasRead } = await worldWith([]);
     world.commit([group(), aside, nsg('first')]);
     const { list } = world.context.state.approvals;
     world.context.state.approvals.list = () => Promise.reject(new Error('The worker dies.'));
@@ -127,6 +127,7 @@ describe('a push', () => {
       'PUT networkSecurityGroups/first',
       'PUT networkSecurityGroups/second',
     ]);
+    expect(hasRead(ASIDE)).toBe(false);
   });
 
   it('is not green while a write of the commit before it ends unaware of it', async () => {

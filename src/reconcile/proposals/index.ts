@@ -36,7 +36,9 @@ export async function propose(ports: PullPorts & Ports<'proposals'>): Promise<vo
     // A newer tip may be the merge of one of these. Its sync comes back here, and so does one that cannot read it.
     if (!(await isAtTip(ports, snapshot).catch(() => false))) return;
 
-    const editor = memoize(async () => editorFor(await source.fetch(snapshot.commit), loadOptionsOf(ports)));
+    const editor = memoize(async () =>
+      editorFor(await source.fetch(snapshot.commit), { ...loadOptionsOf(ports), isForPullRequest: true }),
+    );
     const run: Run = { ports, forge, proposals, snapshot, editor, subjects: subjectsOf(summary, rows) };
     let hasNews = false;
     for (const subject of due) {

@@ -25,5 +25,5 @@ export async function loadOptionsFor(
       ? options.fetchCommit(commit)
       : `It is not in the history of ${branch}, so it could be lost after the merge. Check the id, or merge that change first and pin the commit that ${branch} gets.`,
   );
-  return { ...options, fetchCommit };
+  return { ...options, fetchCommit, isForPullRequest: true };
 }

@@ -41,7 +41,7 @@ export interface StoredSnapshot {
   readonly pushes: readonly Push[];
   /** Lets the next commit be loaded in part, by the loader that made it. */
   readonly reuse?: { readonly index: LoadIndex; readonly loaderDigest: string };
-  /** The key of the snapshot that was active before. Absent when `changed` is. */
+  /** The key of an earlier snapshot. Absent when `changed` is. */
   readonly previous?: string;
   /** The case-folded ids that came, left or differ since `previous`. Absent where more than resources may differ. */
   readonly changed?: readonly string[];

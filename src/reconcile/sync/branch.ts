@@ -11,7 +11,7 @@ import { rememberCommit } from '../status/commits.ts';
 import type { BranchState } from '../store/rows.ts';
 import type { Snapshot } from '../store/snapshots.ts';
 import { changeBranch, readBranch } from '../store/tables.ts';
-import { changedSince } from './differences.ts';
+import { changedSince, sinceCompared } from './differences.ts';
 import { leftoversOf } from './leftovers.ts';
 import { placesIn } from './places.ts';
 import { isDeletable, withPush } from './pushes.ts';
@@ -59,7 +59,7 @@ async function readTip(ports: Ports<'source'>, branch: BranchState): Promise<Par
   if (tip === branch.commit && branch.loaderDigest === loaderDigest && isIntact) return {};
 
   const records = await leftoversOf(state, active);
-  const read = await readCommit(ports, ref, active, records).catch(messageOf);
+  const read = await readCommit(ports, ref, active, records, branch.compared).catch(messageOf);
   if (typeof read === 'string') {
     // The tip is known, so it gets a status that says why it is not applied.
     const unreachable = { reason: read, since: branch.unreachable?.since ?? now() };
@@ -84,6 +84,7 @@ async function readCommit(
   ref: string,
   active: Snapshot | undefined,
   records: readonly ResourceRecord[],
+  compared: string | undefined,
 ) {
   const [{ source }, { loaderDigest }, options] = [ports, ports.deployment, loadOptionsOf(ports)];
   const revision = await source.fetch(ref);
@@ -109,7 +110,7 @@ async function readCommit(
   const places = placesIn(commit, desired, active, records, changed);
   const reuse = index && { index, loaderDigest };
   const isAllElseEqual = active && sameJson([policy, removed], [active.policy, active.removed]);
-  const since = isAllElseEqual ? { previous: active.key, changed: [...changed] } : {};
+  const since = isAllElseEqual ? sinceCompared(active, changed, compared) : {};
   return {
     revision,
     diagnostics,

@@ -19,3 +19,10 @@ export function changedSince(active: Snapshot | undefined, resources: readonly R
   }
   return changed;
 }
+
+/** A commit may come before the last has been compared with Azure, and then answers for the changes of both. */
+export function sinceCompared(active: Snapshot, changed: ReadonlySet<string>, compared: string | undefined) {
+  return active.changed && active.previous === compared
+    ? { previous: compared, changed: [...new Set([...active.changed, ...changed])] }
+    : { previous: active.key, changed: [...changed] };
+}
