@@ -49,9 +49,6 @@ const common = {
     // Its build for Node loads its parts in a way that no bundler can follow.
     'jsonc-parser': './node_modules/jsonc-parser/lib/esm/main.js',
   },
-  // Node keeps the source in memory. Names stay, for stack traces.
-  minifyWhitespace: true,
-  lineLimit: 160,
   metafile: true,
   write: false,
   logLevel: 'warning',
@@ -75,7 +72,15 @@ export async function buildFunctions({ entry, outdir }: Target): Promise<string>
 
 /** Bundles the command line. Returns the path of the executable. */
 export async function buildCli({ entry, outdir }: Target): Promise<string> {
-  const { outputFiles } = await build({ ...common, entryPoints: [entry], outdir, external: ['azurite'] });
+  // Node keeps the source in memory. Names stay, for stack traces.
+  const compact = { minifyWhitespace: true, lineLimit: 160 };
+  const { outputFiles } = await build({
+    ...common,
+    ...compact,
+    entryPoints: [entry],
+    outdir,
+    external: ['azurite'],
+  });
 
   const executable = outputOf({ entry, outdir });
   const files = outputFiles.map(({ path, text }) => ({

@@ -63,7 +63,9 @@ function createBucket(kind: Kind, now: () => number) {
     hasRoom: (reserve: number) => tokens() - running * WORKERS >= reserve,
     begin() {
       running++;
-      return () => void running--;
+      return () => {
+        running--;
+      };
     },
     /** Each gets a later turn than the last, so that they do not all return at once. In seconds. */
     lineUp() {

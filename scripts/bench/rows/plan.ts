@@ -58,7 +58,7 @@ export const plan: Row = async (bench) => {
   const memory = both('memory', 'mebibytes', 'MiB');
   const requests = both('requests', 'requests', '');
   return [
-    { ...time, target: { text: '10 times faster', isMet: time.trueup * 10 <= time.opentofu } },
+    { ...time, target: { text: '15 times faster', isMet: time.trueup * 15 <= time.opentofu } },
     { ...memory, target: { text: 'at most a third', isMet: memory.trueup * 3 <= memory.opentofu } },
     { ...requests, ...atMost(requests.what, requests.trueup, 11) },
   ];

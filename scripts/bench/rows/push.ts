@@ -14,7 +14,10 @@ async function oneChange(bench: Bench, groups: number) {
   const edit = lineEditor();
 
   /** From before the Git host has the commit, so the delivery of its webhook counts too. Reads count until all is quiet. */
-  async function costOf<T>(act: () => Promise<T>, isSeen = (_: T) => azure.writes().length > 0) {
+  async function costOf<T>(
+    act: () => Promise<T>,
+    isSeen: (result: T) => boolean = () => azure.writes().length > 0,
+  ) {
     await stage.quiet();
     azure.requests.length = 0;
     const began = performance.now();
