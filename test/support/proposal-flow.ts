@@ -25,7 +25,9 @@ export async function proposalFlow(app, host) {
     await app.resync();
     return until(async () => {
       const { proposal } = await hub();
-      const isShown = proposal?.state === 'open' && (await host.pull(proposal.number)).body.includes(value);
+      // The status learns a moment after the host that a pull request has been closed.
+      const pull = proposal?.state === 'open' ? await host.pull(proposal.number) : undefined;
+      const isShown = pull?.state === 'open' && pull.body.includes(value);
       return (
         isShown &&
         (await host.requiredStatus(proposal.number, 'trueup/plan')) === 'success' &&
