@@ -18,12 +18,12 @@ const ROWS: Readonly<Record<string, Row>> = {
   'large-plan': largePlan,
   idle,
   'large-sync': largeSync,
-  'huge-sync': hugeSync,
   push,
   build,
   cold,
   git: largeRepository,
   expansion,
+  'huge-sync': hugeSync,
 };
 
 const repository = resolve(import.meta.dirname, '..');
