@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   bearerTokenAuthenticationPolicy,
   createDefaultHttpClient,
@@ -8,6 +9,7 @@ import {
   isRestError,
   proxyPolicy,
   type HttpMethods,
+  type PipelinePolicy,
   type PipelineResponse,
 } from '@azure/core-rest-pipeline';
 import { asObject, valueAt, type Json } from '../core/json/value.ts';
@@ -32,11 +34,24 @@ export type Transport = (
 
 const NEVER_CONNECTED = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'ENETUNREACH']);
 
+/** A kept connection may have closed unnoticed. One such read must not make all that it lists unreadable. */
+const readAgain: PipelinePolicy = {
+  name: 'readAgain',
+  sendRequest: (request, next) =>
+    next(request).catch((error: unknown) => {
+      const wasClosed = isRestError(error) && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
+      if (request.method !== 'GET' || !wasClosed) throw error;
+      // The others that were kept have closed too, which takes a moment to notice.
+      return sleep(100).then(() => next(request));
+    }),
+};
+
 /** Raw JSON to and from ARM. The typed clients would drop fields that they do not know, and sleep between retries. */
 export function createTransport(access: Access, now: () => number, pacer?: Pacer): Transport {
   const { origin } = new URL(access.endpoint);
   const httpClient = access.httpClient ?? createDefaultHttpClient();
   const pipeline = createEmptyPipeline();
+  pipeline.addPolicy(readAgain);
   pipeline.addPolicy(decompressResponsePolicy());
   if (!isLocal(access)) {
     pipeline.addPolicy(proxyPolicy());

@@ -1,3 +1,4 @@
+import { RestError } from '@azure/core-rest-pipeline';
 import { describe, expect, it } from 'vitest';
 import { createArm } from '../../src/azure/arm.ts';
 import { guardArm } from '../../src/azure/guard.ts';
@@ -64,6 +65,16 @@ describe('the ARM adapter', () => {
     const { arm, clock } = throttledList(...throttling);
     expect(await arm.list(`${ID}/subnets`, 'v')).toMatchObject({ status: 'unknown', transient: true });
     expect(clock.time).toBeLessThanOrEqual(30_000);
+  });
+
+  it('reads again on a connection that was closed, and never writes again', async () => {
+    const { arm, asked } = armWith((turn) => {
+      if (turn % 2 === 1) throw new RestError('socket hang up', { code: 'ECONNRESET' });
+      return { status: 200, body: {} };
+    });
+    expect(await arm.get(ID, 'v')).toMatchObject({ status: 'found' });
+    expect(await arm.send(ID, 'v', { method: 'PUT', body: {} })).toMatchObject({ status: 'uncertain' });
+    expect(asked.map(({ method }) => method)).toEqual(['GET', 'GET', 'PUT']);
   });
 
   it('never follows a link to another host', async () => {
