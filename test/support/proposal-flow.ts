@@ -10,6 +10,9 @@ export const PROPOSING = {
   'network.yaml': HUB,
 };
 
+/** Gitea gives a state, and a stand-in the time of the close. */
+const isOpen = ({ state = 'open', closedAt }) => state === 'open' && closedAt === undefined;
+
 /** Changes made in Azure, through a running app and a Git host that holds `PROPOSING` and sends it webhooks. */
 export async function proposalFlow(app, host) {
   const hub = async () => (await app.status()).resources.find(({ name }) => name === 'hub');
@@ -17,7 +20,7 @@ export async function proposalFlow(app, host) {
   const until = (check) => eventually(check, situation);
   const tags = () => app.azure.get(NETWORK).tags;
   const isSynced = () => until(async () => (await hub())?.phase === 'synced');
-  const isClosed = async (number) => (await host.pull(number)).state !== 'open';
+  const isClosed = async (number) => !isOpen(await host.pull(number));
 
   async function drift(changed) {
     const [value] = Object.values(changed);
@@ -27,7 +30,7 @@ export async function proposalFlow(app, host) {
       const { proposal } = await hub();
       // The status learns a moment after the host that a pull request has been closed.
       const pull = proposal?.state === 'open' ? await host.pull(proposal.number) : undefined;
-      const isShown = pull?.state === 'open' && pull.body.includes(value);
+      const isShown = pull !== undefined && isOpen(pull) && pull.body.includes(value);
       return (
         isShown &&
         (await host.requiredStatus(proposal.number, 'trueup/plan')) === 'success' &&
