@@ -6,7 +6,6 @@ import { indexById } from '../core/plan/order.ts';
 import { outcome } from '../core/plan/plan.ts';
 import { isLoaded } from '../core/resource-type.ts';
 import { addressOf, type Resource } from '../core/resource.ts';
-import type { ArmReader } from '../reconcile/ports/arm.ts';
 import { readAncestors, requireApprovals, shareApprovals } from './approval-rules.ts';
 import { checkAmongLive } from './checks/among-live.ts';
 import { runChecks } from './checks/index.ts';
@@ -28,6 +27,7 @@ import { learnOverrides } from './preflight/overrides.ts';
 import { checkQuotas } from './preflight/quotas.ts';
 import { providerReader } from './providers.ts';
 import { readLive, targetFinder, type LiveTargets } from './read-live.ts';
+import { readingOnce } from './read-once.ts';
 import { findRenames } from './renames.ts';
 import { planEach, targetsFor } from './resource.ts';
 import { sequenceWrites } from './sequence.ts';
@@ -96,7 +96,8 @@ export async function planAll(
   const unlocated: Planning = {
     ...inputs,
     resources: declared,
-    arm: listingOnce(arm),
+    // A resource itself may be read again on purpose.
+    arm: { ...readingOnce(arm), get: arm.get },
     availability,
     vault,
     live,
@@ -136,13 +137,6 @@ export async function planAll(
     sought,
   };
 }
-
-/** Several stages put the same question. A resource itself may be read again on purpose. */
-const listingOnce = (arm: ArmReader): ArmReader => ({
-  get: arm.get,
-  list: memoize(arm.list),
-  checkPolicy: memoize(arm.checkPolicy),
-});
 
 const withAddress = ({ change, resource, ...rest }: Planned): Planned => ({
   ...rest,

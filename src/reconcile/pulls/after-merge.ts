@@ -11,6 +11,7 @@ import type { Comment, Forge } from '../ports/forge.ts';
 import type { PullRecord } from '../store/rows.ts';
 import { modify } from '../store/tables.ts';
 import { readSummary, type Summary } from '../status/summary.ts';
+import { requestSync } from '../sync/request.ts';
 import { commandChecker, commandsIn, needsApprovers, type Command } from './commands.ts';
 import { ourComment, showComment } from './comment.ts';
 import type { PullView } from './open.ts';
@@ -91,12 +92,12 @@ export async function markActive({ state }: Ports<'forge'>, keys: readonly strin
 
 /** After the merge: takes late approvals, and says in the same comment what became of each change. */
 export async function followMerge(ports: Ports<'forge'>, view: PullView): Promise<void> {
-  const { state, queue, deployment } = ports;
+  const { state, deployment } = ports;
   const { forge, pull, comments } = view;
   const record = view.row?.value;
   if (!record?.merged?.isActive) {
     await noteMerge(ports, view, record);
-    return queue.send({ type: 'sync', cause: 'follow-up' });
+    return requestSync(ports);
   }
 
   const summary = await readSummary(ports);

@@ -1,7 +1,6 @@
 import type { Finding } from '../../core/diagnostic.ts';
 import { idKey } from '../../core/id.ts';
 import { canonical, sameJson, type JsonObject } from '../../core/json/value.ts';
-import { memoize } from '../../core/memoize.ts';
 import { isUndecided, isWrite, type Change } from '../../core/plan/change.ts';
 import { refusalsIn } from '../../core/plan/refusals.ts';
 import { indexById } from '../../core/plan/order.ts';
@@ -13,6 +12,7 @@ import { withRecreated } from '../../planning/contents.ts';
 import { fingerprintOfAsked, manifestDigestOf } from '../../planning/digest.ts';
 import { planAll } from '../../planning/index.ts';
 import { idKeyOf, indexOf, type Planned, type ReadOnlyAzure } from '../../planning/plan.ts';
+import { askedOnce, readingOnce } from '../../planning/read-once.ts';
 import { withPublication } from '../../planning/renames.ts';
 import type { PreviewedChange } from '../../report/preview.ts';
 import { pauseFinder } from '../controls/pauses.ts';
@@ -181,14 +181,9 @@ function asShown({ change, isRemoved, live, resource }: Planned, isInBase: boole
 }
 
 function askingOnce({ arm, availability, vault }: Required<ReadOnlyAzure>): ReadOnlyAzure {
-  const keyOf = (...values: unknown[]) => canonical(values);
   return {
-    arm: {
-      get: memoize(arm.get, keyOf),
-      list: memoize(arm.list, keyOf),
-      checkPolicy: memoize(arm.checkPolicy, keyOf),
-    },
-    availability: { whyUnavailable: memoize(availability.whyUnavailable.bind(availability), keyOf) },
-    vault: { name: vault.name, getDeleted: memoize(vault.getDeleted.bind(vault), keyOf) },
+    arm: readingOnce(arm),
+    availability: { whyUnavailable: askedOnce(availability.whyUnavailable.bind(availability)) },
+    vault: { name: vault.name, getDeleted: askedOnce(vault.getDeleted.bind(vault)) },
   };
 }

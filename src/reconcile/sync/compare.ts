@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import { catalog } from '../../catalog/index.ts';
 import { idKey } from '../../core/id.ts';
-import { memoize } from '../../core/memoize.ts';
 import type { Policy } from '../../core/policy.ts';
 import { keyOf } from '../../planning/digest.ts';
+import { readingOnce } from '../../planning/read-once.ts';
 import type { PlanningPorts } from '../context.ts';
 import type { Stored } from '../ports/store.ts';
 import type { Event, PlannedEvent } from '../record/events.ts';
@@ -59,7 +59,7 @@ export async function compareChanged(
   const listed = await state.resources.list({ isMarked: true });
   const marked = listed.map(({ value }) => value);
   const known = new Map<string, Row | undefined>(listed.map((row) => [idKey(row.value.id), row]));
-  const readOnce = { get: memoize(arm.get), list: memoize(arm.list), checkPolicy: memoize(arm.checkPolicy) };
+  const readOnce = readingOnce(arm);
 
   let selection = select(branch, snapshot, rechecks, marked);
   while (selection && selection.size <= Math.max(FEW, snapshot.resources.length * SHARE)) {
